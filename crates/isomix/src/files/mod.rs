@@ -1,0 +1,1 @@
+//! The file system: analysis files in, result folders out.

@@ -1,0 +1,1 @@
+//! A study with its posterior draws.

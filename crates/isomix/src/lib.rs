@@ -1,0 +1,24 @@
+//! Bayesian mixing models for stable isotopes and other tracers.
+//!
+//! Data flows one way: [`input`] tables become a checked [`study`], the study a [`model`], the
+//! model's draws a [`fit`], and the fit tidy [`answers`] and [`insight`]. Only [`files`] touches
+//! the file system, and nothing here prints.
+
+pub mod answers;
+pub mod diagnostics;
+pub mod error;
+pub mod files;
+pub mod fit;
+pub mod formula;
+pub mod input;
+pub mod insight;
+pub mod model;
+mod sampler;
+pub mod settings;
+pub mod study;
+pub mod table;
+
+pub use error::{Error, Result};
+pub use settings::Settings;
+pub use study::Study;
+pub use table::{Answer, Table};

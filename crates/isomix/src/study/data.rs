@@ -1,0 +1,190 @@
+//! What a study holds. Every vector "by tracer" or "by source" follows [`Study::tracers`] or
+//! [`Study::sources`].
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::Settings;
+use crate::table::Note;
+
+/// Everything that a model needs, checked and joined by name.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Study {
+    /// The settings that it was read with.
+    pub settings: Settings,
+    /// The tracers' names, as the mixtures table has them.
+    pub tracers: Vec<String>,
+    /// The sources' names, in the user's order.
+    pub sources: Vec<String>,
+    /// The mixtures.
+    pub mixtures: Mixtures,
+    /// What the sources table says about each source. A row shared by all levels is one profile.
+    pub profiles: Vec<Profile>,
+    /// One for each level of the `sources_by` covariate, in its order, or a single one.
+    pub source_levels: Vec<SourceLevel>,
+    /// One for each level of the `discrimination_by` covariate, in its order, or a single one;
+    /// zeros when none was given. Trophic steps are already applied.
+    pub discrimination: Vec<Discrimination>,
+    /// The Dirichlet weights by source: one vector for each level of `by`, or a single one.
+    pub prior: Vec<Vec<f64>>,
+    /// Limits on the shares. Some diet meets them all with room to spare.
+    pub constraints: Vec<Constraint>,
+    /// The known residual SD by tracer.
+    pub residual_sd: Option<Vec<f64>>,
+    /// The true diet by source, when it is known.
+    pub truth: Option<Vec<f64>>,
+    /// What the reader noticed: cells that are missing, rows left out, names joined.
+    pub notes: Vec<Note>,
+}
+
+/// The mixtures, a row each.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Mixtures {
+    /// Each row's number in the user's table.
+    pub rows: Vec<u32>,
+    /// Row after row of values by tracer. NaN is missing; every row has at least one value.
+    pub values: Vec<f64>,
+    /// SDs laid out like `values`, zero where there is none: measurement error or, with `counts`,
+    /// the spread of the mixtures that a row summarises.
+    pub sds: Option<Vec<f64>>,
+    /// How many mixtures each row summarises.
+    pub counts: Option<Vec<f64>>,
+    /// The columns that `formula`, `by`, `sources_by` and `discrimination_by` name.
+    pub covariates: Vec<Covariate>,
+}
+
+/// A column that describes the mixtures. It has no blanks and no unused levels.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Covariate {
+    /// The column's name.
+    pub name: String,
+    /// Its distinct values in order of appearance; numbers in numeric order; a factor's own order.
+    pub levels: Vec<String>,
+    /// The value of each level, when all are numbers and the column is not a factor.
+    pub numbers: Option<Vec<f64>>,
+    /// Each row's index into `levels`.
+    pub codes: Vec<u32>,
+}
+
+/// What is known of one source at one level.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Profile {
+    /// The index of the source.
+    pub source: usize,
+    /// The measurements.
+    pub data: ProfileData,
+}
+
+/// A source's measurements. All profiles of a study are of one kind.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum ProfileData {
+    /// Means and SDs by tracer. A mean with no SD has SD zero.
+    Summary {
+        /// The means.
+        mean: Vec<f64>,
+        /// The SDs.
+        sd: Vec<f64>,
+        /// The sample sizes by tracer; without them the means and SDs are taken as known.
+        n: Option<Vec<f64>>,
+    },
+    /// Sample after sample of values by tracer. NaN is missing; every tracer has at least one value.
+    Raw(Vec<f64>),
+}
+
+/// The sources as the mixtures of one level meet them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SourceLevel {
+    /// By source, its index into [`Study::profiles`], or `None` where it is absent.
+    pub profiles: Vec<Option<usize>>,
+    /// Source after source of concentrations by tracer, all positive; 1 where a source is absent.
+    /// Under the `mixsiar` preset they are already averaged over levels.
+    pub concentration: Option<Vec<f64>>,
+}
+
+/// The shift from source to mixture, as source after source of values by tracer.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Discrimination {
+    /// The means.
+    pub mean: Vec<f64>,
+    /// The SDs.
+    pub sd: Vec<f64>,
+}
+
+/// A linear limit on the shares: `weights · shares ≤ bound`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Constraint {
+    /// What the user wrote.
+    pub text: String,
+    /// The weights by source.
+    pub weights: Vec<f64>,
+    /// The upper bound of the weighted sum.
+    pub bound: f64,
+}
+
+impl Mixtures {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// How many mixtures `row` stands for.
+    pub fn count(&self, row: usize) -> f64 {
+        self.counts.as_ref().map_or(1.0, |counts| counts[row])
+    }
+
+    /// How many mixtures all rows stand for.
+    pub fn total(&self) -> f64 {
+        (0..self.len()).map(|row| self.count(row)).sum()
+    }
+
+    /// The covariate called `name`.
+    pub fn covariate(&self, name: &str) -> Option<&Covariate> {
+        self.covariates.iter().find(|covariate| covariate.name == name)
+    }
+}
+
+impl ProfileData {
+    /// The mean, SD and sample size of tracer `j` of `tracers`. The size is NaN for a known source,
+    /// and the SD of a single value is zero.
+    pub fn moments(&self, j: usize, tracers: usize) -> (f64, f64, f64) {
+        match self {
+            Self::Summary { mean, sd, n } => (mean[j], sd[j], n.as_ref().map_or(f64::NAN, |n| n[j])),
+            Self::Raw(samples) => {
+                let values = || samples.iter().skip(j).step_by(tracers).filter(|value| !value.is_nan());
+                let n = values().count() as f64;
+                let first = values().next().copied().unwrap_or(f64::NAN);
+                // Summing around the first value keeps the SD of identical values exactly zero.
+                let mean = first + values().map(|value| value - first).sum::<f64>() / n;
+                let squares: f64 = values().map(|value| (value - mean).powi(2)).sum();
+                (mean, (squares / (n - 1.0).max(1.0)).sqrt(), n)
+            }
+        }
+    }
+}
+
+impl Study {
+    /// The values by tracer of one row of the mixtures.
+    pub fn mixture(&self, row: usize) -> &[f64] {
+        let tracers = self.tracers.len();
+        &self.mixtures.values[row * tracers..][..tracers]
+    }
+
+    /// The covariate that a setting such as `by` names.
+    pub fn covariate_of(&self, setting: &Option<String>) -> Option<&Covariate> {
+        self.mixtures.covariate(setting.as_deref()?)
+    }
+
+    /// The index into [`Study::source_levels`] of a row of the mixtures.
+    pub fn source_level(&self, row: usize) -> usize {
+        self.covariate_of(&self.settings.sources_by).map_or(0, |column| column.codes[row] as usize)
+    }
+
+    /// The index into [`Study::discrimination`] of a row of the mixtures.
+    pub fn discrimination_level(&self, row: usize) -> usize {
+        self.covariate_of(&self.settings.discrimination_by).map_or(0, |column| column.codes[row] as usize)
+    }
+}

@@ -1,0 +1,81 @@
+//! Studies made of some of another's mixtures.
+
+use super::{Covariate, Mixtures, Study};
+
+impl Study {
+    /// The study of these rows alone, without the levels and profiles that they do not use.
+    pub fn subset(&self, rows: &[usize]) -> Study {
+        let tracers = self.tracers.len();
+        let gather = |values: &[f64], width: usize| -> Vec<f64> {
+            rows.iter().flat_map(|&row| &values[row * width..][..width]).copied().collect()
+        };
+        let kept = |setting: &Option<String>| self.covariate_of(setting).map_or(vec![0], |column| column.used(rows));
+        let mut source_levels = pick(&self.source_levels, &kept(&self.settings.sources_by));
+        let mut profiles: Vec<usize> =
+            source_levels.iter().flat_map(|level| &level.profiles).flatten().copied().collect();
+        profiles.sort_unstable();
+        profiles.dedup();
+        for profile in source_levels.iter_mut().flat_map(|level| &mut level.profiles).flatten() {
+            *profile = profiles.partition_point(|kept| kept < profile);
+        }
+        Study {
+            settings: self.settings.clone(),
+            tracers: self.tracers.clone(),
+            sources: self.sources.clone(),
+            mixtures: Mixtures {
+                rows: pick(&self.mixtures.rows, rows),
+                values: gather(&self.mixtures.values, tracers),
+                sds: self.mixtures.sds.as_ref().map(|sds| gather(sds, tracers)),
+                counts: self.mixtures.counts.as_ref().map(|counts| gather(counts, 1)),
+                covariates: self.mixtures.covariates.iter().map(|column| column.subset(rows)).collect(),
+            },
+            profiles: pick(&self.profiles, &profiles),
+            source_levels,
+            discrimination: pick(&self.discrimination, &kept(&self.settings.discrimination_by)),
+            prior: if self.prior.len() == 1 { self.prior.clone() } else { pick(&self.prior, &kept(&self.settings.by)) },
+            constraints: self.constraints.clone(),
+            residual_sd: self.residual_sd.clone(),
+            truth: self.truth.clone(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// The rows of each independent fit: one list for each level of `by`, or all rows.
+    pub fn parts(&self) -> Vec<Vec<usize>> {
+        let Some(by) = self.covariate_of(&self.settings.by) else {
+            return vec![(0..self.mixtures.len()).collect()];
+        };
+        let mut parts = vec![Vec::new(); by.levels.len()];
+        for (row, &code) in by.codes.iter().enumerate() {
+            parts[code as usize].push(row);
+        }
+        parts
+    }
+}
+
+impl Covariate {
+    /// The levels that these rows use, in order.
+    fn used(&self, rows: &[usize]) -> Vec<usize> {
+        let mut used: Vec<usize> = rows.iter().map(|&row| self.codes[row] as usize).collect();
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
+    fn subset(&self, rows: &[usize]) -> Covariate {
+        let used = self.used(rows);
+        Covariate {
+            name: self.name.clone(),
+            levels: pick(&self.levels, &used),
+            numbers: self.numbers.as_ref().map(|numbers| pick(numbers, &used)),
+            codes: rows
+                .iter()
+                .map(|&row| used.partition_point(|&kept| kept < self.codes[row] as usize) as u32)
+                .collect(),
+        }
+    }
+}
+
+fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().map(|&index| items[index].clone()).collect()
+}

@@ -1,0 +1,160 @@
+//! The one shape that every result takes: tidy tables with notes.
+
+use serde::{Deserialize, Serialize};
+
+/// The values of one column.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Values {
+    /// Text; `None` is missing.
+    Text(Vec<Option<String>>),
+    /// Real numbers; NaN is missing.
+    Number(Vec<f64>),
+    /// Counts and row numbers.
+    Integer(Vec<i64>),
+    /// Yes or no.
+    Flag(Vec<bool>),
+}
+
+/// A named column.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Column {
+    /// The header.
+    pub name: String,
+    /// One value for each row.
+    pub values: Values,
+    /// One of the columns that spell a `group` label out factor by factor. JSON, R and Python have
+    /// them; CSV and the terminal have the label alone.
+    pub detail: bool,
+}
+
+/// A tidy table: named columns of equal length.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Table {
+    /// What `--table` and the JSON key call it.
+    pub name: String,
+    /// The columns, left to right.
+    pub columns: Vec<Column>,
+}
+
+/// What a note is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum NoteKind {
+    /// How the input was understood. Shown before the tables.
+    Understood,
+    /// What the result means. Shown after the tables.
+    Finding,
+    /// A reason to doubt the result.
+    Warning,
+}
+
+/// A sentence or two for the reader.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    /// What it is for.
+    pub kind: NoteKind,
+    /// A stable snake-case name for programs and the manual, such as `outside_polygon`.
+    pub code: String,
+    /// The sentences.
+    pub text: String,
+}
+
+/// The reply to one question: its tables, the main one first, and its notes.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Answer {
+    /// The tables.
+    pub tables: Vec<Table>,
+    /// The notes, in reading order.
+    pub notes: Vec<Note>,
+}
+
+impl Note {
+    /// A note of the given kind.
+    pub fn new(kind: NoteKind, code: &str, text: impl Into<String>) -> Self {
+        Self { kind, code: code.into(), text: text.into() }
+    }
+}
+
+impl Values {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Text(values) => values.len(),
+            Self::Number(values) => values.len(),
+            Self::Integer(values) => values.len(),
+            Self::Flag(values) => values.len(),
+        }
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl Table {
+    /// A table with no columns yet.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), columns: Vec::new() }
+    }
+
+    /// Adds a column.
+    pub fn with(mut self, name: &str, values: Values) -> Self {
+        debug_assert!(self.columns.is_empty() || values.len() == self.rows());
+        self.columns.push(Column { name: name.into(), values, detail: false });
+        self
+    }
+
+    /// Adds a column of text.
+    pub fn with_text<S: Into<String>>(self, name: &str, values: impl IntoIterator<Item = S>) -> Self {
+        self.with(name, Values::Text(values.into_iter().map(|value| Some(value.into())).collect()))
+    }
+
+    /// Adds a column of real numbers.
+    pub fn with_numbers(self, name: &str, values: impl IntoIterator<Item = f64>) -> Self {
+        self.with(name, Values::Number(values.into_iter().collect()))
+    }
+
+    /// Adds a column of counts.
+    pub fn with_integers(self, name: &str, values: impl IntoIterator<Item = usize>) -> Self {
+        self.with(name, Values::Integer(values.into_iter().map(|value| value as i64).collect()))
+    }
+
+    /// Adds a yes-or-no column.
+    pub fn with_flags(self, name: &str, values: impl IntoIterator<Item = bool>) -> Self {
+        self.with(name, Values::Flag(values.into_iter().collect()))
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.values.len())
+    }
+
+    /// The values of the column called `name`.
+    pub fn column(&self, name: &str) -> Option<&Values> {
+        self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
+    }
+
+    /// The column of real numbers called `name`.
+    pub fn numbers(&self, name: &str) -> Option<&[f64]> {
+        match self.column(name)? {
+            Values::Number(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The column of text called `name`, with missing cells empty.
+    pub fn text(&self, name: &str) -> Option<Vec<&str>> {
+        match self.column(name)? {
+            Values::Text(values) => Some(values.iter().map(|value| value.as_deref().unwrap_or("")).collect()),
+            _ => None,
+        }
+    }
+}
+
+impl Answer {
+    /// The table called `name`.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+}
