@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use crate::table::printable;
+
 /// The result of anything in this library that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a call failed.
+/// Why a call failed. Its display is safe for a terminal, whatever names it quotes.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Error {
     /// Bad input or usage, with every problem that was found.
@@ -50,10 +52,20 @@ impl From<Problem> for Error {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.place.is_empty() {
-            write!(f, "{}: ", self.place)?;
+            write!(f, "{}: ", printable(&self.place))?;
         }
-        write!(f, "{}\n  {}", self.found, self.remedy)
+        write!(f, "{}\n  {}", printable_lines(&self.found), printable_lines(&self.remedy))
     }
+}
+
+/// A message keeps its own line breaks, but not those inside a back-quoted name.
+fn printable_lines(message: &str) -> String {
+    let pieces: Vec<&str> = message.split('`').collect();
+    let show = |(index, piece): (usize, &&str)| match index % 2 == 1 && index + 1 < pieces.len() {
+        true => printable(piece).into_owned(),
+        false => piece.split('\n').map(printable).collect::<Vec<_>>().join("\n"),
+    };
+    pieces.iter().enumerate().map(show).collect::<Vec<_>>().join("`")
 }
 
 impl fmt::Display for Error {
@@ -64,7 +76,7 @@ impl fmt::Display for Error {
                 f.write_str(&lines.join("\n"))
             }
             Self::Cancelled => f.write_str("cancelled"),
-            Self::Failed(message) => f.write_str(message),
+            Self::Failed(message) => f.write_str(&printable_lines(message)),
         }
     }
 }

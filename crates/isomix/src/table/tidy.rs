@@ -1,4 +1,4 @@
-//! The one shape that every result takes: tidy tables with notes.
+//! Tables, notes and answers.
 
 use serde::{Deserialize, Serialize};
 

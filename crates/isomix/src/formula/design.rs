@@ -1,0 +1,136 @@
+//! The design that a formula makes of a study's covariates.
+
+use super::column::Scaling;
+use super::partition::Partition;
+use super::prediction::{self, Prediction};
+use super::predictor::{Coefficient, Predictor};
+use super::{checks, groups, notes, parser};
+use crate::error::{Error, Result};
+use crate::study::Study;
+use crate::table::Note;
+
+/// The prior that an effect's coefficients have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EffectKind {
+    /// A contrast of fixed factors.
+    Contrast,
+    /// A fixed column that involves a continuous covariate.
+    Slope,
+    /// One level's group effect, with its index into [`Design::scales`].
+    Group(usize),
+}
+
+/// A vector of log-ratio coefficients, one fewer than there are sources.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Effect {
+    /// A unique name that a saved fit keeps it under.
+    pub name: String,
+    /// Its prior.
+    pub kind: EffectKind,
+    /// Its term, such as `Sex:Length`; for a group effect, the name of its scale.
+    pub term: String,
+    /// The level of a group effect, such as `Region=1/Pack=2`; empty for a fixed effect.
+    pub level: String,
+}
+
+/// Indices into [`Design::effects`] with their weights, which are never zero: `η = Σ weight × effect`.
+pub type Loadings = Vec<(usize, f64)>;
+
+/// A row of the summary.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Group {
+    /// Such as `Region=1/Pack=2`; empty for the typical mixture.
+    pub label: String,
+    /// The label's columns and values. A continuous covariate has its number, not `min` or `max`.
+    pub values: Vec<(String, String)>,
+    /// Its effects.
+    pub loadings: Loadings,
+    /// By source, whether any of its mixtures has that source.
+    pub present: Vec<bool>,
+}
+
+/// The linear predictor of one fit.
+#[derive(Debug, Clone)]
+pub struct Design {
+    /// Fixed effects first, then the effects of each scale together.
+    pub effects: Vec<Effect>,
+    /// The name of each τ: `Region/Pack` for an intercept, `Length|Site` for a slope.
+    pub scales: Vec<String>,
+    /// The distinct rows of the design.
+    pub diets: Vec<Loadings>,
+    /// Each mixture's index into `diets`.
+    pub diet_of: Vec<u32>,
+    /// What the summary reports, the typical mixture first.
+    pub groups: Vec<Group>,
+    predictor: Predictor,
+}
+
+impl Design {
+    /// The design of a study that has at most one level of `by`.
+    pub fn new(study: &Study) -> Result<Design> {
+        let formula = study.settings.formula.as_deref().map(parser::parse).transpose()?.unwrap_or_default();
+        Self::build(&formula, study).map_err(|error| within_by_level(error, study))
+    }
+
+    fn build(formula: &parser::Formula, study: &Study) -> Result<Design> {
+        let (predictor, data) = Predictor::new(formula, study)?;
+        let distinct = Partition::new(study.mixtures.len(), data.iter().copied());
+        let diets: Vec<Loadings> = (distinct.first_rows.iter())
+            .map(|&row| predictor.loadings(&predictor.point(&data, row, |_| true)))
+            .collect();
+        checks::no_term_repeats(&predictor, &data, &diets)?;
+        Ok(Design {
+            effects: predictor.effects(),
+            scales: predictor.scales(),
+            groups: groups::reported(&predictor, &data, study),
+            diet_of: distinct.level_of,
+            diets,
+            predictor,
+        })
+    }
+
+    /// The effects at the given columns' values. Factors that are not named are averaged over their levels,
+    /// covariates are at their mean, and group effects are zero.
+    pub fn at<S: AsRef<str>>(&self, values: &[(S, S)]) -> Result<Prediction> {
+        prediction::at(&self.predictor, values)
+    }
+
+    /// The fixed effects as people read them: one for each level, and not each contrast.
+    pub fn coefficients(&self) -> Vec<Coefficient> {
+        self.predictor.coefficients()
+    }
+
+    /// The name of each continuous covariate, and how it is standardised.
+    pub fn covariates(&self) -> Vec<(&str, Scaling)> {
+        self.predictor.columns.iter().filter_map(|column| Some((column.name.as_str(), column.scaling?))).collect()
+    }
+
+    /// The name and the levels of each fixed or grouping factor.
+    pub fn factors(&self) -> Vec<(&str, Vec<&str>)> {
+        let factors = self.predictor.columns.iter().filter(|column| !column.levels.is_empty());
+        factors.map(|column| (column.name.as_str(), column.levels.iter().map(String::as_str).collect())).collect()
+    }
+
+    /// The indices into [`Design::scales`] of the group intercepts.
+    pub fn intercept_scales(&self) -> Vec<usize> {
+        let terms = self.predictor.varying().enumerate();
+        terms.filter(|(_, (_, term))| term.parts.is_empty()).map(|(scale, _)| scale).collect()
+    }
+
+    /// How the formula was read, and what the summary's rows hold fixed.
+    pub fn notes(&self) -> Vec<Note> {
+        notes::describe(&self.predictor)
+    }
+}
+
+/// A formula can suit the whole table and fail in one level of `by`, so errors name the level.
+fn within_by_level(mut error: Error, study: &Study) -> Error {
+    if let (Error::Input(problems), Some(by)) = (&mut error, study.covariate_of(&study.settings.by))
+        && let [level] = by.levels.as_slice()
+    {
+        for problem in problems {
+            problem.place = format!("{}, in the fit of `{}={level}`", problem.place, by.name);
+        }
+    }
+    error
+}

@@ -1,0 +1,69 @@
+//! How a formula was read, in words.
+
+use super::column::Column;
+use super::lexer::quoted;
+use super::predictor::Predictor;
+use crate::table::{Note, NoteKind, readable};
+
+/// A slope on no more whole values than this may have been meant as a factor.
+const FEW_VALUES: usize = 12;
+
+pub(super) fn describe(predictor: &Predictor) -> Vec<Note> {
+    if predictor.columns.is_empty() {
+        return Vec::new();
+    }
+    let mut notes = vec![Note::new(NoteKind::Understood, "terms", format!("Terms: {}.", terms(predictor).join("; ")))];
+    notes.extend(predictor.columns.iter().filter_map(codes_as_slope));
+    notes.push(Note::new(NoteKind::Understood, "held_fixed", held_fixed(predictor)));
+    notes
+}
+
+fn terms(predictor: &Predictor) -> Vec<String> {
+    let fixed = predictor.fixed.iter().map(|term| {
+        let (name, column) = (predictor.term_name(&term.parts), &predictor.columns[term.parts[0].column]);
+        match (term.parts.as_slice(), column.scaling.filter(|_| term.parts[0].slope), column.baseline) {
+            ([_, _, ..], ..) => format!("the interaction {name}"),
+            (_, Some(scaling), _) => {
+                let [min, median, max, sd] = [scaling.min, scaling.median, scaling.max, scaling.scale].map(readable);
+                format!("a slope for {name} (min {min}, median {median}, max {max}, SD {sd})")
+            }
+            (_, _, Some(first)) => {
+                format!("the factor {name} ({} levels, baseline {})", column.levels.len(), column.levels[first])
+            }
+            _ => format!("the factor {name} ({} levels)", column.levels.len()),
+        }
+    });
+    let varying = predictor.varying().map(|(grouping, term)| {
+        let name = predictor.grouping_name(grouping);
+        match term.parts.as_slice() {
+            [] => format!("group effects for {name} ({} levels)", grouping.levels.len()),
+            parts => format!("an effect of {} for each {name}", predictor.term_name(parts)),
+        }
+    });
+    fixed.chain(varying).collect()
+}
+
+fn codes_as_slope(column: &Column) -> Option<Note> {
+    let count = column.scaling?.whole_values.filter(|&count| count <= FEW_VALUES && column.levels.is_empty())?;
+    let name = quoted(&column.name);
+    let text = format!(
+        "{name} has only {count} values, all whole numbers, and is fitted as a slope. If they are codes for groups, \
+         write factor({name})."
+    );
+    Some(Note::new(NoteKind::Warning, "codes_as_slope", text))
+}
+
+fn held_fixed(predictor: &Predictor) -> String {
+    let main = predictor.fixed.iter().filter_map(|term| term.parts.first().filter(|_| term.parts.len() == 1));
+    let factors = main.filter(|part| !part.slope).map(|part| &predictor.columns[part.column].name);
+    let mut held: Vec<String> = factors.map(|name| format!("{name} averaged over its levels")).collect();
+    for column in &predictor.columns {
+        held.extend(
+            column.scaling.map(|scaling| format!("{} at its mean of {}", column.name, readable(scaling.centre))),
+        );
+    }
+    if !predictor.groupings.is_empty() {
+        held.push("group effects at zero".into());
+    }
+    format!("Where a row's group does not settle them: {}.", held.join("; "))
+}

@@ -1,0 +1,100 @@
+//! The design at values that a user names.
+
+use super::Loadings;
+use super::column::{Column, Value};
+use super::predictor::{Grouping, Predictor};
+use crate::error::{Error, Result, list, suggest};
+
+/// The linear predictor at some values of the formula's columns.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prediction {
+    /// The effects that the fit has draws of.
+    pub loadings: Loadings,
+    /// The effects of levels that the study does not have.
+    pub new_effects: Vec<NewEffect>,
+}
+
+/// A group effect of a new level: each of its coefficients is drawn from Normal(0, τ²).
+#[derive(Debug, Clone, PartialEq)]
+pub struct NewEffect {
+    /// Predictions that have the same name here share one draw.
+    pub name: String,
+    /// The index of its τ in [`Design::scales`](super::Design::scales).
+    pub scale: usize,
+    /// Its weight in the predictor.
+    pub weight: f64,
+}
+
+pub(super) fn at<S: AsRef<str>>(predictor: &Predictor, values: &[(S, S)]) -> Result<Prediction> {
+    let names: Vec<&str> = predictor.columns.iter().map(|column| column.name.as_str()).collect();
+    let (mut point, mut typed) = (vec![Value::default(); names.len()], vec![None; names.len()]);
+    for (name, text) in values.iter().map(|(name, text)| (name.as_ref(), text.as_ref().trim())) {
+        let Some(index) = names.iter().position(|known| *known == name) else {
+            let remedy =
+                if names.is_empty() { "Fit with a `formula` that has it.".into() } else { suggest(name, &names) };
+            return Err(Error::input("", format!("the formula has no column `{name}`"), remedy));
+        };
+        point[index] = read(predictor, index, text)?;
+        typed[index] = Some(text);
+    }
+    nested_levels_have_parents(predictor, &typed)?;
+    let mut new_effects = Vec::new();
+    for (scale, (grouping, term)) in predictor.varying().enumerate() {
+        let level = |&column: &usize| Some((&predictor.columns[column], typed[column]?));
+        let levels: Option<Vec<(&Column, &str)>> = grouping.columns.iter().map(level).collect();
+        if let Some(levels) = levels.filter(|_| grouping.level_at(&point).is_none()) {
+            new_effects.extend(predictor.weights(term, &point).into_iter().map(|(index, weight)| NewEffect {
+                name: predictor.group_effect_name(term, index, &levels),
+                scale,
+                weight,
+            }));
+        }
+    }
+    Ok(Prediction { loadings: predictor.loadings(&point), new_effects })
+}
+
+fn read(predictor: &Predictor, index: usize, text: &str) -> Result<Value> {
+    let column = &predictor.columns[index];
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
+    let alike = |level: &String| {
+        level.to_lowercase() == text.to_lowercase() || (number.is_some() && level.parse().ok() == number)
+    };
+    let level = column.levels.get_index_of(text).or_else(|| column.levels.iter().position(alike));
+    if column.scaling.is_some() && number.is_none() {
+        return Err(Error::input(
+            "",
+            format!("`{}` is a covariate, but `{text}` is not a number", column.name),
+            "Give a number.",
+        ));
+    }
+    let mut terms = predictor.fixed.iter().chain(predictor.varying().map(|(_, term)| term));
+    if level.is_none() && terms.any(|term| term.parts.iter().any(|part| part.column == index && !part.slope)) {
+        let levels: Vec<&String> = column.levels.iter().collect();
+        return Err(Error::input(
+            "",
+            format!("the fixed factor `{}` has no level `{text}`", column.name),
+            suggest(text, &levels),
+        ));
+    }
+    Ok(Value { level: level.map(|level| level as u32), number })
+}
+
+/// A pack without its region would otherwise have no effect at all.
+fn nested_levels_have_parents(predictor: &Predictor, typed: &[Option<&str>]) -> Result<()> {
+    let complete = |grouping: &Grouping| grouping.columns.iter().all(|&column| typed[column].is_some());
+    let counts = |column: usize| {
+        let mut terms = predictor.fixed.iter().chain(predictor.varying().map(|(_, term)| term));
+        terms.any(|term| term.parts.iter().any(|part| part.column == column))
+            || predictor.groupings.iter().any(|grouping| grouping.columns.contains(&column) && complete(grouping))
+    };
+    for grouping in &predictor.groupings {
+        if let Some(&alone) = grouping.columns.iter().find(|&&column| typed[column].is_some() && !counts(column)) {
+            let missing = grouping.columns.iter().filter(|&&column| typed[column].is_none());
+            let missing: Vec<&String> = missing.map(|&column| &predictor.columns[column].name).collect();
+            let found =
+                format!("`{}` names a group only together with {}", predictor.columns[alone].name, list(&missing));
+            return Err(Error::input("", found, "Give a value for each."));
+        }
+    }
+    Ok(())
+}
