@@ -12,13 +12,16 @@ pub mod fit;
 pub mod formula;
 pub mod input;
 pub mod insight;
+mod lanes;
 pub mod model;
+pub mod random;
 mod sampler;
 pub mod settings;
 pub mod study;
 pub mod table;
 
 pub use error::{Error, Result};
+pub use fit::Fit;
 pub use settings::Settings;
 pub use study::Study;
 pub use table::{Answer, Table};

@@ -1,1 +1,120 @@
-//! The model of one study.
+//! The model of one study: its priors, its data pooled into cells, and its named parameters.
+
+pub(crate) mod cells;
+pub(crate) mod layout;
+mod options;
+mod prior;
+mod proper;
+mod rowwise;
+pub(crate) mod sample;
+mod scale;
+pub(crate) mod sources;
+mod values;
+
+pub use layout::Parameter;
+pub use options::{Noise, Options, PositivePrior};
+pub use prior::draw_effect;
+pub use rowwise::Moments;
+pub use scale::Scale;
+pub use sources::spread;
+pub use values::Values;
+
+use crate::error::{Error, Result};
+use crate::formula::{Design, EffectKind};
+use crate::settings::ErrorStructure;
+use crate::study::Study;
+use crate::table::Note;
+
+/// The model of a study that has at most one level of `by`.
+#[derive(Debug, Clone)]
+pub struct Model {
+    /// The study.
+    pub study: Study,
+    /// Its formula's design.
+    pub design: Design,
+    /// The tracers' centre and scale.
+    pub scale: Scale,
+    /// The priors and the error structure.
+    pub options: Options,
+    /// The error structure's parameters.
+    pub noise: Noise,
+    /// What a fit keeps: the shares, then effect after effect by source, then the rest.
+    pub parameters: Vec<Parameter>,
+    pub(crate) sources: Vec<sources::Source>,
+    pub(crate) cells: cells::Cells,
+    /// A diet well inside the constraints.
+    pub(crate) inner_diet: Vec<f64>,
+}
+
+impl Model {
+    /// The model, or why its posterior would be improper.
+    pub fn new(study: Study) -> Result<Self> {
+        let scale = Scale::of(&study)?;
+        Self::with_scale(study, scale)
+    }
+
+    /// The model with priors on a given scale, so that they need not depend on the mixtures.
+    pub fn with_scale(study: Study, scale: Scale) -> Result<Self> {
+        let design = Design::new(&study)?;
+        let options = Options::new(&study, (0..study.tracers.len()).find(|&j| proper::is_still(&study, j)))?;
+        let sources: Vec<_> =
+            study.profiles.iter().map(|p| sources::Source::new(&study, p, &options, &scale)).collect();
+        let covaries = options.error == ErrorStructure::Residual || sources.iter().any(|source| source.raw.is_some());
+        let inner_diet = prior::inner_diet(&study)
+            .ok_or_else(|| Error::input("constraints", "no diet meets them all", "Loosen or remove one of them."))?;
+        let mut model = Self {
+            noise: Noise::new(&study, options.error, &scale.sd),
+            cells: cells::Cells::new(&study, &design, &scale, covaries),
+            parameters: Vec::new(),
+            study,
+            design,
+            scale,
+            options,
+            sources,
+            inner_diet,
+        };
+        proper::check(&model)?;
+        model.parameters = model.list_parameters();
+        Ok(model)
+    }
+
+    /// What the model assumed beyond what the user gave.
+    pub fn notes(&self) -> Vec<Note> {
+        sources::borrowed_spread(&self.study).into_iter().collect()
+    }
+
+    /// The number of tracers.
+    pub fn tracers(&self) -> usize {
+        self.study.tracers.len()
+    }
+
+    /// A group effect's index into the design's scales; `None` for a fixed effect.
+    pub fn effect_scale(&self, effect: usize) -> Option<usize> {
+        match self.design.effects[effect].kind {
+            EffectKind::Group(scale) => Some(scale),
+            _ => None,
+        }
+    }
+
+    /// The prior SD of a fixed effect.
+    pub fn fixed_effect_sd(&self, effect: usize) -> f64 {
+        let slope = self.design.effects[effect].kind == EffectKind::Slope;
+        if slope { self.options.slope_sd } else { self.options.contrast_sd }
+    }
+
+    /// Whether a mixture's tracers can be correlated.
+    pub(crate) fn covaries(&self) -> bool {
+        !self.cells.samples.is_empty()
+    }
+
+    /// Whether the sources' spread reaches the mixtures.
+    pub(crate) fn has_process(&self) -> bool {
+        self.options.error != ErrorStructure::Residual
+    }
+
+    /// Whether source means and discrimination errors are integrated out. With one cell that costs
+    /// almost nothing.
+    pub(crate) fn integrates_means(&self) -> bool {
+        self.cells.cells.len() == 1
+    }
+}

@@ -1,1 +1,0 @@
-//! A study with its posterior draws.

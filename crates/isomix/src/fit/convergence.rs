@@ -1,0 +1,97 @@
+//! The stopping rule.
+
+use rayon::prelude::*;
+
+use super::Draws;
+use crate::diagnostics::{Summariser, Summary};
+use crate::model::Model;
+
+/// The largest R-hat that counts as converged.
+pub const RHAT_LIMIT: f64 = 1.01;
+
+/// The bulk ESS that effects, τ, ξ, ω and the log density must reach.
+pub const PARAMETER_ESS: f64 = 400.0;
+
+/// Summaries of this many draws in all are worth the start of a thread pool.
+const PARALLEL_DRAWS: usize = 400_000;
+
+/// Something that the stopping rule watches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    /// A reported share.
+    Share {
+        /// The index into the design's groups.
+        group: usize,
+        /// The index of the source.
+        source: usize,
+    },
+    /// The index into [`Model::parameters`].
+    Parameter(usize),
+    /// The log density.
+    LogDensity,
+}
+
+/// The summaries of everything that the stopping rule watches.
+#[derive(Debug, Clone)]
+pub struct Convergence {
+    /// Group after group of shares by source, then the watched parameters, then the log density.
+    pub summaries: Vec<(Quantity, Summary)>,
+    /// The bulk and tail ESS that shares must reach.
+    pub ess: f64,
+}
+
+impl Convergence {
+    /// Summarises every watched quantity.
+    pub(crate) fn new(model: &Model, draws: &Draws) -> Self {
+        let groups = (0..model.design.groups.len()).collect::<Vec<_>>();
+        Self::of_groups(model, draws, &groups)
+    }
+
+    /// Summarises the watched quantities, with the shares of only these groups.
+    pub(crate) fn of_groups(model: &Model, draws: &Draws, groups: &[usize]) -> Self {
+        let shares = |summariser: &mut Summariser, &group: &usize| -> Vec<(Quantity, Summary)> {
+            let of = &model.design.groups[group];
+            let columns = draws.shares(model, &of.loadings, &of.present);
+            columns
+                .iter()
+                .enumerate()
+                .map(|(source, c)| (Quantity::Share { group, source }, summariser.summarise(c)))
+                .collect()
+        };
+        let new_summariser = || Summariser::new(Draws::CHAINS, draws.chain_length());
+        let mut summariser = new_summariser();
+        let mut summaries: Vec<_> = if groups.len() * model.study.sources.len() * draws.len() > PARALLEL_DRAWS {
+            groups.par_iter().map_init(new_summariser, shares).flatten_iter().collect()
+        } else {
+            groups.iter().flat_map(|group| shares(&mut summariser, group)).collect()
+        };
+        let watched = (0..model.parameters.len()).filter(|&index| model.parameters[index].is_watched(model));
+        summaries
+            .extend(watched.map(|index| (Quantity::Parameter(index), summariser.summarise(&draws.parameters[index]))));
+        summaries.push((Quantity::LogDensity, summariser.summarise(&draws.log_density)));
+        Self { summaries, ess: model.study.settings.ess() as f64 }
+    }
+
+    /// By what factor the chains must grow for a quantity to meet the rule: at most 1 when it does.
+    /// Constants have no diagnostics, and meet it.
+    pub(crate) fn shortfall(&self, quantity: Quantity, summary: &Summary) -> f64 {
+        let ess = match quantity {
+            Quantity::Share { .. } => self.ess / summary.ess_bulk.min(summary.ess_tail),
+            _ => PARAMETER_ESS / summary.ess_bulk,
+        };
+        ess.max((summary.rhat - 1.0) / (RHAT_LIMIT - 1.0)).max(0.0)
+    }
+
+    /// The quantities that do not meet the rule, the worst first.
+    pub fn unsettled(&self) -> Vec<(Quantity, Summary)> {
+        let shortfall = |(quantity, summary): &(Quantity, Summary)| self.shortfall(*quantity, summary);
+        let mut unsettled: Vec<_> = self.summaries.iter().filter(|entry| shortfall(entry) > 1.0).copied().collect();
+        unsettled.sort_by(|a, b| shortfall(b).total_cmp(&shortfall(a)));
+        unsettled
+    }
+
+    /// Whether the rule holds.
+    pub fn converged(&self) -> bool {
+        self.summaries.iter().all(|(quantity, summary)| self.shortfall(*quantity, summary) <= 1.0)
+    }
+}

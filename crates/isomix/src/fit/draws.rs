@@ -1,0 +1,85 @@
+//! Posterior draws of the model's named parameters.
+
+use serde::{Deserialize, Serialize};
+
+use crate::lanes::{CHAINS, exp_in_place};
+use crate::model::Model;
+
+/// The draws of one model. Every column runs chain after chain.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Draws {
+    /// One column for each of [`Model::parameters`].
+    pub parameters: Vec<Vec<f64>>,
+    /// The log density in the sampler's coordinates, up to a constant.
+    pub log_density: Vec<f64>,
+    /// The Hamiltonian; NaN for the Metropolis sampler.
+    pub energy: Vec<f64>,
+    /// The leapfrog steps since the draw before.
+    pub steps: Vec<u32>,
+    /// Whether a trajectory diverged since the draw before.
+    pub diverging: Vec<bool>,
+}
+
+/// How the sampling went.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The iterations of each chain that were discarded.
+    pub warmup: usize,
+    /// The iterations for each kept draw.
+    pub thinning: usize,
+    /// The fraction of proposals that were accepted after warm-up.
+    pub acceptance: f64,
+    /// The trajectories that diverged after warm-up.
+    pub divergences: usize,
+    /// How often the sampler tuned itself again and started over.
+    pub retunes: usize,
+    /// The local maxima of the density between which the chains could jump.
+    pub maxima: usize,
+    /// The evaluations of the density by each chain, warm-up included.
+    pub gradients: usize,
+}
+
+impl Draws {
+    /// The number of chains.
+    pub const CHAINS: usize = CHAINS;
+
+    /// The number of draws in all chains together.
+    pub fn len(&self) -> usize {
+        self.log_density.len()
+    }
+
+    /// Whether there are no draws.
+    pub fn is_empty(&self) -> bool {
+        self.log_density.is_empty()
+    }
+
+    /// The number of draws in each chain.
+    pub fn chain_length(&self) -> usize {
+        self.len() / CHAINS
+    }
+
+    /// The draws by source of the diet with these effects and these sources present.
+    pub fn shares(&self, model: &Model, loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
+        let sources = model.study.sources.len();
+        if loadings.is_empty() && present.iter().all(|&present| present) {
+            return self.parameters[..sources].to_vec();
+        }
+        let mut shares = vec![vec![0.0; self.len()]; sources];
+        let mut totals = vec![0.0; self.len()];
+        for (k, column) in shares.iter_mut().enumerate().filter(|(k, _)| present[*k]) {
+            for &(effect, weight) in loadings {
+                let effect = &self.parameters[(1 + effect) * sources + k];
+                column.iter_mut().zip(effect).for_each(|(sum, effect)| *sum += weight * effect);
+            }
+            exp_in_place(column);
+            for ((share, total), base) in column.iter_mut().zip(&mut totals).zip(&self.parameters[k]) {
+                *share *= base;
+                *total += *share;
+            }
+        }
+        for column in &mut shares {
+            column.iter_mut().zip(&totals).for_each(|(share, total)| *share /= total);
+        }
+        shares
+    }
+}

@@ -1,0 +1,143 @@
+//! A study with its posterior draws.
+
+mod control;
+mod convergence;
+mod draws;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+pub use control::{Progress, Watcher, report, unwatched};
+pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT};
+pub use draws::{Draws, Run};
+
+use crate::diagnostics::Summary;
+use crate::error::{Error, Problem, Result};
+use crate::formula::Group;
+use crate::model::{Model, Values};
+use crate::random::Random;
+use crate::sampler;
+use crate::study::Study;
+
+/// The posterior of a study.
+#[derive(Debug, Clone)]
+pub struct Fit {
+    /// The whole study.
+    pub study: Study,
+    /// One independent fit for each level of `by`, in its order, or a single one.
+    pub parts: Vec<Part>,
+}
+
+/// The posterior of one model.
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// The model, with its own rows of the study.
+    pub model: Model,
+    /// The draws.
+    pub draws: Draws,
+    /// How the sampling went.
+    pub run: Run,
+    convergence: OnceLock<Convergence>,
+}
+
+impl Fit {
+    /// Samples until the stopping rule holds or the limit is reached. Work that is worth it runs on
+    /// the current rayon pool; the draws do not depend on its size.
+    pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
+        let mut models = models(&study)?;
+        if models.len() == 1 {
+            return Ok(Self { parts: vec![Part::sample(models.remove(0), watcher)?], study });
+        }
+        let (done, total) = (AtomicUsize::new(0), models.len() as f64);
+        let overall = |_| {
+            watcher(Progress { stage: "fitting each level", fraction: done.load(Ordering::Relaxed) as f64 / total })
+        };
+        let sample = |model| Part::sample(model, &overall).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed));
+        Ok(Self { parts: models.into_par_iter().with_max_len(1).map(sample).collect::<Result<_>>()?, study })
+    }
+
+    /// Whether every part meets the stopping rule.
+    pub fn converged(&self) -> bool {
+        self.parts.iter().all(|part| part.convergence().converged())
+    }
+}
+
+/// The model of each level of `by`, or the single one. Fails with the problems of all levels.
+pub fn models(study: &Study) -> Result<Vec<Model>> {
+    let Some(by) = study.covariate_of(&study.settings.by) else {
+        return Ok(vec![Model::new(study.clone())?]);
+    };
+    let (mut models, mut problems) = (Vec::new(), Vec::<(Problem, Vec<&String>)>::new());
+    for (rows, level) in study.parts().iter().zip(&by.levels) {
+        match Model::new(study.subset(rows)) {
+            Ok(model) => models.push(model),
+            Err(Error::Input(found)) => {
+                for problem in found {
+                    match problems.iter_mut().find(|(seen, _)| *seen == problem) {
+                        Some((_, levels)) => levels.push(level),
+                        None => problems.push((problem, vec![level])),
+                    }
+                }
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let locate = |(problem, levels): (Problem, Vec<&String>)| {
+        let levels = format!("where `{}` is {}", by.name, crate::error::list(&levels));
+        Problem { place: format!("{} {levels}", problem.place).trim_start().into(), ..problem }
+    };
+    if problems.is_empty() { Ok(models) } else { Err(Error::Input(problems.into_iter().map(locate).collect())) }
+}
+
+impl Part {
+    /// Samples one model.
+    pub fn sample(model: Model, watcher: Watcher<'_>) -> Result<Self> {
+        let (draws, run, convergence) = sampler::sample(&model, random(&model, 0), watcher)?;
+        Ok(Self { model, draws, run, convergence: convergence.into() })
+    }
+
+    /// A part from draws that were saved.
+    pub fn restore(model: Model, draws: Draws, run: Run) -> Self {
+        Self { model, draws, run, convergence: OnceLock::new() }
+    }
+
+    /// Its level of `by`.
+    pub fn level(&self) -> Option<&str> {
+        let study = &self.model.study;
+        study.covariate_of(&study.settings.by).map(|by| by.levels[0].as_str())
+    }
+
+    /// The summaries that the stopping rule watches.
+    pub fn convergence(&self) -> &Convergence {
+        self.convergence.get_or_init(|| Convergence::new(&self.model, &self.draws))
+    }
+
+    /// The summary of one source's share in one of the design's groups.
+    pub fn summary(&self, group: usize, source: usize) -> Summary {
+        self.convergence().summaries[group * self.model.study.sources.len() + source].1
+    }
+
+    /// A group's draws by source.
+    pub fn shares(&self, group: &Group) -> Vec<Vec<f64>> {
+        self.draws.shares(&self.model, &group.loadings, &group.present)
+    }
+
+    /// Every parameter at one draw, including those that were integrated out while sampling.
+    /// The same draw always gives the same values.
+    pub fn values(&self, draw: usize) -> Values {
+        let mut random = Random::new(self.draws.log_density[draw].to_bits(), draw as u64);
+        self.model.values(self.draws.parameters.iter().map(|column| column[draw]), &mut random)
+    }
+}
+
+/// Random numbers for one purpose in one model. They depend on its mixtures, so that levels of `by`
+/// are independent of each other and yet get the same draws as when fitted alone.
+pub fn random(model: &Model, purpose: u64) -> Random {
+    let mix = |hash: u64, value: &f64| {
+        let bits = if value.is_nan() { 0 } else { (value + 0.0).to_bits() };
+        (hash.rotate_left(23) ^ bits).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    Random::new(model.study.settings.seed(), model.study.mixtures.values.iter().fold(purpose, mix))
+}

@@ -1,0 +1,165 @@
+//! The mixtures pooled into cells, so that the likelihood's cost does not depend on the rows.
+
+use std::ops::Range;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Scale;
+use super::sample::{Pooling, Sample};
+use super::scale::Pool;
+use crate::formula::Design;
+use crate::study::Study;
+
+/// A source level with a discrimination level. Tables run tracer after tracer of values by source,
+/// in standardised units.
+#[derive(Debug, Clone)]
+pub(crate) struct Stratum {
+    /// Each source's profile, where it is present.
+    pub profiles: Vec<Option<usize>>,
+    /// One where the source is present, and zero where not.
+    pub present: Vec<f64>,
+    /// The concentrations, or ones.
+    pub concentration: Vec<f64>,
+    /// The discrimination level.
+    pub level: usize,
+    pub discrimination: Vec<f64>,
+    pub discrimination_sd: Vec<f64>,
+}
+
+/// Mixtures with the same diet, stratum and measurement errors.
+#[derive(Debug, Clone)]
+pub(crate) struct Cell {
+    pub stratum: usize,
+    /// Its part of [`Cells::loadings`].
+    pub loadings: Range<usize>,
+}
+
+/// One tracer of one cell.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Statistic {
+    /// The number of mixtures that have it.
+    pub count: f64,
+    pub mean: f64,
+    /// The degrees of freedom of `squares`.
+    pub df: f64,
+    /// The sum of squares around the mean. With [`Cells::samples`], only that within summary rows.
+    pub squares: f64,
+    /// The variance of the measurement error.
+    pub measurement: f64,
+}
+
+/// All cells.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cells {
+    pub strata: Vec<Stratum>,
+    pub cells: Vec<Cell>,
+    pub loadings: Vec<(usize, f64)>,
+    /// Cell after cell of statistics by tracer.
+    pub statistics: Vec<Statistic>,
+    /// One for each cell when tracers covary; then a cell's rows also share their blanks.
+    pub samples: Vec<Sample>,
+}
+
+/// A cell to which rows are being added.
+struct Filling {
+    first_row: usize,
+    /// By tracer, the pooled values and the number of independent terms in them.
+    pools: Vec<(Pool, f64)>,
+    covarying: Option<Pooling>,
+}
+
+impl Cells {
+    pub(super) fn new(study: &Study, design: &Design, scale: &Scale, covarying: bool) -> Self {
+        let mut cells = Self::default();
+        let mut strata = IndexSet::new();
+        for filling in fill(study, design, scale, covarying) {
+            let row = filling.first_row;
+            let (stratum, _) = strata.insert_full((study.source_level(row), study.discrimination_level(row)));
+            let start = cells.loadings.len();
+            cells.loadings.extend(&design.diets[design.diet_of[row] as usize]);
+            cells.cells.push(Cell { stratum, loadings: start..cells.loadings.len() });
+            cells.statistics.extend(filling.pools.iter().enumerate().map(|(j, (pool, terms))| Statistic {
+                count: pool.count,
+                mean: pool.mean,
+                df: if covarying || pool.count == 0.0 { *terms } else { terms - 1.0 },
+                squares: pool.squares,
+                measurement: (study.measurement_sd(row, j) / scale.sd[j]).powi(2),
+            }));
+            cells.samples.extend(filling.covarying.map(Pooling::finish));
+        }
+        cells.strata = strata.into_iter().map(|(source, level)| Stratum::new(study, source, level, scale)).collect();
+        cells
+    }
+}
+
+fn fill(study: &Study, design: &Design, scale: &Scale, covarying: bool) -> Vec<Filling> {
+    let tracers = study.tracers.len();
+    let keyed_by_tracer = covarying || (study.mixtures.sds.is_some() && study.mixtures.counts.is_none());
+    let mut cells: IndexMap<Vec<u64>, Filling> = IndexMap::new();
+    let (mut key, mut values, mut index) = (Vec::new(), vec![0.0; tracers], 0);
+    for row in 0..study.mixtures.len() {
+        for (j, value) in values.iter_mut().enumerate() {
+            *value = scale.standardise(j, study.mixture(row)[j]);
+        }
+        key.clear();
+        key.extend([
+            design.diet_of[row].into(),
+            study.source_level(row) as u64,
+            study.discrimination_level(row) as u64,
+        ]);
+        if keyed_by_tracer {
+            let blank = |j: usize| covarying && values[j].is_nan();
+            key.extend((0..tracers).map(|j| if blank(j) { u64::MAX } else { study.measurement_sd(row, j).to_bits() }));
+        }
+        if cells.get_index(index).is_none_or(|(last, _)| *last != key) {
+            index = cells.get_index_of(&key).unwrap_or_else(|| {
+                let (pools, covarying) = (vec![Default::default(); tracers], covarying.then(|| Pooling::like(&values)));
+                cells.insert_full(key.clone(), Filling { first_row: row, pools, covarying }).0
+            });
+        }
+        cells[index].add(study, row, &values, scale);
+    }
+    cells.into_values().collect()
+}
+
+impl Filling {
+    fn add(&mut self, study: &Study, row: usize, values: &[f64], scale: &Scale) {
+        let count = study.mixtures.count(row);
+        for (j, (pool, terms)) in self.pools.iter_mut().enumerate().filter(|(j, _)| !values[*j].is_nan()) {
+            let (df, squares) = study.spread_within(row, j);
+            let squares = squares / (scale.sd[j] * scale.sd[j]);
+            *terms += df;
+            if self.covarying.is_some() {
+                *pool = Pool { squares: pool.squares + squares, ..*pool };
+            } else {
+                pool.add(count, values[j], squares);
+                *terms += 1.0;
+            }
+        }
+        if let Some(pooling) = &mut self.covarying {
+            pooling.add(values, count);
+        }
+    }
+}
+
+impl Stratum {
+    fn new(study: &Study, source_level: usize, level: usize, scale: &Scale) -> Self {
+        let (sources, tracers) = (study.sources.len(), study.tracers.len());
+        let table = |values: &[f64], units: &[f64]| -> Vec<f64> {
+            (0..tracers).flat_map(|j| (0..sources).map(move |k| values[k * tracers + j] / units[j])).collect()
+        };
+        let source_level = &study.source_levels[source_level];
+        let concentration = source_level.concentration.as_ref().map_or(vec![1.0; sources * tracers], |values| {
+            let largest = |j| values.iter().skip(j).step_by(tracers).copied().fold(0.0, f64::max);
+            table(values, &(0..tracers).map(largest).collect::<Vec<_>>())
+        });
+        Self {
+            profiles: source_level.profiles.clone(),
+            present: source_level.profiles.iter().map(|profile| f64::from(profile.is_some())).collect(),
+            concentration,
+            level,
+            discrimination: table(&study.discrimination[level].mean, &scale.sd),
+            discrimination_sd: table(&study.discrimination[level].sd, &scale.sd),
+        }
+    }
+}

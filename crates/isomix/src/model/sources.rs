@@ -1,0 +1,137 @@
+//! What the sources' own measurements say about their means and spreads, in standardised units.
+
+use nalgebra::DMatrix;
+
+use super::sample::{Sample, rough_factor};
+use super::{Options, Scale};
+use crate::error::list;
+use crate::settings::ErrorStructure;
+use crate::study::{Profile, ProfileData, Study};
+use crate::table::{Note, NoteKind};
+
+/// The prior precision of a raw source's mean.
+pub(crate) const RAW_MEAN_PRECISION: f64 = 1e-3;
+
+/// The shape and the scale of the inverse-gamma prior on a raw source's SD.
+pub(crate) const RAW_SD_PRIOR: f64 = 1e-3;
+
+/// One tracer of one source, apart from the others.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Marginal {
+    /// The measured mean.
+    pub mean: f64,
+    /// The measured SD.
+    pub sd: f64,
+    /// The sample size; 1 for a known source.
+    pub count: f64,
+    /// `σ² = sd² (count − 1) / χ²` with these degrees of freedom; zero when σ is not estimated here.
+    pub df: f64,
+    /// The uncertainty of the mean.
+    pub mean_error: MeanError,
+}
+
+/// How far a source's true mean may be from the measured one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum MeanError {
+    /// Not at all.
+    None,
+    /// With variance `sd² / count`.
+    Fixed,
+    /// With variance `σ² / count`.
+    Scaled,
+    /// As the source's [`RawBlock`] says.
+    Raw,
+}
+
+/// The tracers of a source whose mean and full covariance are estimated from its samples.
+#[derive(Debug, Clone)]
+pub(crate) struct RawBlock {
+    /// The tracers; the samples' indices point into this list.
+    pub tracers: Vec<usize>,
+    pub samples: Vec<Sample>,
+    /// The Cholesky factor of a rough estimate of the covariance.
+    pub reference: DMatrix<f64>,
+}
+
+/// One profile of the study.
+#[derive(Debug, Clone)]
+pub(crate) struct Source {
+    pub marginals: Vec<Marginal>,
+    pub raw: Option<RawBlock>,
+}
+
+impl Marginal {
+    /// The SD of the measured mean.
+    pub fn standard_error(&self) -> f64 {
+        self.sd / self.count.sqrt()
+    }
+}
+
+impl Source {
+    pub(super) fn new(study: &Study, profile: &Profile, options: &Options, scale: &Scale) -> Self {
+        let tracers = study.tracers.len();
+        let marginals: Vec<Marginal> = (0..tracers).map(|j| marginal(study, profile, j, options, scale)).collect();
+        let block: Vec<usize> = (0..tracers).filter(|&j| marginals[j].mean_error == MeanError::Raw).collect();
+        let raw = match &profile.data {
+            ProfileData::Raw(values) if !block.is_empty() => {
+                let rows = values.chunks(tracers);
+                let values: Vec<f64> =
+                    rows.flat_map(|row| block.iter().map(|&j| scale.standardise(j, row[j]))).collect();
+                let samples = Sample::by_pattern(&values, block.len());
+                let sds: Vec<f64> = block.iter().map(|&j| marginals[j].sd).collect();
+                Some(RawBlock { reference: rough_factor(&samples, &sds), tracers: block, samples })
+            }
+            _ => None,
+        };
+        Self { marginals, raw }
+    }
+}
+
+fn marginal(study: &Study, profile: &Profile, j: usize, options: &Options, scale: &Scale) -> Marginal {
+    let (mean, _, n) = profile.data.moments(j, study.tracers.len());
+    let sd = spread(study, profile, j) / scale.sd[j];
+    let known = Marginal { mean: scale.standardise(j, mean), sd, count: 1.0, df: 0.0, mean_error: MeanError::None };
+    match &profile.data {
+        _ if options.known_sources => known,
+        // Identical values leave σ near the mode that its prior then gives it.
+        ProfileData::Raw(_) if n > 1.0 => {
+            Marginal { sd: sd.max(RAW_SD_PRIOR / n), count: n, mean_error: MeanError::Raw, ..known }
+        }
+        ProfileData::Raw(_) if sd > 0.0 => Marginal { mean_error: MeanError::Fixed, ..known },
+        ProfileData::Summary { .. } if n > 1.0 && sd > 0.0 && options.independent_source_means => {
+            let df = if options.error == ErrorStructure::Residual { 0.0 } else { n };
+            Marginal { count: n, df, mean_error: MeanError::Fixed, ..known }
+        }
+        ProfileData::Summary { .. } if n > 1.0 && sd > 0.0 => {
+            Marginal { count: n, df: n - 1.0, mean_error: MeanError::Scaled, ..known }
+        }
+        _ => known,
+    }
+}
+
+fn has_one_value(study: &Study, profile: &Profile, j: usize) -> bool {
+    matches!(profile.data, ProfileData::Raw(_)) && profile.data.moments(j, study.tracers.len()).2 == 1.0
+}
+
+/// A profile's SD in the user's units. A single raw value takes the other sources' pooled SD.
+pub fn spread(study: &Study, profile: &Profile, j: usize) -> f64 {
+    if !has_one_value(study, profile, j) {
+        return profile.data.moments(j, study.tracers.len()).1;
+    }
+    let all = study.profiles.iter().map(|other| other.data.moments(j, study.tracers.len()));
+    let (squares, df) = all.fold((0.0, 0.0), |(squares, df), (_, sd, n)| (squares + (n - 1.0) * sd * sd, df + n - 1.0));
+    if df > 0.0 { (squares / df).sqrt() } else { 0.0 }
+}
+
+/// Says which sources borrow their SD.
+pub(super) fn borrowed_spread(study: &Study) -> Option<Note> {
+    let borrows = |profile: &&Profile| {
+        (0..study.tracers.len()).any(|j| has_one_value(study, profile, j) && spread(study, profile, j) > 0.0)
+    };
+    let mut sources: Vec<usize> = study.profiles.iter().filter(borrows).map(|profile| profile.source).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let names: Vec<&String> = sources.iter().map(|&k| &study.sources[k]).collect();
+    let text = format!("A source with one value for a tracer takes the other sources' pooled SD: {}.", list(&names));
+    (!names.is_empty()).then(|| Note::new(NoteKind::Understood, "pooled_sd", text))
+}
