@@ -5,6 +5,7 @@
 //! the file system, and nothing here prints.
 
 pub mod answers;
+mod density;
 pub mod diagnostics;
 pub mod error;
 pub mod files;

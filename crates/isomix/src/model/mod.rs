@@ -1,6 +1,7 @@
 //! The model of one study: its priors, its data pooled into cells, and its named parameters.
 
 pub(crate) mod cells;
+mod geometry;
 pub(crate) mod layout;
 mod options;
 mod prior;

@@ -1,0 +1,98 @@
+//! Where each parameter stands in the vector that a sampler moves.
+
+use crate::model::sources::MeanError;
+use crate::model::{Model, Noise};
+use crate::settings::Sampler;
+
+/// The offsets of each block. The blocks whose correlations matter most come first, and a sampler
+/// may treat the first `dense` coordinates jointly.
+#[derive(Debug, Clone)]
+pub struct Coordinates {
+    /// Whether the first coordinates are all but the last share. Otherwise they are the logarithms
+    /// of amounts, one for each source, to which the shares are proportional.
+    pub linear: bool,
+    /// The number of coordinates of the shares.
+    pub shares: usize,
+    pub tau: usize,
+    /// ξ, ω or the diagonal of the residual covariance.
+    pub noise: usize,
+    pub noise_correlations: usize,
+    /// The offset of each effect, which has one coordinate fewer than there are sources.
+    pub effects: Vec<usize>,
+    /// The discrimination errors and source means, unless they are integrated out.
+    pub means: usize,
+    /// The sources' SDs.
+    pub spreads: usize,
+    pub source_correlations: usize,
+    pub dense: usize,
+    pub size: usize,
+}
+
+impl Coordinates {
+    /// The layout of `model` with at most about `dense_limit` dense coordinates.
+    pub(super) fn new(model: &Model, dense_limit: usize) -> Self {
+        let (sources, tracers, design) = (model.study.sources.len(), model.tracers(), &model.design);
+        // One diet lies in a straight slab, unless the prior piles it against the walls.
+        let linear = design.effects.is_empty()
+            && model.options.dirichlet.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight >= 1.0))
+            && model.study.settings.sampler != Some(Sampler::Metropolis);
+        let pairs = |size: usize| size * size.saturating_sub(1) / 2;
+        let marginals = model.sources.iter().flat_map(|source| &source.marginals);
+        // The fixed effects, then the effects of each τ.
+        let term = |effect: usize| model.effect_scale(effect).map_or(0, |scale| scale + 1);
+        let mut terms = vec![0; design.scales.len() + 1];
+        (0..design.effects.len()).for_each(|effect| terms[term(effect)] += sources - 1);
+        let mut sizes = vec![
+            sources - usize::from(linear),
+            design.scales.len(),
+            if matches!(model.noise, Noise::Known(_)) { 0 } else { tracers },
+            if model.integrates_means() { 0 } else { model.gaussian_parameters().len() },
+            marginals.filter(|marginal| marginal.df > 0.0 || marginal.mean_error == MeanError::Raw).count(),
+            if model.has_process() { 0 } else { pairs(tracers) },
+            model.sources.iter().flat_map(|source| &source.raw).map(|block| pairs(block.tracers.len())).sum(),
+        ];
+        let first_term = sizes.len();
+        sizes.extend(&terms);
+        let mut by_size: Vec<usize> = (first_term + 1..sizes.len()).collect();
+        by_size.sort_by_key(|&block| sizes[block]);
+        let order: Vec<usize> = [0, 1, 2, first_term].into_iter().chain(by_size).chain(3..first_term).collect();
+        let (mut offsets, dense) = place(&sizes, &order, dense_limit);
+        let effects = (0..design.effects.len()).map(|effect| {
+            let next = &mut offsets[first_term + term(effect)];
+            std::mem::replace(next, *next + sources - 1)
+        });
+        Self {
+            effects: effects.collect(),
+            linear,
+            shares: sizes[0],
+            tau: offsets[1],
+            noise: offsets[2],
+            means: offsets[3],
+            spreads: offsets[4],
+            noise_correlations: offsets[5],
+            source_correlations: offsets[6],
+            dense,
+            size: sizes.iter().sum(),
+        }
+    }
+}
+
+/// Lays blocks out in `order`, those that fit within `limit` first. Returns their offsets and the
+/// size of those that fit. The shares and the τ always do.
+fn place(sizes: &[usize], order: &[usize], limit: usize) -> (Vec<usize>, usize) {
+    let (mut offsets, mut end, mut late) = (vec![0; sizes.len()], 0, Vec::new());
+    for &block in order {
+        if block < 2 || end + sizes[block] <= limit {
+            offsets[block] = end;
+            end += sizes[block];
+        } else {
+            late.push(block);
+        }
+    }
+    let dense = end;
+    for block in late {
+        offsets[block] = end;
+        end += sizes[block];
+    }
+    (offsets, dense)
+}

@@ -1,0 +1,130 @@
+//! The multivariate normal density of pooled rows, with its derivatives.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
+
+/// Space for one density. Matrices are `size` by `size`, row after row. A derivative by a symmetric
+/// matrix treats its entries as separate, and only its lower triangle is kept.
+pub struct Gaussian<S: Simd> {
+    pub size: usize,
+    /// Before [`Self::score`] the lower triangle of the covariance; after it, the whole precision.
+    pub matrix: Vec<Lanes<S>>,
+    /// The derivative by the covariance.
+    pub slope: Vec<Lanes<S>>,
+    /// The rows' mean less the distribution's, for [`Self::surprise`].
+    pub residual: Vec<Lanes<S>>,
+    /// After [`Self::surprise`], the derivative by the distribution's mean.
+    pub pull: Vec<Lanes<S>>,
+}
+
+/// Repeats an expression for the smallest sizes, so that its loops unroll.
+macro_rules! with_size {
+    ($size:ident = $value:expr => $body:expr) => {
+        match $value {
+            $size @ 2 => $body,
+            $size @ 3 => $body,
+            $size => $body,
+        }
+    };
+}
+
+impl<S: Simd> Gaussian<S> {
+    /// Space for up to `size` tracers.
+    pub fn new(simd: S, size: usize) -> Self {
+        let (square, vector) = (zeros(simd, size * size), zeros(simd, size));
+        Self { size, matrix: square.clone(), slope: square, residual: vector.clone(), pull: vector }
+    }
+
+    /// `−rows/2 ln|Σ| − ½ tr(Σ⁻¹ F Fᵀ)` for the columns `F` of `root`. Starts the slope anew. Without
+    /// `valued` the result is meaningless.
+    #[simd]
+    pub fn score(&mut self, simd: S, rows: f64, root: &[f64], valued: bool) -> Lanes<S> {
+        with_size!(size = self.size => self.score_sized(simd, size, rows, root, valued))
+    }
+
+    #[inline(always)]
+    fn score_sized(&mut self, simd: S, size: usize, rows: f64, root: &[f64], valued: bool) -> Lanes<S> {
+        let (matrix, slope, pull) =
+            (&mut self.matrix[..size * size], &mut self.slope[..size * size], &mut self.pull[..size]);
+        let mut sum = invert(simd, size, matrix, pull, valued) * rows;
+        for a in 0..size {
+            for b in 0..=a {
+                slope[a * size + b] = matrix[a * size + b] * (-0.5 * rows);
+            }
+        }
+        for column in root.chunks_exact(size) {
+            for a in 0..size {
+                pull[a] = dot(&matrix[a * size..][..size], column);
+                add_scaled(&mut slope[a * size..][..=a], pull[a] * 0.5, pull);
+            }
+            sum += dot(pull, column);
+        }
+        sum * -0.5
+    }
+
+    /// `−count/2 rᵀ Σ⁻¹ r` for the residual `r`, after [`Self::score`]. Adds to the slope.
+    #[simd]
+    pub fn surprise(&mut self, _simd: S, count: f64) -> Lanes<S> {
+        with_size!(size = self.size => {
+            let (residual, pull) = (&self.residual[..size], &mut self.pull[..size]);
+            for a in 0..size {
+                let single = dot(&self.matrix[a * size..][..size], residual);
+                pull[a] = single * count;
+                add_scaled(&mut self.slope[a * size..][..=a], single * 0.5, pull);
+            }
+            dot(pull, residual) * -0.5
+        })
+    }
+}
+
+/// Sweeps every pivot of a positive definite matrix, given by its lower triangle, to leave its whole
+/// inverse. With `valued`, returns its log determinant, which is NaN for any other matrix.
+#[inline(always)]
+fn invert<S: Simd>(simd: S, size: usize, matrix: &mut [Lanes<S>], column: &mut [Lanes<S>], valued: bool) -> Lanes<S> {
+    let mut log_determinant = splat(simd, 0.0);
+    for pivot in 0..size {
+        for a in 0..size {
+            column[a] = matrix[a.max(pivot) * size + a.min(pivot)];
+        }
+        if valued {
+            log_determinant += ln(column[pivot]);
+        }
+        let inverse = 1.0 / column[pivot];
+        for a in 0..size {
+            add_scaled(&mut matrix[a * size..][..=a], -column[a] * inverse, column);
+        }
+        for a in 0..size {
+            matrix[a.max(pivot) * size + a.min(pivot)] = column[a] * inverse;
+        }
+        matrix[pivot * size + pivot] = -inverse;
+    }
+    for a in 0..size {
+        for b in 0..=a {
+            let entry = -matrix[a * size + b];
+            (matrix[a * size + b], matrix[b * size + a]) = (entry, entry);
+        }
+    }
+    log_determinant
+}
+
+/// Adds `factor × outer inner outer` to the lower triangle of `sum`. Both are whole symmetric matrices.
+#[simd]
+pub fn add_sandwich<S: Simd>(
+    _simd: S,
+    sum: &mut [Lanes<S>],
+    factor: f64,
+    (outer, inner): (&[Lanes<S>], &[Lanes<S>]),
+    row: &mut [Lanes<S>],
+) {
+    let size = row.len();
+    for a in 0..size {
+        for b in 0..size {
+            row[b] = dot(&outer[a * size..][..size], &inner[b * size..][..size]) * factor;
+        }
+        for b in 0..=a {
+            sum[a * size + b] += dot(row, &outer[b * size..][..size]);
+        }
+    }
+}

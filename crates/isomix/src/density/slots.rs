@@ -1,0 +1,69 @@
+//! What the likelihood takes, as one vector. Its derivatives are laid out alike.
+
+use crate::model::Model;
+use crate::model::layout::pairs;
+
+/// The offsets within the likelihood's inputs. The shares of the diet without effects come first.
+/// An entry of a mixture's covariance is `process × multiplier + addend`.
+#[derive(Debug, Clone)]
+pub struct Slots {
+    pub sources: usize,
+    pub tracers: usize,
+    /// The two tracers of each covariance entry: the diagonal, then what is below it if tracers covary.
+    pub pairs: Vec<(usize, usize)>,
+    pub multipliers: usize,
+    pub addends: usize,
+    strata: usize,
+    stratum_size: usize,
+    /// Effect after effect of log ratios against the last source.
+    pub ratios: usize,
+    pub size: usize,
+}
+
+impl Slots {
+    pub fn new(model: &Model) -> Self {
+        let (sources, tracers) = (model.study.sources.len(), model.tracers());
+        let below = pairs(0..if model.covaries() { tracers } else { 0 });
+        let pairs: Vec<_> = (0..tracers).map(|j| (j, j)).chain(below).collect();
+        let strata = sources + 2 * pairs.len();
+        let stratum_size = sources * (tracers + pairs.len() * (1 + usize::from(model.integrates_means())));
+        let ratios = strata + stratum_size * model.cells.strata.len();
+        let size = ratios + model.design.effects.len() * (sources - 1);
+        Self {
+            sources,
+            tracers,
+            multipliers: sources,
+            addends: sources + pairs.len(),
+            pairs,
+            strata,
+            stratum_size,
+            ratios,
+            size,
+        }
+    }
+
+    /// The entry of two tracers.
+    #[inline(always)]
+    pub fn entry(&self, j: usize, l: usize) -> usize {
+        let (high, low) = (j.max(l), j.min(l));
+        if j == l { j } else { self.tracers + high * (high - 1) / 2 + low }
+    }
+
+    /// The values by source of `concentration × (mean + discrimination)` in one tracer.
+    #[inline(always)]
+    pub fn means(&self, stratum: usize, j: usize) -> usize {
+        self.strata + stratum * self.stratum_size + j * self.sources
+    }
+
+    /// The values by source of a covariance entry, times both concentrations if they weigh it.
+    #[inline(always)]
+    pub fn spreads(&self, stratum: usize, entry: usize) -> usize {
+        self.means(stratum, self.tracers + entry)
+    }
+
+    /// The values by source of an entry of its integrated mean's covariance, times both concentrations.
+    #[inline(always)]
+    pub fn uncertainties(&self, stratum: usize, entry: usize) -> usize {
+        self.spreads(stratum, self.pairs.len() + entry)
+    }
+}

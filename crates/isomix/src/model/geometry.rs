@@ -1,0 +1,49 @@
+//! Rough shapes of the posterior that can be read off the data without sampling.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::sample::rough_factor;
+use super::scale::mixtures_pool;
+use super::{Model, Moments};
+
+impl Model {
+    /// How each source pulls the mixtures' tracers away from their mean at the given diet, in SDs of
+    /// one mixture: a row for each tracer. A change of the shares that this maps to zero is free.
+    pub(crate) fn leverage(&self, shares: &[f64]) -> DMatrix<f64> {
+        let (values, mut moments) = (self.measured_values(shares.to_vec()), Moments::new(self));
+        let (tracers, stratum) = (self.tracers(), &self.cells.strata[0]);
+        moments.set(self, &values, 0, &self.row_shares(&values, 0));
+        DMatrix::from_fn(tracers, shares.len(), |j, k| {
+            let Some(profile) = stratum.profiles[k] else { return 0.0 };
+            let at = j * shares.len() + k;
+            let position = self.sources[profile].marginals[j].mean + stratum.discrimination[at];
+            let total: f64 =
+                shares.iter().zip(&stratum.concentration[j * shares.len()..]).map(|(share, q)| share * q).sum();
+            let sd = (moments.covariance[j * tracers + j].sqrt() / self.scale.sd[j]).max(0.01);
+            (position - self.scale.standardise(j, moments.mean[j])) * stratum.concentration[at] / (total * sd)
+        })
+    }
+
+    /// Orthonormal directions of the log shares that sum to zero, as columns, with the information
+    /// that one mixture of the given diet has about each. The best measured comes first.
+    pub(crate) fn directions(&self, shares: &[f64]) -> (Vec<f64>, DMatrix<f64>) {
+        let helmert = DMatrix::from_fn(shares.len(), shares.len() - 1, |k, i| {
+            let entry = if k <= i { 1.0 } else { -(i as f64 + 1.0) * f64::from(k == i + 1) };
+            entry / ((i + 1) as f64 * (i + 2) as f64).sqrt()
+        });
+        let pull = self.leverage(shares) * DMatrix::from_diagonal(&DVector::from_column_slice(shares)) * &helmert;
+        let eigen = (pull.transpose() * pull).symmetric_eigen();
+        let mut order: Vec<usize> = (0..shares.len() - 1).collect();
+        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        (order.iter().map(|&i| eigen.eigenvalues[i]).collect(), helmert * eigen.eigenvectors.select_columns(&order))
+    }
+
+    /// The Cholesky factor of a rough residual covariance, in standardised units.
+    pub(crate) fn rough_residual(&self) -> DMatrix<f64> {
+        let sd = |j: usize| {
+            let pool = mixtures_pool(&self.study, j);
+            ((pool.squares / self.scale.sd[j].powi(2) + 0.01) / (pool.count + 1.0)).sqrt()
+        };
+        rough_factor(&self.cells.samples, &(0..self.tracers()).map(sd).collect::<Vec<_>>())
+    }
+}
