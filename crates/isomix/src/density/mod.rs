@@ -39,11 +39,10 @@ pub const MAX_SOURCES: usize = 128;
 macro_rules! with_sources {
     ($count:expr, ($room:ident, $sources:ident) => $body:expr) => {
         with_sources!(@each $count, $room, $sources, $body, [2 => 2, 3 => 3, 4 => 4, 5 => 5, 6 => 6, 7 => 7,
-            ..=16 => 16, _ => crate::density::MAX_SOURCES])
+            8..=16 => 16, _ => crate::density::MAX_SOURCES])
     };
     (@each $count:expr, $room:ident, $sources:ident, $body:expr, [$($pattern:pat => $size:expr),+]) => {{
         let count: usize = $count;
-        #[allow(clippy::match_overlapping_arm, reason = "the first arm that matches is meant")]
         match count {
             $($pattern => {
                 const $room: usize = $size;

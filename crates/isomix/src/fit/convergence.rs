@@ -74,7 +74,7 @@ impl Convergence {
 
     /// By what factor the chains must grow for a quantity to meet the rule: at most 1 when it does.
     /// Constants have no diagnostics, and meet it.
-    pub(crate) fn shortfall(&self, quantity: Quantity, summary: &Summary) -> f64 {
+    fn shortfall_of(&self, quantity: Quantity, summary: &Summary) -> f64 {
         let ess = match quantity {
             Quantity::Share { .. } => self.ess / summary.ess_bulk.min(summary.ess_tail),
             _ => PARAMETER_ESS / summary.ess_bulk,
@@ -84,7 +84,7 @@ impl Convergence {
 
     /// The quantities that do not meet the rule, the worst first.
     pub fn unsettled(&self) -> Vec<(Quantity, Summary)> {
-        let shortfall = |(quantity, summary): &(Quantity, Summary)| self.shortfall(*quantity, summary);
+        let shortfall = |(quantity, summary): &(Quantity, Summary)| self.shortfall_of(*quantity, summary);
         let mut unsettled: Vec<_> = self.summaries.iter().filter(|entry| shortfall(entry) > 1.0).copied().collect();
         unsettled.sort_by(|a, b| shortfall(b).total_cmp(&shortfall(a)));
         unsettled
@@ -92,6 +92,11 @@ impl Convergence {
 
     /// Whether the rule holds.
     pub fn converged(&self) -> bool {
-        self.summaries.iter().all(|(quantity, summary)| self.shortfall(*quantity, summary) <= 1.0)
+        self.shortfall() <= 1.0
+    }
+
+    /// By what factor the chains must grow for every quantity to meet the rule.
+    pub(crate) fn shortfall(&self) -> f64 {
+        self.summaries.iter().map(|(quantity, summary)| self.shortfall_of(*quantity, summary)).fold(0.0, f64::max)
     }
 }

@@ -1,11 +1,55 @@
-//! Samplers.
+//! Samplers. They see a density and its walls, never a table.
 
-use crate::error::{Error, Result};
+mod auto;
+mod chains;
+mod climb;
+mod hamiltonian;
+mod jumps;
+mod kernel;
+mod metric;
+mod metropolis;
+mod modes;
+mod record;
+mod reflect;
+mod trades;
+mod tuning;
+mod walls;
+mod window;
+
+use fearless_simd::Simd;
+
+use crate::density::{self, Density};
+use crate::error::Result;
 use crate::fit::{Convergence, Draws, Run, Watcher};
+use crate::lanes::with_lanes;
 use crate::model::Model;
 use crate::random::Random;
+use crate::settings::Sampler;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    static KNOBS: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
+    let knobs = KNOBS.get_or_init(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("IM_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    knobs.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}
 
 /// Samples the posterior of `model`.
-pub(crate) fn sample(_: &Model, _: Random, _: Watcher<'_>) -> Result<(Draws, Run, Convergence)> {
-    Err(Error::Failed("no sampler is built yet".into()))
+pub(crate) fn sample(model: &Model, random: Random, watcher: Watcher<'_>) -> Result<(Draws, Run, Convergence)> {
+    let run = || with_lanes!(simd => sample_with(simd, model, random, watcher));
+    // Threads that share each gradient hand work over much faster from inside their pool.
+    if density::blocks(model) > 1 { rayon::scope(|_| run()) } else { run() }
+}
+
+fn sample_with<'m, S: Simd>(
+    simd: S,
+    model: &'m Model,
+    random: Random,
+    watcher: Watcher<'m>,
+) -> Result<(Draws, Run, Convergence)> {
+    let chains = chains::Chains::new(Density::new(simd, model), random);
+    match model.study.settings.sampler {
+        Some(Sampler::Metropolis) => metropolis::sample(chains, watcher),
+        Some(Sampler::Auto) | None => auto::sample(chains, watcher),
+    }
 }

@@ -1,0 +1,182 @@
+//! The default sampler: tunes itself, samples until the stopping rule holds, and tunes again when
+//! the draws show that it must.
+
+use fearless_simd::prelude::*;
+
+use super::chains::Chains;
+use super::kernel::Kernel;
+use super::knob;
+use super::record::Recorder;
+use super::tuning::Tuning;
+use crate::error::Result;
+use crate::fit::{Convergence, Draws, Quantity, Run, Watcher};
+use crate::lanes::{CHAINS, Mask, splat};
+use crate::model::Model;
+
+const MOST_RETUNES: usize = 3;
+
+/// More divergent trajectories than this fraction call for smaller steps.
+const TOLERATED_DIVERGENCES: f64 = 0.003;
+
+/// The limit on each chain's iterations, for each effective draw that is asked for.
+const MOST_ITERATIONS: f64 = 200.0;
+
+/// The limit on the work for each effective draw that is asked for, in rough nanoseconds.
+const MOST_WORK: f64 = 6e7;
+
+/// However costly the gradient, each effective draw that is asked for may take this many.
+const LEAST_GRADIENTS: f64 = 1000.0;
+
+/// Beyond about this many numbers, draws are thinned instead of adding up.
+const MOST_VALUES: usize = 20_000_000;
+
+/// The number of groups that are checked before all are.
+const WATCHED_GROUPS: usize = 24;
+
+/// What one tuning led to.
+struct Attempt<S: Simd> {
+    recorder: Recorder<S>,
+    run: Run,
+    /// The iterations of each chain, and the sum of their acceptance over all chains.
+    iterations: usize,
+    acceptance: f64,
+    /// The groups that are likely to be the last to converge.
+    watched: Vec<usize>,
+}
+
+/// Why an attempt ended.
+enum End {
+    Done(Convergence),
+    Divergent,
+    Slow,
+}
+
+pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<(Draws, Run, Convergence)> {
+    let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
+    let mut kernel = Kernel::new(chains, watcher)?;
+    let mut tuning = Tuning::new(coordinates.size);
+    let mut effective = knob("WARM", 1.0)
+        * (60.0 + coordinates.dense as f64)
+        * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
+    let mut retunes = 0;
+    loop {
+        tuning.warm_up(&mut kernel, effective)?;
+        let mut attempt = Attempt::new(&kernel, &tuning, retunes);
+        match attempt.run(&mut kernel, &tuning)? {
+            End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
+            End::Divergent => tuning.target = 1.0 - 0.45 * (1.0 - tuning.target),
+            End::Slow => {
+                kernel.search_again();
+                tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
+                effective *= 2.0;
+            }
+        }
+        tuning.iterations += attempt.iterations;
+        retunes += 1;
+    }
+}
+
+impl<S: Simd> Attempt<S> {
+    fn new(kernel: &Kernel<'_, S>, tuning: &Tuning, retunes: usize) -> Self {
+        let density = &kernel.chains.density;
+        let groups = density.model.design.groups.len();
+        let thinning = ((0.25 / tuning.efficiency) as usize).clamp(1, 16);
+        let spaced = (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1));
+        Self {
+            recorder: Recorder::new(density.simd, density.model.parameters.len()),
+            run: Run { warmup: tuning.iterations, thinning, retunes, maxima: kernel.modes, ..Run::default() },
+            iterations: 0,
+            acceptance: 0.0,
+            watched: spaced.collect(),
+        }
+    }
+
+    /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
+    fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
+        let model = kernel.chains.density.model;
+        let ess = model.study.settings.ess().max(400) as f64;
+        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS);
+        let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
+        let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
+        // Where draws cost next to nothing, more of them make the reported quantiles steadier.
+        let cheap = knob("CHEAP", 6e5) / (kernel.chains.density.cost * (tuning.steps + 2.0));
+        let mut wanted = (1.6 * expected).max(cheap.min(2.0 * ess));
+        loop {
+            let before = (kernel.chains.density.evaluations, self.iterations);
+            self.extend(kernel, tuning, wanted as usize, longest)?;
+            let (convergence, whole) = self.check(model);
+            let shortfall = convergence.shortfall();
+            let done = self.iterations as f64;
+            let gradients = kernel.chains.density.evaluations as f64;
+            let each = (gradients - before.0 as f64) / (done - before.1 as f64);
+            let limit = (MOST_ITERATIONS * ess).min(done + (most_gradients - gradients) / each);
+            if knob("DEBUG", 0.0) > 0.0 {
+                eprintln!(
+                    "round iters {} thin {} evals {} acc {:.2} div {} shortfall {:.2} {:?}",
+                    self.iterations,
+                    self.run.thinning,
+                    gradients,
+                    self.run.acceptance,
+                    self.run.divergences,
+                    shortfall,
+                    convergence.unsettled().first().map(|(q, s)| (q, s.rhat, s.ess_bulk as usize, s.ess_tail as usize))
+                );
+            }
+            let can_retune = self.run.retunes < MOST_RETUNES && gradients < 0.4 * most_gradients;
+            if can_retune && self.run.divergences as f64 > TOLERATED_DIVERGENCES * CHAINS as f64 * done {
+                return Ok(End::Divergent);
+            }
+            if shortfall <= 1.0 || limit < 1.1 * done {
+                return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
+            }
+            if can_retune && done * shortfall > 30.0 * expected * (1 << (2 * self.run.retunes)) as f64 {
+                return Ok(End::Slow);
+            }
+            wanted = (done * (1.15 * shortfall).clamp(1.25, 3.0)).min(limit);
+        }
+    }
+
+    /// Runs until each chain has made about `iterations`, keeping at most `longest` draws of it.
+    fn extend(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning, iterations: usize, longest: usize) -> Result<()> {
+        let simd = kernel.chains.density.simd;
+        let stride = iterations.div_ceil(self.run.thinning * longest).max(1);
+        self.run.thinning *= stride;
+        let length = iterations.div_ceil(self.run.thinning).max(self.recorder.filled / stride + 1).next_multiple_of(10);
+        self.recorder.resize(stride, length);
+        while self.recorder.filled < length {
+            let (mut energy, mut all_steps, mut diverged) = (splat(simd, 0.0), 0, Mask::splat(simd, false));
+            for _ in 0..self.run.thinning {
+                let steps = tuning.draw_steps(&mut kernel.chains.random);
+                let outcome = kernel.glide(tuning.step, steps, None);
+                kernel.leap();
+                (energy, all_steps, diverged) = (outcome.energy, all_steps + steps, diverged | outcome.diverged);
+                self.acceptance += outcome.acceptance.iter().sum::<f64>();
+                self.run.divergences += outcome.diverged.to_bitmask().count_ones() as usize;
+                self.iterations += 1;
+                kernel.report("sampling", self.recorder.filled as f64 / length as f64)?;
+            }
+            self.recorder.push(&mut kernel.chains, energy, all_steps, diverged);
+        }
+        self.run.acceptance = self.acceptance / (CHAINS * self.iterations) as f64;
+        self.run.gradients = kernel.chains.density.evaluations;
+        Ok(())
+    }
+
+    /// Checks the watched groups, and all groups if those pass. Also says whether all were checked.
+    fn check(&mut self, model: &Model) -> (Convergence, bool) {
+        if self.watched.len() < model.design.groups.len() {
+            let partial = Convergence::of_groups(model, &self.recorder.draws, &self.watched);
+            if !partial.converged() {
+                return (partial, false);
+            }
+        }
+        let whole = Convergence::new(model, &self.recorder.draws);
+        for (quantity, _) in whole.unsettled().into_iter().take(WATCHED_GROUPS) {
+            match quantity {
+                Quantity::Share { group, .. } if !self.watched.contains(&group) => self.watched.push(group),
+                _ => {}
+            }
+        }
+        (whole, true)
+    }
+}

@@ -1,0 +1,149 @@
+//! Hamiltonian Monte Carlo with all four chains taking the same number of steps, so that they can
+//! share every vector instruction.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::chains::Chains;
+use super::metric::{Metric, Shape};
+use super::reflect::Reflector;
+use super::walls::Walls;
+use crate::lanes::{Lanes, Mask, add_scaled, dot, exp, splat, zeros};
+
+/// An error in the energy beyond this is a divergence.
+const DIVERGENT_ERROR: f64 = 1000.0;
+
+/// How one trajectory of each chain went.
+#[derive(Clone, Copy)]
+pub struct Outcome<S: Simd> {
+    /// The probability of acceptance.
+    pub acceptance: Lanes<S>,
+    pub diverged: Mask<S>,
+    pub energy: Lanes<S>,
+}
+
+pub struct Hamiltonian<S: Simd> {
+    pub metric: Metric,
+    reflector: Reflector<S>,
+    /// For the coordinates that are not dense, in units of their SDs.
+    momentum: Vec<Lanes<S>>,
+    /// Of the dense coordinates.
+    velocity: Vec<Lanes<S>>,
+}
+
+/// Positions to keep along a trajectory.
+pub struct Trail<S: Simd> {
+    /// The numbers of steps after which to keep one, in order.
+    pub marks: Vec<usize>,
+    pub positions: Vec<Vec<Lanes<S>>>,
+}
+
+impl<S: Simd> Hamiltonian<S> {
+    pub fn new(simd: S, shape: Shape, walls: &Walls) -> Self {
+        let (dense, rest) = (shape.root.nrows(), shape.sds.len());
+        let metric = Metric::new(shape);
+        Self {
+            reflector: Reflector::new(simd, walls, &metric),
+            metric,
+            momentum: zeros(simd, dense + rest),
+            velocity: zeros(simd, dense),
+        }
+    }
+
+    /// One trajectory of `steps` steps of about `size`, accepted or not.
+    #[simd]
+    pub fn transition(
+        &mut self,
+        simd: S,
+        chains: &mut Chains<'_, S>,
+        size: f64,
+        steps: usize,
+        mut trail: Option<&mut Trail<S>>,
+    ) -> Outcome<S> {
+        // Now and then a chain takes much smaller steps, which frees it from a tight corner.
+        let mut step = splat(simd, 0.0);
+        step.fill_with(|| {
+            let u = chains.random.uniform();
+            size * if u < 0.06 { 0.04 + u * 10.0 } else { 0.85 + 0.3 * u }
+        });
+        let before = self.refresh(simd, chains) - chains.current.value;
+        chains.trial.x.copy_from_slice(&chains.current.x);
+        self.kick(step * 0.5, &chains.current.gradient);
+        for done in 1..=steps {
+            self.drift(simd, step, &chains.walls, &mut chains.trial.x);
+            if let Some(trail) = &mut trail {
+                let kept = trail.marks.iter().zip(&mut trail.positions).filter(|(mark, _)| **mark == done);
+                kept.for_each(|(_, position)| position.copy_from_slice(&chains.trial.x));
+            }
+            if done == steps {
+                break;
+            }
+            chains.density.evaluate(simd, &chains.trial.x, &mut chains.trial.gradient, false);
+            if chains.walls.linear || chains.walls.all.is_empty() {
+                self.kick(step, &chains.trial.gradient);
+            } else {
+                self.kick(step * 0.5, &chains.trial.gradient);
+                let shares = chains.density.shares();
+                self.reflector.turn_back(&chains.walls, &self.metric, shares, &mut self.momentum, &mut self.velocity);
+                self.kick(step * 0.5, &chains.trial.gradient);
+            }
+        }
+        chains.evaluate_trial(simd);
+        self.kick(step * 0.5, &chains.trial.gradient);
+        let after = self.kinetic_energy(simd) - chains.trial.value;
+        let gain = before - after;
+        let accepted = chains.decide(simd, gain);
+        let beyond_wall = chains.trial.value.simd_eq(f64::NEG_INFINITY) & chains.trial.x[0].is_finite();
+        Outcome {
+            acceptance: gain.is_finite().select(exp(gain.min(0.0)), splat(simd, 0.0)),
+            diverged: !(gain.simd_gt(-DIVERGENT_ERROR) | beyond_wall),
+            energy: accepted.select(after, before),
+        }
+    }
+
+    /// Draws a new momentum, and returns its kinetic energy.
+    #[inline(always)]
+    fn refresh(&mut self, simd: S, chains: &mut Chains<'_, S>) -> Lanes<S> {
+        let dense = self.velocity.len();
+        for momentum in &mut self.momentum {
+            *momentum = chains.normal(simd);
+        }
+        let energy = dot(&self.momentum, &self.momentum) * 0.5;
+        self.velocity.copy_from_slice(&self.momentum[..dense]);
+        self.metric.momentum.multiply(simd, &self.velocity, &mut self.momentum);
+        energy
+    }
+
+    #[inline(always)]
+    fn kinetic_energy(&mut self, simd: S) -> Lanes<S> {
+        self.metric.velocity.multiply(simd, &self.momentum, &mut self.velocity);
+        let mut sum = dot(&self.velocity, &self.momentum);
+        for &momentum in &self.momentum[self.velocity.len()..] {
+            sum += momentum * momentum;
+        }
+        sum * 0.5
+    }
+
+    #[inline(always)]
+    fn kick(&mut self, time: Lanes<S>, gradient: &[Lanes<S>]) {
+        let (dense, rest) = self.momentum.split_at_mut(self.velocity.len());
+        add_scaled(dense, time, gradient);
+        for ((momentum, &slope), &sd) in rest.iter_mut().zip(&gradient[dense.len()..]).zip(&self.metric.shape.sds) {
+            *momentum += time * sd * slope;
+        }
+    }
+
+    #[inline(always)]
+    fn drift(&mut self, simd: S, time: Lanes<S>, walls: &Walls, x: &mut [Lanes<S>]) {
+        let (dense, rest) = x.split_at_mut(self.velocity.len());
+        self.metric.velocity.multiply(simd, &self.momentum, &mut self.velocity);
+        if walls.linear {
+            self.reflector.drift(walls, time, dense, &mut self.momentum, &mut self.velocity);
+        } else {
+            add_scaled(dense, time, &self.velocity);
+        }
+        for ((x, &momentum), &sd) in rest.iter_mut().zip(&self.momentum[dense.len()..]).zip(&self.metric.shape.sds) {
+            *x += time * sd * momentum;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Metropolis jumps between separate modes, which give each its right weight.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::chains::Chains;
+use super::metric::Packed;
+use super::modes::Mode;
+use crate::lanes::{Lanes, splat, zeros};
+
+struct Landing {
+    centre: Vec<f64>,
+    root: Packed,
+    inverse_root: Packed,
+    log_volume: f64,
+}
+
+pub struct Jumps<S: Simd> {
+    landings: Vec<Landing>,
+    standard: Vec<Lanes<S>>,
+}
+
+impl<S: Simd> Jumps<S> {
+    pub fn new(simd: S, modes: &[Mode]) -> Self {
+        let landing = |mode: &Mode| Landing {
+            centre: mode.centre.clone(),
+            root: Packed::new(&mode.shape.root),
+            inverse_root: Packed::new(&mode.shape.inverse_root),
+            log_volume: mode.log_volume,
+        };
+        let separate = if modes.len() > 1 { modes } else { &[] };
+        Self { landings: separate.iter().map(landing).collect(), standard: zeros(simd, modes[0].shape.root.nrows()) }
+    }
+
+    /// The evaluations in one [`Self::attempt`].
+    pub fn attempts(&self) -> usize {
+        self.landings.len() * self.landings.len().saturating_sub(1) / 2 + self.landings.len() / 2
+    }
+
+    /// Picks two modes blindly, and proposes the point that stands to the second as the chain's
+    /// position does to the first. The reverse pair is as likely, and undoes the move.
+    #[simd]
+    pub fn attempt(&mut self, simd: S, chains: &mut Chains<'_, S>) {
+        let count = self.landings.len();
+        for _ in 0..self.attempts() {
+            let first = chains.random.index(count);
+            let (from, to) =
+                (&self.landings[first], &self.landings[(first + 1 + chains.random.index(count - 1)) % count]);
+            for ((trial, &x), &centre) in chains.trial.x.iter_mut().zip(&chains.current.x).zip(&from.centre) {
+                *trial = x - centre;
+            }
+            from.inverse_root.multiply(simd, &chains.trial.x, &mut self.standard);
+            to.root.multiply(simd, &self.standard, &mut chains.trial.x);
+            for (trial, &centre) in chains.trial.x.iter_mut().zip(&to.centre) {
+                *trial += centre;
+            }
+            chains.propose(simd, splat(simd, to.log_volume - from.log_volume));
+        }
+    }
+}

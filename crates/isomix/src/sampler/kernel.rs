@@ -1,0 +1,99 @@
+//! One iteration of the default sampler: a trajectory, then jumps and trades where they are needed.
+
+use fearless_simd::prelude::*;
+
+use super::chains::Chains;
+use super::hamiltonian::{Hamiltonian, Outcome, Trail};
+use super::jumps::Jumps;
+use super::modes::{self, Peak};
+use super::trades::Trades;
+use crate::error::Result;
+use crate::fit::{Watcher, report};
+
+/// The watcher hears from the sampler about this often, in rough nanoseconds of work.
+const REPORT_COST: f64 = 5e6;
+
+pub struct Kernel<'m, S: Simd> {
+    pub chains: Chains<'m, S>,
+    pub hamiltonian: Hamiltonian<S>,
+    pub trades: Trades,
+    jumps: Jumps<S>,
+    peaks: Vec<Peak>,
+    /// The number of separate modes.
+    pub modes: usize,
+    watcher: Watcher<'m>,
+    /// The evaluations at the last report.
+    reported: usize,
+}
+
+impl<'m, S: Simd> Kernel<'m, S> {
+    /// Finds the modes, and starts the chains around them with the shape of the largest.
+    pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
+        let simd = chains.density.simd;
+        let mut peaks = modes::search(&mut chains, watcher)?;
+        let modes = modes::distinguish(&mut chains, &mut peaks);
+        chains.density.centre(|coordinate| modes[0].precision(coordinate));
+        modes::start(&mut chains, &modes);
+        if super::knob("DEBUG", 0.0) > 0.0 {
+            eprintln!(
+                "dim {} dense {} cost {:.0} search evals {} modes {:.1?}",
+                chains.current.x.len(),
+                chains.density.coordinates.dense,
+                chains.density.cost,
+                chains.density.evaluations,
+                modes.iter().map(|m| m.log_mass - modes[0].log_mass).collect::<Vec<_>>()
+            );
+        }
+        Ok(Self {
+            hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
+            trades: Trades::new(chains.density.model, &mut chains.random),
+            jumps: Jumps::new(simd, &modes),
+            modes: modes.len(),
+            chains,
+            peaks,
+            watcher,
+            reported: 0,
+        })
+    }
+
+    /// Climbs from where the chains are, in case one has found a mode that the search missed.
+    pub fn search_again(&mut self) {
+        let current = self.chains.current.clone();
+        self.chains.trial.clone_from(&current);
+        self.peaks.extend(modes::climb_from_trial(&mut self.chains));
+        let modes = modes::distinguish(&mut self.chains, &mut self.peaks);
+        (self.jumps, self.modes) = (Jumps::new(self.chains.density.simd, &modes), modes.len());
+        self.chains.current = current;
+    }
+
+    /// One trajectory of `steps` steps of about `size`.
+    #[inline]
+    pub fn glide(&mut self, size: f64, steps: usize, trail: Option<&mut Trail<S>>) -> Outcome<S> {
+        self.hamiltonian.transition(self.chains.density.simd, &mut self.chains, size, steps, trail)
+    }
+
+    /// The moves that a trajectory cannot make.
+    #[inline]
+    pub fn leap(&mut self) {
+        if self.leaps() > 0 {
+            self.jumps.attempt(self.chains.density.simd, &mut self.chains);
+            self.trades.attempt(self.chains.density.simd, &mut self.chains);
+        }
+    }
+
+    /// The evaluations in one [`Self::leap`].
+    pub fn leaps(&self) -> usize {
+        self.jumps.attempts() + self.trades.attempts()
+    }
+
+    /// Reports progress if enough work has been done since the last time.
+    #[inline]
+    pub fn report(&mut self, stage: &'static str, fraction: f64) -> Result<()> {
+        let density = &self.chains.density;
+        if (density.evaluations - self.reported) as f64 * density.cost < REPORT_COST {
+            return Ok(());
+        }
+        self.reported = density.evaluations;
+        report(self.watcher, stage, fraction)
+    }
+}

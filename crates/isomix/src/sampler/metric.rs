@@ -1,0 +1,110 @@
+//! The shape that the sampler expects of the posterior: a full covariance for the first
+//! coordinates, and a variance for each of the rest.
+
+use fearless_simd::prelude::*;
+use nalgebra::{DMatrix, DVector};
+
+use crate::lanes::{Lanes, splat};
+
+/// A square matrix laid out so that four rows are multiplied at a time.
+#[derive(Debug, Clone)]
+pub struct Packed {
+    size: usize,
+    blocks: Vec<[f64; 4]>,
+}
+
+impl Packed {
+    pub fn new(matrix: &DMatrix<f64>) -> Self {
+        let size = matrix.nrows();
+        let block = |first: usize, column: usize| {
+            [0, 1, 2, 3].map(|i| matrix.get((first + i, column)).map_or(0.0, |&entry| entry))
+        };
+        Self {
+            size,
+            blocks: (0..size).step_by(4).flat_map(|first| (0..size).map(move |column| block(first, column))).collect(),
+        }
+    }
+
+    /// Writes the matrix times the first entries of `vector` to the first entries of `product`.
+    #[inline(always)]
+    pub fn multiply<S: Simd>(&self, simd: S, vector: &[Lanes<S>], product: &mut [Lanes<S>]) {
+        let (vector, product) = (&vector[..self.size], &mut product[..self.size]);
+        for first in (0..self.size).step_by(4) {
+            let mut sums = [splat(simd, 0.0); 4];
+            for (entries, &value) in self.blocks[first / 4 * self.size..].iter().zip(vector) {
+                for i in 0..4 {
+                    sums[i] += value * entries[i];
+                }
+            }
+            for (i, sum) in sums.into_iter().enumerate() {
+                if let Some(product) = product.get_mut(first + i) {
+                    *product = sum;
+                }
+            }
+        }
+    }
+}
+
+/// A covariance as `root rootᵀ`.
+#[derive(Debug, Clone)]
+pub struct Shape {
+    pub root: DMatrix<f64>,
+    pub inverse_root: DMatrix<f64>,
+    /// The SDs of the remaining coordinates.
+    pub sds: Vec<f64>,
+}
+
+/// The eigenvalues and eigenvectors of a symmetric matrix; those of the identity if it is not finite.
+pub fn eigen(matrix: DMatrix<f64>) -> (DVector<f64>, DMatrix<f64>) {
+    let size = matrix.nrows();
+    let finite = matrix.iter().all(|entry| entry.is_finite());
+    match finite.then(|| matrix.try_symmetric_eigen(1e-14, 100 * size)).flatten() {
+        Some(eigen) => (eigen.eigenvalues, eigen.eigenvectors),
+        None => (DVector::repeat(size, 1.0), DMatrix::identity(size, size)),
+    }
+}
+
+/// `matrix diag(factors)`.
+pub fn scale_columns(mut matrix: DMatrix<f64>, factors: &DVector<f64>) -> DMatrix<f64> {
+    matrix.column_iter_mut().zip(factors).for_each(|(mut column, &factor)| column *= factor);
+    matrix
+}
+
+/// `a bᵀ`. The library's own product fuses operations on some processors, which changes the bits.
+pub fn times_transpose(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
+    let mut product = DMatrix::zeros(a.nrows(), b.nrows());
+    for (mut sum, row) in product.column_iter_mut().zip(b.row_iter()) {
+        for (column, &factor) in a.as_slice().chunks_exact(a.nrows()).zip(row.iter()) {
+            sum.as_mut_slice().iter_mut().zip(column).for_each(|(sum, entry)| *sum += factor * entry);
+        }
+    }
+    product
+}
+
+/// `a b`.
+pub fn times(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
+    times_transpose(a, &b.transpose())
+}
+
+/// A [`Shape`] ready for Hamiltonian dynamics.
+#[derive(Debug, Clone)]
+pub struct Metric {
+    pub shape: Shape,
+    pub covariance: DMatrix<f64>,
+    /// Turns momentum into velocity.
+    pub velocity: Packed,
+    /// Turns standard normal numbers into momentum.
+    pub momentum: Packed,
+}
+
+impl Metric {
+    pub fn new(shape: Shape) -> Self {
+        let covariance = times_transpose(&shape.root, &shape.root);
+        Self {
+            velocity: Packed::new(&covariance),
+            momentum: Packed::new(&shape.inverse_root.transpose()),
+            covariance,
+            shape,
+        }
+    }
+}

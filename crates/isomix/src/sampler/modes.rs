@@ -1,0 +1,210 @@
+//! Finds the posterior's separate modes, and a Gaussian that approximates each.
+
+use fearless_simd::prelude::*;
+use nalgebra::{DMatrix, DVector};
+
+use super::chains::Chains;
+use super::climb;
+use super::metric::{Shape, eigen, scale_columns, times_transpose};
+use crate::density::REFERENCE_TAU;
+use crate::error::{Error, Result};
+use crate::fit::{Watcher, report};
+use crate::lanes::{CHAINS, Lanes, splat};
+
+/// Coordinates are scaled so that none is much wider than 1; no precision is taken as less than this.
+const LEAST_PRECISION: f64 = 0.25;
+
+/// The precision that each τ's coordinate is given until draws show better.
+const TAU_PRECISION: f64 = 10.0;
+
+/// A mode whose approximate mass is this many nats below the largest is ignored.
+const NEGLIGIBLE: f64 = 10.0;
+
+const MOST_MODES: usize = 6;
+
+/// A local maximum of what [`climb`] climbs.
+#[derive(Debug, Clone)]
+pub struct Peak {
+    x: Vec<f64>,
+    value: f64,
+}
+
+/// A peak with the Gaussian that has its curvature.
+#[derive(Debug, Clone)]
+pub struct Mode {
+    pub centre: Vec<f64>,
+    pub shape: Shape,
+    /// The log determinant of the shape's root.
+    pub log_volume: f64,
+    pub log_mass: f64,
+}
+
+/// Climbs from starts all over the simplex.
+pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
+    let rounds = if chains.density.cost > 20_000.0 { 3 } else { 6 };
+    let mut peaks = Vec::new();
+    for _ in 0..rounds {
+        report(watcher, "looking for modes", 0.0)?;
+        scatter(chains);
+        peaks.extend(climb_from_trial(chains));
+    }
+    if peaks.is_empty() {
+        let found = "the model gives these data no probability at any diet that was tried";
+        return Err(Error::input("", found, "Check that mixtures and sources are in the same units, and their SDs."));
+    }
+    Ok(peaks)
+}
+
+/// Climbs from the trial position, with every τ at its reference.
+pub fn climb_from_trial<S: Simd>(chains: &mut Chains<'_, S>) -> Vec<Peak> {
+    let (simd, scales) = (chains.density.simd, chains.density.model.design.scales.len());
+    chains.trial.x[chains.density.coordinates.tau..][..scales].fill(splat(simd, libm::log(REFERENCE_TAU)));
+    climb::climb(simd, chains);
+    let peak = |chain: usize| Peak {
+        x: chains.current.x.iter().map(|x| x[chain]).collect(),
+        value: chains.current.value[chain],
+    };
+    (0..CHAINS).map(peak).filter(|peak| peak.value.is_finite()).collect()
+}
+
+fn scatter<S: Simd>(chains: &mut Chains<'_, S>) {
+    let simd = chains.density.simd;
+    for i in 0..chains.trial.x.len() {
+        chains.trial.x[i] = chains.normal(simd) * 0.5;
+    }
+    let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
+    for (effect, &offset) in coordinates.effects.iter().enumerate() {
+        let widen = if model.effect_scale(effect).is_some() { 1.2 } else { 2.0 };
+        chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= widen);
+    }
+    (0..CHAINS).for_each(|chain| chains.scatter_shares(chain));
+}
+
+/// The distinct modes among `peaks` that have any mass, the largest first.
+pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &mut [Peak]) -> Vec<Mode> {
+    peaks.sort_by(|a, b| b.value.total_cmp(&a.value));
+    let mut modes: Vec<Mode> = Vec::new();
+    for peak in peaks.iter().take_while(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE) {
+        if modes.len() < 2 * MOST_MODES && modes.iter().all(|mode| mode.distance(&peak.x) > 1.0) {
+            modes.push(Mode::new(chains, peak));
+        }
+    }
+    modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
+    let least = modes[0].log_mass - NEGLIGIBLE;
+    modes.into_iter().take(MOST_MODES).filter(|mode| mode.log_mass >= least).collect()
+}
+
+impl Mode {
+    fn new<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak) -> Self {
+        let (precision, rest) = curvature(chains, &peak.x);
+        let (values, vectors) = eigen(precision);
+        let roots = values.map(|value| value.abs().max(LEAST_PRECISION).sqrt());
+        let power = |factors: &DVector<f64>| times_transpose(&scale_columns(vectors.clone(), factors), &vectors);
+        let sds = rest.iter().map(|precision| precision.max(1.0).sqrt().recip()).collect();
+        let shape = Shape { root: power(&roots.map(f64::recip)), inverse_root: power(&roots), sds };
+        let log_volume = -roots.iter().map(|&root| libm::log(root)).sum::<f64>();
+        Self { centre: peak.x.clone(), shape, log_volume, log_mass: peak.value + log_volume }
+    }
+
+    /// The Mahalanobis distance of `x` in the dense coordinates.
+    fn distance(&self, x: &[f64]) -> f64 {
+        let offset = DVector::from_fn(self.shape.root.nrows(), |i, _| x[i] - self.centre[i]);
+        (&self.shape.inverse_root * offset).norm()
+    }
+
+    /// A compromise between one coordinate's precision given the others and its marginal precision.
+    pub fn precision(&self, i: usize) -> f64 {
+        match i.checked_sub(self.shape.root.nrows()) {
+            Some(rest) => self.shape.sds[rest].powi(-2),
+            None => {
+                let w = crate::sampler::knob("CW", 0.5);
+                self.shape.inverse_root.column(i).norm_squared().powf(w)
+                    / self.shape.root.column(i).norm_squared().powf(1.0 - w)
+            }
+        }
+    }
+}
+
+/// Minus the Hessian at `x` by central differences: all of it for the dense coordinates, and for the
+/// rest an estimate of its diagonal from random signs.
+fn curvature<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64]) -> (DMatrix<f64>, Vec<f64>) {
+    const PROBES: usize = 12;
+    let (simd, coordinates) = (chains.density.simd, chains.density.coordinates.clone());
+    let (dense, zero) = (coordinates.dense, splat(simd, 0.0));
+    let mut direction = vec![zero; x.len()];
+    place(chains, x, &direction, 0.0);
+    let slacks = (0..chains.walls.all.len()).map(|wall| chains.walls.slack(wall, chains.density.shares())[0]);
+    let step = slacks.fold(1e-2, f64::min) * 1e-3;
+    let mut precision = DMatrix::zeros(dense, dense);
+    for first in (0..dense).step_by(CHAINS) {
+        let columns = first..dense.min(first + CHAINS);
+        direction.fill(zero);
+        columns.clone().for_each(|column| direction[column][column - first] = 1.0);
+        let change = difference(chains, x, &direction, step);
+        columns.for_each(|column| (0..dense).for_each(|row| precision[(row, column)] = change[row][column - first]));
+    }
+    precision = (&precision + precision.transpose()) / 2.0;
+    for tau in (coordinates.tau..).take(chains.density.model.design.scales.len()) {
+        precision.row_mut(tau).fill(0.0);
+        precision.column_mut(tau).fill(0.0);
+        precision[(tau, tau)] = TAU_PRECISION;
+    }
+    let mut rest = vec![0.0; x.len() - dense];
+    direction.fill(zero);
+    for _ in 0..if rest.is_empty() { 0 } else { PROBES } {
+        direction[dense..].iter_mut().for_each(|sign| sign.fill_with(|| (chains.random.uniform() - 0.5).signum()));
+        let change = difference(chains, x, &direction, step);
+        for (i, sum) in (dense..).zip(&mut rest) {
+            *sum += (change[i] * direction[i]).iter().sum::<f64>() / (PROBES * CHAINS) as f64;
+        }
+    }
+    (precision, rest)
+}
+
+/// Evaluates the trial at `x + step × direction`.
+fn place<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64], direction: &[Lanes<S>], step: f64) {
+    for ((trial, &x), &direction) in chains.trial.x.iter_mut().zip(x).zip(direction) {
+        *trial = direction * step + x;
+    }
+    climb::evaluate(chains.density.simd, chains);
+}
+
+/// How fast the gradient falls along `direction`.
+fn difference<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64], direction: &[Lanes<S>], step: f64) -> Vec<Lanes<S>> {
+    place(chains, x, direction, -step);
+    let behind = chains.trial.gradient.clone();
+    place(chains, x, direction, step);
+    behind.iter().zip(&chains.trial.gradient).map(|(&behind, &ahead)| (behind - ahead) * (0.5 / step)).collect()
+}
+
+/// Starts the chains in turn from each mode that has real mass, twice as widely as its Gaussian
+/// spreads, or less where the density would otherwise be far below any that they will meet.
+pub fn start<S: Simd>(chains: &mut Chains<'_, S>, modes: &[Mode]) {
+    let (simd, size) = (chains.density.simd, chains.current.x.len());
+    let real = modes.iter().filter(|mode| mode.log_mass > modes[0].log_mass - 3.0).count();
+    let mut offsets = vec![splat(simd, 0.0); size];
+    for chain in 0..CHAINS {
+        let Mode { centre, shape, .. } = &modes[chain % real];
+        let dense = &shape.root * DVector::from_fn(shape.root.nrows(), |_, _| 2.0 * chains.random.normal());
+        let rest: Vec<f64> = shape.sds.iter().map(|sd| sd * chains.random.normal()).collect();
+        for (i, &offset) in dense.iter().chain(&rest).enumerate() {
+            (chains.trial.x[i][chain], offsets[i][chain]) = (centre[i], offset);
+        }
+    }
+    chains.evaluate_trial(simd);
+    chains.current.clone_from(&chains.trial);
+    let (centres, lowest) = (chains.current.x.clone(), chains.current.value - (20.0 + 2.0 * size as f64));
+    let mut waiting = lowest.is_finite();
+    for attempt in 0..30 {
+        for ((trial, &centre), &offset) in chains.trial.x.iter_mut().zip(&centres).zip(&offsets) {
+            *trial = centre + offset * 0.7f64.powi(attempt);
+        }
+        chains.evaluate_trial(simd);
+        let placed = waiting & chains.trial.value.simd_gt(lowest);
+        chains.current.take(placed, &chains.trial);
+        waiting &= !placed;
+        if waiting.all_false() {
+            break;
+        }
+    }
+}
