@@ -42,7 +42,7 @@ impl<S: Simd> Recorder<S> {
     #[inline]
     pub fn push(&mut self, chains: &mut Chains<'_, S>, energy: Lanes<S>, steps: usize, diverged: Mask<S>) {
         chains.density.parameters(chains.density.simd, &chains.current.x, &mut self.values);
-        let (draws, length) = (&mut self.draws, self.draws.chain_length());
+        let (length, draws) = (self.draws.chain_length(), &mut self.draws);
         let columns = draws.parameters.iter_mut().zip(&self.values);
         for (column, value) in
             columns.chain([(&mut draws.log_density, &chains.current.value), (&mut draws.energy, &energy)])

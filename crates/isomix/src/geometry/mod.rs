@@ -1,0 +1,1 @@
+//! What the sources and tracers allow, before any fit.

@@ -1,0 +1,1 @@
+//! Studies that were not made: simulated, planned or altered ones.
