@@ -30,3 +30,9 @@ pub use fit::Fit;
 pub use settings::Settings;
 pub use study::Study;
 pub use table::{Answer, Table};
+
+#[cfg(test)]
+extern crate self as isomix;
+#[cfg(test)]
+#[path = "../tests/support/recipe.rs"]
+mod recipe;
