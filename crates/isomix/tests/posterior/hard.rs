@@ -1,0 +1,66 @@
+//! Awkward studies converge with the defaults, and two seeds agree.
+
+use serde_json::json;
+
+use crate::recipe::{Kind, Recipe};
+use crate::{assert_agree, part};
+
+fn assert_settles(recipe: Recipe) {
+    let [a, b] = [1, 2].map(|seed| {
+        let mut study = recipe.study();
+        study.settings.seed = Some(seed);
+        part(study)
+    });
+    for source in 0..recipe.sources {
+        assert_agree(a.summary(0, source), b.summary(0, source));
+    }
+}
+
+fn of_each_kind(recipe: Recipe) {
+    for kind in [Kind::Known, Kind::Summarised(10), Kind::Raw(10)] {
+        assert_settles(Recipe { kind, ..recipe.clone() });
+    }
+}
+
+#[test]
+fn twenty_thousand_mixtures() {
+    of_each_kind(Recipe { sources: 4, mixtures: 20_000, ..Recipe::default() });
+    let settings = json!({ "error": "process" });
+    assert_settles(Recipe { sources: 4, mixtures: 20_000, kind: Kind::Known, settings, ..Recipe::default() });
+}
+
+#[test]
+fn twelve_sources_on_two_tracers() {
+    of_each_kind(Recipe { sources: 12, ..Recipe::default() });
+}
+
+#[test]
+fn six_sources_on_twenty_tracers() {
+    assert_settles(Recipe { sources: 6, tracers: 20, ..Recipe::default() });
+}
+
+#[test]
+fn six_raw_samples_on_twenty_tracers() {
+    let study =
+        Recipe { sources: 4, tracers: 20, kind: Kind::Raw(6), correlation: 0.3, ..Recipe::default() }.simulate();
+    let part = part(study.study());
+    for (source, truth) in study.diet.iter().enumerate() {
+        let summary = part.summary(0, source);
+        assert!((summary.mean - truth).abs() < 4.0 * summary.sd, "{truth} is not {summary:?}");
+    }
+}
+
+#[test]
+fn one_mixture() {
+    of_each_kind(Recipe { sources: 4, mixtures: 1, ..Recipe::default() });
+}
+
+#[test]
+fn two_nearly_identical_sources() {
+    of_each_kind(Recipe { separation: 1e-4, mixtures: 200, ..Recipe::default() });
+}
+
+#[test]
+fn mixtures_far_outside_the_sources() {
+    of_each_kind(Recipe { sources: 4, offset: 40.0, ..Recipe::default() });
+}
