@@ -1,6 +1,26 @@
 //! Bytes and data frames become tables of text and numbers.
 
+mod column;
+mod delimited;
+mod findings;
+mod grid;
+mod header;
+mod layout;
+pub mod limits;
+mod names;
+mod number;
+mod sheet;
+mod vocabulary;
+mod workbook;
+
 use indexmap::IndexMap;
+
+pub(crate) use column::{Column, Labels, Quantity};
+pub(crate) use findings::{Findings, count, rows_named};
+pub(crate) use header::{Header, Name, Statistic};
+pub use limits::MAX_FILE_BYTES;
+pub(crate) use names::{ALL, Names, excerpt, fold, is_slip, printable};
+pub(crate) use sheet::{File, Sheet};
 
 /// One column of a data frame.
 #[derive(Debug, Clone)]

@@ -1,59 +1,21 @@
 //! The one settings type: a key in `analysis.toml`, a flag and an R or Python argument are the
 //! same field.
 
+mod check;
+mod kinds;
+mod text;
+mod value;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+pub use kinds::*;
+pub use text::split_names;
+use value::{Setting, Shape, convert};
 
-/// How the mixtures vary around their mean.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ErrorStructure {
-    /// The sources' spread, times a factor for each tracer.
-    Multiplicative,
-    /// The sources' spread, plus a residual variance for each tracer.
-    Additive,
-    /// The sources' spread alone.
-    Process,
-    /// One free covariance matrix.
-    Residual,
-}
-
-/// Whether all mixtures have the same error in their discrimination.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum DiscriminationError {
-    /// One error for all sources and mixtures.
-    Shared,
-    /// Extra spread in each source.
-    Independent,
-}
-
-/// A published tool whose model is reproduced.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Preset {
-    /// MixSIAR 3.1.
-    Mixsiar,
-    /// SIAR 4.2.
-    Siar,
-    /// MixSIR.
-    Mixsir,
-    /// simmr 0.5.
-    Simmr,
-}
-
-/// How the posterior is sampled.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Sampler {
-    /// Self-tuning Hamiltonian Monte Carlo.
-    Auto,
-    /// Metropolis–Hastings with a Dirichlet proposal.
-    Metropolis,
-}
+use crate::error::{Problem, Result, nearest};
+use crate::input::Findings;
 
 /// One setting, as interfaces list it.
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +38,21 @@ macro_rules! settings {
         impl Settings {
             /// Every setting.
             pub const KEYS: &[Key] = &[$(Key { name: stringify!($name), help: concat!($($help),+) },)+];
+
+            fn set(&mut self, key: &str, value: &Value) -> std::result::Result<(), Problem> {
+                match key {
+                    $(stringify!($name) => self.$name = convert(key, value)?,)+
+                    _ => return Err(unknown_key(key)),
+                }
+                Ok(())
+            }
+
+            fn shape(key: &str) -> std::result::Result<Shape, Problem> {
+                match key {
+                    $(stringify!($name) => Ok(<$type>::SHAPE),)+
+                    _ => Err(unknown_key(key)),
+                }
+            }
         }
     };
 }
@@ -85,7 +62,9 @@ settings! {
     mixtures: String,
     /// The table of sources.
     sources: String,
-    /// The tracers to use.
+    /// A workbook or a single table that holds the whole study, in place of `mixtures` and `sources`.
+    data: String,
+    /// The tracers to use. By default, those that the sources and the mixtures share.
     tracers: Vec<String>,
     /// How the shares vary, as in `~ Sex + Length + (1 | Region/Pack)`.
     formula: String,
@@ -93,20 +72,66 @@ settings! {
     by: String,
     /// A column of both tables; each of its levels has its own sources.
     sources_by: String,
+    /// The levels of `sources_by` that lack a source, as in `{ Salmon = ["inland"] }`.
+    absent: Lists,
+    /// A table of discrimination factors, or their means, as in `{ d13C = 1, d15N = 3.4 }`. The default is none.
+    discrimination: DiscriminationInput,
+    /// The SDs of discrimination factors that are given as numbers. The default is 0.
+    discrimination_sd: Numbers,
     /// A column of the mixtures and the discrimination; each level has its own discrimination.
     discrimination_by: String,
     /// `shared` (the default) or `independent`.
     discrimination_error: DiscriminationError,
+    /// How many times the discrimination applies. The default is 1.
+    trophic_steps: f64,
+    /// A table of concentrations, or `false` for none. By default they are used when the sources give them.
+    concentration: ConcentrationInput,
     /// `multiplicative`, `additive`, `process` or `residual`. By default the design picks it.
     error: ErrorStructure,
     /// A known residual SD for each tracer, which implies the additive error.
     residual_sd: IndexMap<String, f64>,
+    /// Dirichlet weights, as in `{ Deer = 2, Salmon = 1 }`, or a set for each level of `by`. The default is 1.
+    prior: Numbers,
+    /// A prior from counts of each source, such as items in stomachs, or a set for each level of `by`.
+    prior_counts: Numbers,
+    /// A prior from the expected share of each source, or a set for each level of `by`.
+    prior_means: Numbers,
+    /// The SDs of `prior_means`, which set the prior's strength.
+    prior_sds: Numbers,
+    /// The weight of `prior_counts` or `prior_means`. The default is the number of sources.
+    prior_strength: Numbers,
+    /// Limits on the shares, as in `["Seal <= 0.3", "Deer > Salmon"]`.
+    constraints: Vec<String>,
+    /// The true share of each source, when it is known, to compare the fit with.
+    truth: IndexMap<String, f64>,
     /// The SD of the normal prior on fixed effects. The default is 1.
     effect_scale: f64,
     /// The scale of the half-t prior on the SDs of group effects. The default is 1.
     tau_scale: f64,
     /// `mixsiar`, `siar`, `mixsir` or `simmr`: that tool's model in place of the defaults.
     preset: Preset,
+    /// Use only the mixtures with these values, as in `{ Season = ["summer"] }`.
+    keep_mixtures: Lists,
+    /// Leave out the mixtures with these values, as in `{ ID = ["w12"] }`.
+    drop_mixtures: Lists,
+    /// Use only these sources, or the source rows with these values, as in `{ Year = 2020 }`.
+    keep_sources: Selection,
+    /// Leave out these sources, or the source rows with these values.
+    drop_sources: Selection,
+    /// Which rows of a single table are mixtures, as in `{ Type = "wolf" }`. The rest are sources.
+    mixture_rows: Lists,
+    /// The column that names the sources, when that is not plain from the table.
+    source_column: String,
+    /// Headers to read as others, as in `{ carbon = "d13C", spread = "SD d13C" }`.
+    columns: IndexMap<String, String>,
+    /// The sheet that holds each table, as in `{ mixtures = "2020", sources = "Prey" }`.
+    sheets: IndexMap<String, String>,
+    /// What else marks a missing value, besides a blank, `NA`, `NaN`, `n/a` and `#N/A`.
+    missing: Vec<String>,
+    /// `point` or `comma`: the decimal mark, for files that leave it in doubt.
+    decimal: Decimal,
+    /// The encoding of text files, such as `windows-1252`. The default is UTF-8, or UTF-16 with its mark.
+    encoding: String,
     /// `auto` (the default) or `metropolis`.
     sampler: Sampler,
     /// The concentration of the Metropolis proposal. The default is 600.
@@ -122,21 +147,38 @@ settings! {
 }
 
 impl Settings {
-    /// Checks and converts settings from any interface.
+    /// The settings whose value, when it is a string, is the path of a table.
+    pub const TABLE_KEYS: &[&str] = &["data", "mixtures", "sources", "discrimination", "concentration"];
+
+    /// Checks and converts settings from any interface. A null is the default.
     pub fn from_map(map: Map<String, Value>) -> Result<Self> {
-        serde_json::from_value(Value::Object(map))
-            .map_err(|error| Error::input("settings", error.to_string(), "Correct it."))
+        let mut settings = Self::default();
+        let mut findings = Findings::default();
+        for (key, value) in &map {
+            findings.keep(settings.set(key, value));
+        }
+        if findings.is_clean() {
+            settings.check(&mut findings);
+        }
+        findings.finish(Some(settings)).map(|(settings, _)| settings)
     }
 
-    /// The settings in the text of an analysis file called `file`, not yet checked.
-    pub fn parse_toml(text: &str, file: &str) -> Result<Map<String, Value>> {
-        toml::from_str(text).map_err(|error| Error::input(file, error.to_string(), "Correct it."))
+    /// The path that one of [`Settings::TABLE_KEYS`] gives.
+    pub(crate) fn path(&self, key: &str) -> Option<&str> {
+        match (key, &self.discrimination, &self.concentration) {
+            ("data", ..) => self.data.as_deref(),
+            ("mixtures", ..) => self.mixtures.as_deref(),
+            ("sources", ..) => self.sources.as_deref(),
+            ("discrimination", Some(DiscriminationInput::Table(path)), _)
+            | ("concentration", _, Some(ConcentrationInput::Table(path))) => Some(path),
+            _ => None,
+        }
     }
 
-    /// The value of setting `key` when it is typed after a command-line flag.
-    pub fn parse_flag(key: &str, text: &str) -> Result<Value> {
-        let parsed = toml::from_str::<Map<String, Value>>(&format!("{key} = {text}")).ok();
-        Ok(parsed.and_then(|mut map| map.remove(key)).unwrap_or_else(|| text.into()))
+    /// The tables that the caller must load, each once, as the settings spell them.
+    pub fn files(&self) -> Vec<String> {
+        let paths: indexmap::IndexSet<&str> = Self::TABLE_KEYS.iter().filter_map(|key| self.path(key)).collect();
+        paths.into_iter().map(String::from).collect()
     }
 
     /// The effective sample size that every share must reach.
@@ -148,4 +190,17 @@ impl Settings {
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
     }
+}
+
+/// How a message names the place of setting `key`.
+pub(crate) fn place(key: &str) -> String {
+    format!("setting `{key}`")
+}
+
+fn unknown_key(key: &str) -> Problem {
+    let remedy = match nearest(key, Settings::KEYS.iter().map(|key| key.name)) {
+        Some(name) => format!("Did you mean `{name}`?"),
+        None => "Remove it. `isomix fit --help` lists the settings.".into(),
+    };
+    Problem::new(place(key), "there is no such setting", remedy)
 }

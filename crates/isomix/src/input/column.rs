@@ -1,0 +1,355 @@
+//! The cells of one column, read as numbers or as labels.
+
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::collections::HashMap;
+
+use super::FrameColumn;
+use super::findings::{Findings, count, rows_named};
+use super::header::Header;
+use super::limits::MAX_MAGNITUDE;
+use super::names::{excerpt, fold, printable, trim};
+use super::number::{self, Habits, Written};
+use super::sheet::{Field, Sheet, Store};
+use crate::error::Problem;
+
+/// How many bad cells of one column are described in full.
+const MOST_DESCRIBED: usize = 5;
+
+/// What a column's numbers are, which sets the values that they may take.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Quantity {
+    /// A tracer's value or a discrimination.
+    Value,
+    /// An SD or a standard error.
+    Spread,
+    /// A sample size.
+    Count,
+    /// A concentration.
+    Concentration,
+}
+
+impl Quantity {
+    /// What is wrong with `value`, and the remedy.
+    fn fault(self, value: f64) -> Option<(&'static str, &'static str)> {
+        match self {
+            _ if value.abs() > MAX_MAGNITUDE => Some(("is too large", "Correct it, or use a larger unit.")),
+            Self::Value if value == -999.0 || value == -9999.0 => {
+                Some(("looks like a code for a missing value", "Leave the cell blank, or list the code in `missing`."))
+            }
+            Self::Spread if value < 0.0 => Some(("is negative", "An SD or a standard error must be zero or more.")),
+            Self::Count if value < 1.0 || value.fract() > 0.0 => {
+                Some(("is not a sample size", "Give a whole number, 1 or more."))
+            }
+            Self::Concentration if value <= 0.0 => Some(("is not positive", "A concentration must be above zero.")),
+            _ => None,
+        }
+    }
+}
+
+/// A column's distinct values, and which of them each row has.
+#[derive(Debug, Clone)]
+pub struct Labels {
+    /// In order of appearance; numbers in numeric order; a factor's in its own order.
+    pub levels: Vec<String>,
+    /// The value of each level, when all are numbers and the column is not a factor.
+    pub numbers: Option<Vec<f64>>,
+    /// Each row's index into `levels`, or [`Labels::BLANK`].
+    pub codes: Vec<u32>,
+}
+
+impl Labels {
+    /// The code of a missing value.
+    pub const BLANK: u32 = u32::MAX;
+
+    /// A row's index into `levels`.
+    pub fn code(&self, row: usize) -> Option<usize> {
+        (self.codes[row] != Self::BLANK).then_some(self.codes[row] as usize)
+    }
+
+    /// How many rows have each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        (0..self.codes.len()).filter_map(|row| self.code(row)).for_each(|code| counts[code] += 1);
+        counts
+    }
+}
+
+enum Cell<'a> {
+    Number(f64),
+    Text(&'a str),
+}
+
+/// Why a cell is not a number.
+enum Unreadable {
+    Text,
+    Ambiguous(f64),
+}
+
+/// One column of a [`Sheet`].
+#[derive(Debug, Clone, Copy)]
+pub struct Column<'a> {
+    pub(super) sheet: &'a Sheet<'a>,
+    pub(super) field: &'a Field,
+}
+
+impl PartialEq for Column<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.field, other.field)
+    }
+}
+
+impl<'a> Column<'a> {
+    /// The header as it is read.
+    pub fn header(&self) -> &'a Header {
+        &self.field.header
+    }
+
+    /// The header as the file has it.
+    pub fn typed(&self) -> &'a str {
+        &self.field.typed
+    }
+
+    /// The same column in another selection of the table's rows.
+    pub fn within<'s>(&self, sheet: &'s Sheet<'s>) -> Column<'s>
+    where
+        'a: 's,
+    {
+        Column { sheet, field: self.field }
+    }
+
+    fn title(&self) -> String {
+        match self.typed() {
+            "" => format!("column {}", self.field.position + 1),
+            typed => format!("column `{}`", excerpt(typed)),
+        }
+    }
+
+    /// The file, sheet and column, for a message.
+    pub fn place(&self) -> String {
+        format!("{}, {}", self.sheet.place(), self.title())
+    }
+
+    /// The file, sheet, rows and column, for a message.
+    pub fn place_of(&self, rows: &[usize]) -> String {
+        let numbers: Vec<u32> = rows.iter().map(|&row| self.sheet.number(row)).collect();
+        format!("{}, {}, {}", self.sheet.place(), rows_named(&numbers), self.title())
+    }
+
+    fn cell(&self, row: usize) -> Cell<'a> {
+        let (row, position) = (self.sheet.rows[row] as usize, self.field.position);
+        match &self.sheet.contents.store {
+            Store::Grid(grid) => Cell::Text(grid.cell(row, position)),
+            Store::Frame(frame) => match &frame[position].1 {
+                FrameColumn::Number(values) => Cell::Number(values[row]),
+                FrameColumn::Text { levels, codes, .. } => {
+                    Cell::Text(usize::try_from(codes[row]).map_or("", |code| trim(&levels[code])))
+                }
+            },
+        }
+    }
+
+    /// A cell as text.
+    pub fn text(&self, row: usize) -> Cow<'a, str> {
+        match self.cell(row) {
+            Cell::Text(text) => text.into(),
+            Cell::Number(value) if value.is_nan() => "".into(),
+            Cell::Number(value) => value.to_string().into(),
+        }
+    }
+
+    /// Whether a cell is blank or marked as missing.
+    pub fn is_blank(&self, row: usize) -> bool {
+        let marks = self.sheet.contents.settings.missing.as_deref().unwrap_or_default();
+        let is_code = |value: f64| marks.iter().any(|mark| mark.parse() == Ok(value));
+        match self.cell(row) {
+            Cell::Number(value) => value.is_nan() || is_code(value),
+            Cell::Text(text) if marks.is_empty() => number::is_missing(text),
+            Cell::Text(text) => {
+                let marked = marks.iter().any(|mark| mark.eq_ignore_ascii_case(text));
+                marked
+                    || number::is_missing(text)
+                    || matches!(number::parse(text), Some(Written::Sure(value, _)) if is_code(value))
+            }
+        }
+    }
+
+    /// Whether a cell is a number in any style.
+    pub fn is_number(&self, row: usize) -> bool {
+        match self.cell(row) {
+            Cell::Number(value) => !value.is_nan(),
+            Cell::Text(text) => number::parse(text).is_some(),
+        }
+    }
+
+    /// Whether the column is meant to hold numbers: at least half of its first values are.
+    pub fn is_numeric(&self) -> bool {
+        let filled: Vec<usize> = (0..self.sheet.len()).filter(|&row| !self.is_blank(row)).take(200).collect();
+        !filled.is_empty() && 2 * filled.iter().filter(|&&row| self.is_number(row)).count() >= filled.len()
+    }
+
+    /// Whether every cell is missing.
+    pub fn is_empty(&self) -> bool {
+        (0..self.sheet.len()).all(|row| self.is_blank(row))
+    }
+
+    /// Each cell's number, which is NaN where it is missing.
+    fn parsed(&self) -> impl Iterator<Item = Result<f64, Unreadable>> {
+        let contents = &self.sheet.contents;
+        let decimal = contents.settings.decimal;
+        // A workbook's own numbers reach here with a point, whatever its text cells use.
+        let points_are_decimal = matches!(&contents.store, Store::Grid(grid) if grid.separator.is_none());
+        let plain = points_are_decimal || contents.habits.is_none() && decimal.is_none();
+        let texts = (0..self.sheet.len()).map(|row| if let Cell::Text(text) = self.cell(row) { text } else { "" });
+        let habits = LazyCell::new(move || Habits::of(texts));
+        (0..self.sheet.len()).map(move |row| match self.cell(row) {
+            _ if self.is_blank(row) => Ok(f64::NAN),
+            Cell::Number(value) => Ok(value),
+            Cell::Text(text) => {
+                if let Some(value) = plain.then(|| number::parse_plain(text)).flatten() {
+                    return Ok(value);
+                }
+                match number::parse(text).ok_or(Unreadable::Text)? {
+                    Written::Sure(value, _) => Ok(value),
+                    Written::Either(value, mark) => {
+                        let shown = || habits.is_decimal(mark, contents.habits.unwrap_or_default());
+                        let is_decimal = decimal.map(|decimal| decimal == mark).or_else(shown);
+                        Ok(if is_decimal.ok_or(Unreadable::Ambiguous(value))? { value } else { (value * 1e3).round() })
+                    }
+                }
+            }
+        })
+    }
+
+    /// The column's numbers. A missing cell is NaN, and a bad one is reported and read as 1.
+    pub fn numbers(&self, quantity: Quantity, findings: &mut Findings) -> Vec<f64> {
+        let mut bad = Vec::new();
+        let read = |(row, parsed): (usize, Result<f64, Unreadable>)| match parsed {
+            Ok(value) if quantity.fault(value).is_none() => value,
+            _ => {
+                bad.push(row);
+                if bad.len() <= MOST_DESCRIBED {
+                    findings.push(self.describe(row, parsed, quantity));
+                }
+                1.0
+            }
+        };
+        let numbers = self.parsed().enumerate().map(read).collect();
+        if let Some(rest) = bad.get(MOST_DESCRIBED..).filter(|rest| !rest.is_empty()) {
+            let found = format!("{} cannot be used either", count(rest.len(), "more cell"));
+            findings.problem(self.place_of(rest), found, "Correct them in the same way.");
+        }
+        numbers
+    }
+
+    fn describe(&self, row: usize, parsed: Result<f64, Unreadable>, quantity: Quantity) -> Problem {
+        let text = self.text(row);
+        let censored = text.starts_with(['<', '>', '≤', '≥']) || ["bdl", "lod", "loq"].contains(&fold(&text).as_str());
+        let either;
+        let (found, remedy) = match parsed {
+            Ok(value) => quantity.fault(value).unwrap_or_default(),
+            Err(Unreadable::Ambiguous(value)) => {
+                either = format!("could be {value} or {}", (value * 1e3).round());
+                (either.as_str(), "Write it without a mark for thousands, or set `decimal` to \"comma\" or \"point\".")
+            }
+            Err(Unreadable::Text) if censored => (
+                "is a detection limit, not a measurement",
+                "Reading it as the limit or as missing would bias the shares. Put in the value that you want used, \
+                 such as half the limit, or leave this tracer out.",
+            ),
+            Err(Unreadable::Text) if text.contains('±') || text.contains("+/-") => {
+                ("holds two numbers", "Put the mean and the SD in columns of their own, such as `d13C` and `SD d13C`.")
+            }
+            Err(Unreadable::Text) => (
+                "is not a number",
+                "Write the number alone. If it is missing, leave it blank or list this mark in `missing`.",
+            ),
+        };
+        Problem::new(self.place_of(&[row]), format!("`{}` {found}", excerpt(&text)), remedy)
+    }
+
+    /// The column's labels. Those that differ only in case are joined, and the notes say so.
+    pub fn labels(&self, findings: &mut Findings) -> Labels {
+        let factor = match &self.sheet.contents.store {
+            Store::Frame(frame) => match &frame[self.field.position].1 {
+                FrameColumn::Text { codes, ordered: true, .. } => Some(codes),
+                _ => None,
+            },
+            Store::Grid(_) => None,
+        };
+        let mut rows: Vec<usize> = (0..self.sheet.len()).collect();
+        match factor {
+            Some(codes) => rows.sort_by_key(|&row| codes[self.sheet.rows[row] as usize]),
+            None => {
+                // Longer codes, such as those of tags, have more digits than a number keeps.
+                let exact =
+                    |value: Result<f64, _>| value.ok().filter(|value: &f64| value.is_nan() || value.abs() < 9e15);
+                if let Some(numbers) = self.parsed().map(exact).collect::<Option<Vec<f64>>>() {
+                    return self.numeric_labels(&numbers);
+                }
+            }
+        }
+        self.text_labels(&rows, findings)
+    }
+
+    fn numeric_labels(&self, values: &[f64]) -> Labels {
+        let mut order: Vec<(f64, u32)> =
+            values.iter().map(|value| value + 0.0).zip(0..).filter(|(value, _)| !value.is_nan()).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; values.len()] };
+        let mut numbers = Vec::new();
+        for run in order.chunk_by(|a, b| a.0 == b.0) {
+            let (value, row) = run[0];
+            run.iter().for_each(|&(_, row)| labels.codes[row as usize] = numbers.len() as u32);
+            // A code such as 007 keeps its zeros.
+            let code = (value.fract() == 0.0).then(|| self.text(row as usize));
+            let code = code.filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
+            labels.levels.push(code.map_or_else(|| value.to_string(), Cow::into_owned));
+            numbers.push(value);
+        }
+        Labels { numbers: Some(numbers), ..labels }
+    }
+
+    /// Labels in the order in which `rows` meets them.
+    fn text_labels(&self, rows: &[usize], findings: &mut Findings) -> Labels {
+        let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; rows.len()] };
+        let mut spellings = HashMap::new();
+        let mut folded = HashMap::new();
+        let mut joined = Vec::new();
+        // `Na` and `Nan` are names, though a number column would take them as missing.
+        for &row in rows.iter().filter(|&&row| !self.is_blank(row) || matches!(&*self.text(row), "Na" | "Nan")) {
+            labels.codes[row] = *spellings.entry(self.text(row)).or_insert_with_key(|text| {
+                let code = *folded.entry(fold(text)).or_insert(labels.levels.len());
+                match labels.levels.get(code) {
+                    Some(first) => joined.push(format!("`{}` is read as `{}`", excerpt(text), excerpt(first))),
+                    None => labels.levels.push(printable(text)),
+                }
+                code as u32
+            });
+        }
+        if !joined.is_empty() {
+            let more = if joined.len() > MOST_DESCRIBED { ", and others likewise" } else { "" };
+            joined.truncate(MOST_DESCRIBED);
+            findings.note("names_joined", format!("In {}, {}{more}.", self.place(), joined.join(", ")));
+        }
+        labels
+    }
+
+    /// The column's labels, none of which may be blank.
+    pub fn required_labels(&self, remedy: &str, findings: &mut Findings) -> Labels {
+        let labels = self.labels(findings);
+        let blank: Vec<usize> = (0..self.sheet.len()).filter(|&row| labels.code(row).is_none()).collect();
+        self.report_blank(&blank, remedy, findings);
+        labels
+    }
+
+    /// Reports that these rows, if there are any, lack a value that is needed.
+    pub fn report_blank(&self, rows: &[usize], remedy: &str, findings: &mut Findings) {
+        let found = match rows.first().map(|&row| self.text(row)) {
+            None => return,
+            Some(text) if text.is_empty() => "the value is blank".into(),
+            Some(text) => format!("`{}` marks the value as missing", excerpt(&text)),
+        };
+        findings.problem(self.place_of(rows), found, remedy);
+    }
+}

@@ -1,0 +1,191 @@
+//! What a header says: a name, perhaps with a unit and a statistic.
+
+use super::names::{fold, printable, trim};
+use super::vocabulary;
+
+/// What a column holds of a tracer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Statistic {
+    /// Its mean.
+    Mean,
+    /// Its standard deviation.
+    Sd,
+    /// The standard error of its mean.
+    Se,
+    /// Its sample size.
+    Count,
+    /// The concentration of its element.
+    Concentration,
+}
+
+impl Statistic {
+    const ALL: [Self; 5] = [Self::Mean, Self::Sd, Self::Se, Self::Count, Self::Concentration];
+
+    /// Its spellings, each before those that it contains.
+    fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Mean => &["means", "mean", "average", "avg"],
+            Self::Sd => &["standarddeviation", "stddev", "stdev", "sdev", "std", "sds", "1sd", "sd", "sigma", "σ"],
+            Self::Se => &["standarderror", "stderror", "stderr", "sem", "1se", "se"],
+            Self::Count => &["samplesize", "nsamples", "n"],
+            Self::Concentration => &["concentration", "concdep", "conc"],
+        }
+    }
+
+    /// The word that a header can use for it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Mean => "mean",
+            Self::Sd => "SD",
+            Self::Se => "SE",
+            Self::Count => "n",
+            Self::Concentration => "conc",
+        }
+    }
+
+    fn spelled(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|statistic| statistic.words().contains(&word))
+    }
+}
+
+/// A name without its spelling: `δ¹³C (‰)` and `d13C` are the same.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Name {
+    /// Its letters and digits in lower case, with a point for any mark between two digits.
+    pub stem: String,
+    /// Its unit, or whatever else stands in brackets.
+    pub unit: String,
+}
+
+impl Name {
+    /// Whether two names can mean the same. `Mg` can be `Mg ppm`, but `Mg (%)` cannot.
+    pub fn matches(&self, other: &Name) -> bool {
+        self.stem == other.stem && (self.unit == other.unit || self.unit.is_empty() || other.unit.is_empty())
+    }
+
+    /// The mass number and element, if it names an isotope.
+    pub fn isotope(&self) -> Option<(&str, &str)> {
+        vocabulary::isotope(&self.stem)
+    }
+}
+
+/// A header with all the ways to read it. Which one holds depends on the tracers: `SeMean` is the
+/// mean of selenium, and `Season` is no standard error.
+#[derive(Debug, Clone)]
+pub struct Header {
+    /// The header as the user typed it, or as `columns` maps it.
+    pub text: String,
+    /// The whole header as a name.
+    pub name: Name,
+    /// The statistic, when the header is nothing else, as in `SD` or `n`.
+    pub bare: Option<Statistic>,
+    readings: Vec<(Statistic, Name)>,
+}
+
+impl Header {
+    /// Reads a header.
+    pub fn new(text: &str) -> Self {
+        let text = trim(&printable(text)).to_string();
+        let (words, unit) = words_and_unit(&text);
+        let stem = join(&words);
+        let name = |stem: &str| Name { stem: without_r_prefix(stem).into(), unit: unit.clone() };
+        let mut readings = Vec::new();
+        for statistic in Statistic::ALL {
+            for word in statistic.words() {
+                // An `n` must stand apart, or zinc would be a sample size.
+                let apart = |end: Option<&String>| *word != "n" || end.is_some_and(|end| end == word);
+                let after = stem.strip_prefix(word).filter(|rest| apart(words.first()) || rest.starts_with("d1"));
+                let before = stem.strip_suffix(word).filter(|_| apart(words.last()));
+                let rests = [after, before].into_iter().flatten().map(|rest| rest.trim_matches('.'));
+                readings.extend(rests.filter(|rest| !rest.is_empty()).map(|rest| (statistic, name(rest))));
+            }
+        }
+        // R and pandas tell repeated headers apart as `SD.1`.
+        let numbered = words.len() == 2 && text.contains('.') && words[1].parse::<u8>().is_ok();
+        let bare = Statistic::spelled(if numbered { &words[0] } else { &stem })
+            .filter(|_| !text.starts_with("Se") || stem != "se");
+        Self {
+            name: name(&stem),
+            bare: bare.filter(|&bare| bare != Statistic::Count || unit.is_empty()),
+            readings,
+            text,
+        }
+    }
+
+    /// The names that the header could be this statistic of.
+    pub fn readings(&self, statistic: Statistic) -> impl Iterator<Item = &Name> {
+        self.readings.iter().filter(move |(kind, _)| *kind == statistic).map(|(_, name)| name)
+    }
+
+    /// Whether the whole header reads as an isotope, a ratio, an element or a fatty acid.
+    pub fn is_tracer(&self) -> bool {
+        vocabulary::is_tracer(&self.name.stem, &self.text)
+    }
+
+    /// Whether the header reads as a tracer, or as a statistic of one.
+    pub fn mentions_tracer(&self) -> bool {
+        self.is_tracer() || self.readings.iter().any(|(_, name)| vocabulary::is_tracer(&name.stem, &self.text))
+    }
+
+    /// Whether the header is only a unit, as those in a row of units are.
+    pub fn is_unit(&self) -> bool {
+        self.name.stem.is_empty()
+            || matches!(self.name.stem.as_str(), "unit" | "units" | "per" | "mm" | "cm" | "m" | "g")
+    }
+
+    /// The header of the tracer that this is the mean of: `δ13C (‰)` for `Mean δ13C (‰)`.
+    pub fn without_mean(&self) -> Option<Header> {
+        let lower = self.text.to_ascii_lowercase();
+        let candidates = Statistic::Mean.words().iter().rev().filter_map(|word| {
+            let start = lower.find(word)?;
+            let (before, after) = (&self.text[..start], &self.text[start + word.len()..]);
+            let marks = [' ', '_', '.', '-', ':', ','];
+            let gap = if before.is_empty() { "" } else { " " };
+            let rest = format!("{}{gap}{}", before.trim_end_matches(marks), after.trim_start_matches(marks));
+            Some(Header::new(&rest.replace("( )", "").replace("[ ]", "")))
+        });
+        candidates.into_iter().find(|rest| self.readings(Statistic::Mean).any(|name| name.stem == rest.name.stem))
+    }
+}
+
+/// The words of a header, apart from its unit.
+fn words_and_unit(text: &str) -> (Vec<String>, String) {
+    let text = fold(text).replace("delta", "d").replace(['δ', '∂', '∆'], "d").replace('μ', "u").replace('ω', "w");
+    let text = text.replace('%', " % ").replace('‰', " ‰ ").replace("per mil", "permil");
+    let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric() && c != '%', "");
+    let (mut words, mut unit) = (Vec::new(), String::new());
+    for (index, part) in text.split(['(', ')', '[', ']']).enumerate() {
+        let omega = letters(part).strip_prefix(['n', 'w']).is_some_and(|rest| rest.parse::<u8>().is_ok());
+        let qualifier = index % 2 == 1 && !omega && Statistic::spelled(&letters(part)).is_none();
+        if qualifier {
+            unit += &if vocabulary::is_per_mil(part) { String::new() } else { letters(part) };
+            continue;
+        }
+        for word in part.split([' ', '_', ',']) {
+            if !vocabulary::is_unit(word) {
+                let pieces = word.split(|c: char| !c.is_alphanumeric());
+                words.extend(pieces.filter(|piece| !matches!(*piece, "" | "tdf" | "tef")).map(String::from));
+            } else if !vocabulary::is_per_mil(word) {
+                unit += &letters(word);
+            }
+        }
+    }
+    (words, unit)
+}
+
+fn join(words: &[String]) -> String {
+    let mut stem = String::new();
+    for word in words {
+        if stem.ends_with(|c: char| c.is_ascii_digit()) && word.starts_with(|c: char| c.is_ascii_digit()) {
+            stem.push('.');
+        }
+        stem += word;
+    }
+    stem
+}
+
+/// R puts an `X` before a header that starts with a digit.
+fn without_r_prefix(stem: &str) -> &str {
+    let numbered = |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.len() > 2;
+    stem.strip_prefix('x').filter(numbered).unwrap_or(stem)
+}

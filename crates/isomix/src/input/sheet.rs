@@ -1,0 +1,259 @@
+//! One of the user's tables, whatever it came from, and the file that holds it.
+
+use std::rc::Rc;
+
+use super::column::Column;
+use super::findings::Findings;
+use super::grid::Grid;
+use super::header::Header;
+use super::layout::{self, Layout};
+use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most, at_most_bytes};
+use super::names::fold;
+use super::number::Habits;
+use super::workbook::Workbook;
+use super::{Data, FrameColumn, delimited};
+use crate::error::{Problem, list, suggest};
+use crate::settings::Settings;
+
+/// Where a table's cells are.
+#[derive(Debug)]
+pub(super) enum Store<'a> {
+    Grid(Grid),
+    Frame(&'a [(String, FrameColumn)]),
+}
+
+/// A column that has a header or holds anything.
+#[derive(Debug)]
+pub(super) struct Field {
+    /// The header before any mapping.
+    pub typed: String,
+    pub header: Header,
+    /// Its index in the store.
+    pub position: usize,
+}
+
+/// What all selections of a table's rows share.
+#[derive(Debug)]
+pub(super) struct Contents<'a> {
+    pub place: String,
+    pub store: Store<'a>,
+    pub fields: Vec<Field>,
+    /// How numbers are written, when any has a comma.
+    pub habits: Option<Habits>,
+    pub settings: &'a Settings,
+}
+
+/// Some or all of the rows of a table with headers.
+#[derive(Debug, Clone)]
+pub struct Sheet<'a> {
+    pub(super) contents: Rc<Contents<'a>>,
+    /// The index in the store of each row.
+    pub(super) rows: Vec<u32>,
+}
+
+impl<'a> Sheet<'a> {
+    fn from_grid(grid: Grid, place: String, settings: &'a Settings, findings: &mut Findings) -> Result<Self, Problem> {
+        let Layout { headers, rows } = Layout::find(&grid, &place, findings)?;
+        if rows.is_empty() {
+            return Err(no_rows(&place));
+        }
+        let named = |position: usize| headers.get(position).map_or("", String::as_str);
+        let mut used: Vec<bool> = headers.iter().map(|header| !header.is_empty()).collect();
+        for row in rows.clone() {
+            used.resize(used.len().max(grid.width(row)), false);
+            (0..grid.width(row)).for_each(|column| used[column] = used[column] || !grid.cell(row, column).is_empty());
+        }
+        let fields = fields((0..used.len()).filter(|&at| used[at]).map(|at| (at, named(at))), &place, settings)?;
+        let habits = grid.has_comma_from(rows.start).then(|| {
+            let mut habits = Habits::of(rows.clone().flat_map(|row| grid.row(row)));
+            // Spreadsheets separate cells by semicolons where the comma is decimal.
+            habits.decimal_comma |= grid.separator == Some(b';') && habits.doubtful_comma && !habits.decimal_point;
+            habits
+        });
+        let contents = Contents { place, store: Store::Grid(grid), fields, habits, settings };
+        Ok(Self { contents: Rc::new(contents), rows: (rows.start as u32..rows.end as u32).collect() })
+    }
+
+    fn from_frame(frame: &'a [(String, FrameColumn)], place: &str, settings: &'a Settings) -> Result<Self, Problem> {
+        let shape = |column: &FrameColumn| match column {
+            FrameColumn::Number(values) => (values.len(), true),
+            FrameColumn::Text { levels, codes, .. } => {
+                (codes.len(), codes.iter().all(|&code| (code as i64) < levels.len() as i64))
+            }
+        };
+        let rows = frame.first().map_or(0, |(_, column)| shape(column).0);
+        if rows == 0 {
+            return Err(no_rows(place));
+        }
+        at_most(rows, MAX_ROWS, "rows", place)?;
+        if let Some((name, _)) = frame.iter().find(|(_, column)| shape(column) != (rows, true)) {
+            let remedy = "Give a data frame whose columns are plain vectors of one length.";
+            return Err(Problem::new(
+                format!("{place}, column `{name}`"),
+                "it does not have one value for each row",
+                remedy,
+            ));
+        }
+        let fields = fields(frame.iter().map(|(name, _)| name.as_str()).enumerate(), place, settings)?;
+        let texts = frame.iter().flat_map(|(_, column)| match column {
+            FrameColumn::Text { levels, .. } => levels.as_slice(),
+            FrameColumn::Number(_) => &[],
+        });
+        let habits = texts.clone().any(|text| text.contains(',')).then(|| Habits::of(texts.map(String::as_str)));
+        let contents = Contents { place: place.into(), store: Store::Frame(frame), fields, habits, settings };
+        Ok(Self { contents: Rc::new(contents), rows: (0..rows as u32).collect() })
+    }
+
+    /// The file and sheet, for a message.
+    pub fn place(&self) -> &str {
+        &self.contents.place
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// A row's number as the user sees it.
+    pub fn number(&self, row: usize) -> u32 {
+        match &self.contents.store {
+            Store::Grid(grid) => grid.number(self.rows[row] as usize),
+            Store::Frame(_) => self.rows[row] + 1,
+        }
+    }
+
+    /// The same table with only the rows that `keep` accepts.
+    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        let rows = (0..self.len()).filter(|&row| keep(row)).map(|row| self.rows[row]).collect();
+        Self { contents: self.contents.clone(), rows }
+    }
+
+    /// The columns from left to right.
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> + Clone {
+        self.contents.fields.iter().map(|field| Column { sheet: self, field })
+    }
+
+    /// The columns that a setting could mean by `name`: those that match it best.
+    pub fn named(&self, name: &str) -> Vec<Column<'_>> {
+        let wanted = Header::new(name);
+        let folded = fold(name);
+        let tests: [&dyn Fn(&Column) -> bool; 3] = [
+            &|column| column.header().text == wanted.text,
+            &|column| fold(&column.header().text) == folded || fold(column.typed()) == folded,
+            &|column| !wanted.name.stem.is_empty() && column.header().name.matches(&wanted.name),
+        ];
+        let matches = tests.iter().map(|test| self.columns().filter(|column| test(column)).collect::<Vec<_>>());
+        matches.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
+    }
+
+    /// The column called `name`, which `setting` asks for.
+    pub fn column(&self, name: &str, setting: &str) -> Result<Column<'_>, Problem> {
+        self.only(&self.named(name), name)?.ok_or_else(|| {
+            let found = format!("there is no column `{name}`, which `{setting}` names");
+            Problem::new(self.place(), found, suggest(name, &self.headers()))
+        })
+    }
+
+    /// The one column among `columns`, which all claim to be `what`.
+    pub fn only<'s>(&self, columns: &[Column<'s>], what: &str) -> Result<Option<Column<'s>>, Problem> {
+        if columns.len() < 2 {
+            return Ok(columns.first().copied());
+        }
+        let names: Vec<&str> = columns.iter().map(Column::typed).collect();
+        let found = format!("the columns {} could each be `{what}`", list(&names));
+        Err(Problem::new(self.place(), found, "Rename or remove all but one."))
+    }
+
+    /// The headers that are not blank.
+    pub fn headers(&self) -> Vec<&str> {
+        self.columns().map(|column| column.header().text.as_str()).filter(|text| !text.is_empty()).collect()
+    }
+}
+
+fn no_rows(place: &str) -> Problem {
+    Problem::new(place, "the table has no rows of data", "Add them below the headers.")
+}
+
+fn fields<'h>(
+    headers: impl Iterator<Item = (usize, &'h str)>,
+    place: &str,
+    settings: &Settings,
+) -> Result<Vec<Field>, Problem> {
+    let headers: Vec<_> = headers.collect();
+    at_most(headers.len(), MAX_COLUMNS, "columns", place)?;
+    let field = |(position, typed): (usize, &str)| {
+        let own = Header::new(typed);
+        let mapped = settings.columns.as_ref().and_then(|columns| {
+            columns
+                .get(&own.text)
+                .or_else(|| columns.iter().find(|(from, _)| fold(from) == fold(typed)).map(|(_, to)| to))
+        });
+        // What R, readr and pandas call a first column that has no header.
+        let nameless = position == 0 && ["X", "...1", "Unnamed: 0"].contains(&typed);
+        let header = mapped.map(String::as_str).or(nameless.then_some("")).map(Header::new);
+        Field { typed: own.text.clone(), header: header.unwrap_or(own), position }
+    };
+    Ok(headers.into_iter().map(field).collect())
+}
+
+/// A text file, a data frame or an open workbook.
+pub struct File<'a> {
+    name: &'a str,
+    data: &'a Data,
+    workbook: Option<Workbook<'a>>,
+    settings: &'a Settings,
+}
+
+impl<'a> File<'a> {
+    /// Opens the data called `name`.
+    pub fn open(name: &'a str, data: &'a Data, settings: &'a Settings) -> Result<Self, Problem> {
+        let mut workbook = None;
+        if let Data::Bytes(bytes) = data {
+            at_most_bytes(bytes.len() as u64, "MiB in the file", name)?;
+            workbook = Workbook::recognises(bytes).then(|| Workbook::open(bytes, name)).transpose()?;
+        }
+        Ok(Self { name, data, workbook, settings })
+    }
+
+    /// The names of its sheets, if it is a workbook.
+    pub fn sheets(&self) -> Vec<String> {
+        self.workbook.as_ref().map(Workbook::sheets).unwrap_or_default()
+    }
+
+    /// The sheet called `sheet`, or else the file's only table, which is wanted as the `role`.
+    pub fn table(&mut self, sheet: Option<&str>, role: &str, findings: &mut Findings) -> Result<Sheet<'a>, Problem> {
+        let (name, settings) = (self.name, self.settings);
+        let place = |sheet: &str| format!("{name}, sheet `{sheet}`");
+        let (grid, place) = match (&mut self.workbook, self.data, sheet) {
+            (None, Data::Frame(frame), _) => return Sheet::from_frame(frame, name, settings),
+            (None, Data::Bytes(bytes), _) => (delimited::read(bytes, name, settings.encoding.as_deref())?, name.into()),
+            (Some(workbook), _, Some(sheet)) => (workbook.grid(sheet, &place(sheet))?, place(sheet)),
+            (Some(workbook), _, None) => {
+                let (sheet, grid) = only_table(workbook, name, role)?;
+                (grid, place(&sheet))
+            }
+        };
+        Sheet::from_grid(grid, place, settings, findings)
+    }
+}
+
+/// The sheet that holds a table, beside any that are empty or hold notes.
+fn only_table(workbook: &mut Workbook, file: &str, role: &str) -> Result<(String, Grid), Problem> {
+    let sheets = workbook.sheets();
+    let mut best: Option<((bool, bool, bool), String, Grid)> = None;
+    let mut tied = false;
+    for sheet in &sheets {
+        let grid = workbook.grid(sheet, file)?;
+        let (values, tracers, _) = layout::merit(&grid);
+        let rank = (values > 0 && tracers > 0, values > 0, grid.len() > 0);
+        match &best {
+            Some((top, ..)) if rank <= *top => tied |= rank == *top && grid.len() > 0,
+            _ => (best, tied) = (Some((rank, sheet.clone(), grid)), false),
+        }
+    }
+    best.filter(|_| !tied).map(|(_, sheet, grid)| (sheet, grid)).ok_or_else(|| {
+        let found = format!("it is not clear which of the sheets {} holds the {role}", list(&sheets));
+        let example = sheets.first().map_or("", String::as_str);
+        Problem::new(file, found, format!("Name it, as in `sheets = {{ {role} = \"{example}\" }}`."))
+    })
+}

@@ -1,0 +1,79 @@
+//! What tracers and their units are called. Everything here takes lower-case text.
+
+const ELEMENTS: &str = "h he li be b c n o f ne na mg al si p s cl ar k ca sc ti v cr mn fe co ni cu zn ga ge as se br \
+    kr rb sr y zr nb mo ru rh pd ag cd in sn sb te i xe cs ba la ce pr nd sm eu gd tb dy ho er tm yb lu hf ta w re os \
+    ir pt au hg tl pb bi po rn ra th pa u pu am";
+const COMPOUNDS: &str = "no2 no3 nh4 so4 po4 co3 hco3 sio2 al2o3 fe2o3 tio2 cao mgo mno k2o na2o p2o5";
+const UNITS: &str = "‰ % permil permille percent ppm ppb ppt mg ug ng g kg l ml mol mmol umol meq ueq bq wt";
+const STANDARDS: &str = "‰ permil permille mil mille vpdb pdb air vsmow smow vcdt cdt";
+
+fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|item| item == word)
+}
+
+/// Whether a word is a chemical element.
+pub fn is_element(word: &str) -> bool {
+    word.len() <= 2 && listed(ELEMENTS, word)
+}
+
+/// Whether a word is a unit such as `ppm` or `mg/kg`. A bare `mg` is magnesium.
+pub fn is_unit(word: &str) -> bool {
+    let single = matches!(word, "mg" | "g" | "l");
+    !single && word.split('/').all(|part| listed(UNITS, part)) || word != "air" && listed(STANDARDS, word)
+}
+
+/// Whether a unit only says that values are per mil against the usual standard.
+pub fn is_per_mil(unit: &str) -> bool {
+    let mut words = unit.split(|c: char| !c.is_alphanumeric() && c != '%').filter(|word| !word.is_empty());
+    words.all(|word| listed(STANDARDS, word) || matches!(word, "per" | "vs" | "v" | "n2"))
+}
+
+/// The mass number and element that `text` starts with, as in `13c`, and what follows.
+fn nuclide(text: &str) -> Option<(&str, &str, &str)> {
+    let (mass, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.')?);
+    // The light elements come first, so that `13cplasma` is carbon and `15nbulk` is not niobium.
+    let light = [("13", "c"), ("14", "c"), ("15", "n"), ("17", "o"), ("18", "o"), ("34", "s"), ("2", "h")];
+    let length = if light.iter().any(|&(m, element)| m == mass && rest.starts_with(element)) {
+        1
+    } else {
+        [2, 1].into_iter().find(|&length| rest.get(..length).is_some_and(is_element))?
+    };
+    (!mass.is_empty()).then_some((mass, &rest[..length], &rest[length..]))
+}
+
+/// The mass number and element of an isotope's name: `d13c`, `13c`, `c13`, `d13cplasma`, `87sr86sr`.
+pub fn isotope(stem: &str) -> Option<(&str, &str)> {
+    if matches!(stem, "dd" | "deuterium") {
+        return Some(("2", "h"));
+    }
+    let delta = stem.strip_prefix(['d', 'ε']);
+    if let Some((mass, element, rest)) = nuclide(delta.unwrap_or(stem)) {
+        return (delta.is_some() || rest.is_empty() || nuclide(rest).is_some()).then_some((mass, element));
+    }
+    [delta, Some(stem)].into_iter().flatten().find_map(|text| {
+        let (element, rest) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+        let (mass, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+        let ends = rest.is_empty() || rest.starts_with('.') || rest.starts_with(element);
+        (is_element(element) && (2..=3).contains(&mass.len()) && ends).then_some((mass, element))
+    })
+}
+
+/// Whether a stem is a fatty acid: `18.1n9`, `c16.0`, `i15.0`.
+fn is_fatty_acid(stem: &str) -> bool {
+    let chain = ["c", "fa", "iso", "ai", "i", "a", ""].iter().find_map(|prefix| stem.strip_prefix(prefix));
+    chain.and_then(|chain| chain.split_once('.')).is_some_and(|(carbons, bonds)| {
+        carbons.parse().is_ok_and(|carbons: u8| (4..=36).contains(&carbons))
+            && bonds.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+/// Whether a header reads as an isotope, a ratio, an element or a fatty acid.
+pub fn is_tracer(stem: &str, header: &str) -> bool {
+    // C:N is kept beside isotopes to check for lipids, and seldom to trace sources.
+    let ratio = stem != "cn"
+        && header.contains(['/', ':'])
+        && (1..=2).any(|split| {
+            stem.split_at_checked(split).is_some_and(|(top, bottom)| is_element(top) && is_element(bottom))
+        });
+    ratio || is_element(stem) || listed(COMPOUNDS, stem) || isotope(stem).is_some() || is_fatty_acid(stem)
+}

@@ -1,0 +1,122 @@
+//! Values out of range, and settings that cannot go together.
+
+use super::kinds::*;
+use super::{Settings, place};
+use crate::error::{Problem, suggest};
+use crate::input::Findings;
+use crate::input::limits::{MAX_CONSTRAINTS, MAX_ESS, MAX_FORMULA_CHARS, MAX_ITERATIONS, MAX_TRACERS, thousands};
+
+impl Settings {
+    /// Reports what is wrong with the settings whatever the tables hold.
+    pub(crate) fn check(&self, findings: &mut Findings) {
+        self.check_ranges(findings);
+        self.check_needs(findings);
+        self.check_conflicts(findings);
+        let roles = &Self::TABLE_KEYS[1..];
+        for role in self.sheets.iter().flat_map(|sheets| sheets.keys()) {
+            if !Self::TABLE_KEYS.contains(&role.as_str()) {
+                findings.problem(
+                    place("sheets"),
+                    format!("`{role}` is not one of a study's tables"),
+                    suggest(role, roles),
+                );
+            }
+        }
+    }
+
+    fn check_ranges(&self, findings: &mut Findings) {
+        let positive = [
+            ("trophic_steps", self.trophic_steps),
+            ("effect_scale", self.effect_scale),
+            ("tau_scale", self.tau_scale),
+            ("kappa", self.kappa),
+        ];
+        for (key, value) in positive {
+            if let Some(value) = value.filter(|value| !(1e-6..=1e9).contains(value)) {
+                findings.problem(
+                    place(key),
+                    format!("{value} is out of range"),
+                    "Give a positive number from 1e-6 to 1e9.",
+                );
+            }
+        }
+        let counts = [
+            ("ess", self.ess, 1, MAX_ESS, "a number"),
+            ("iterations", self.iterations, 100, MAX_ITERATIONS, "a number"),
+            (
+                "warmup",
+                self.warmup,
+                0,
+                self.iterations.unwrap_or(60_000).saturating_sub(20),
+                "fewer than `iterations`:",
+            ),
+            ("tracers", self.tracers.as_ref().map(Vec::len), 1, MAX_TRACERS, "a number of tracers"),
+            ("constraints", self.constraints.as_ref().map(Vec::len), 0, MAX_CONSTRAINTS, "a number of constraints"),
+            ("formula", self.formula.as_ref().map(|text| text.chars().count()), 0, MAX_FORMULA_CHARS, "a length"),
+        ];
+        for (key, value, least, most, what) in counts {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                let remedy = format!("Give {what} from {least} to {}.", thousands(most));
+                findings.problem(place(key), format!("{} is out of range", thousands(value)), remedy);
+            }
+        }
+    }
+
+    fn check_needs(&self, findings: &mut Findings) {
+        let metropolis = (self.sampler == Some(Sampler::Metropolis), "`sampler = \"metropolis\"`");
+        let numbers = matches!(self.discrimination, Some(DiscriminationInput::Numbers(_)));
+        let formula = (self.formula.is_some(), "a `formula`");
+        let weighted = self.prior_counts.is_some() || self.prior_means.is_some();
+        let needs = [
+            ("kappa", self.kappa.is_some(), metropolis),
+            ("iterations", self.iterations.is_some(), metropolis),
+            ("warmup", self.warmup.is_some(), metropolis),
+            ("absent", self.absent.is_some(), (self.sources_by.is_some(), "`sources_by`")),
+            ("discrimination_sd", self.discrimination_sd.is_some(), (numbers, "`discrimination` given as numbers")),
+            ("prior_sds", self.prior_sds.is_some(), (self.prior_means.is_some(), "`prior_means`")),
+            ("prior_strength", self.prior_strength.is_some(), (weighted, "`prior_counts` or `prior_means`")),
+            ("effect_scale", self.effect_scale.is_some(), formula),
+            ("tau_scale", self.tau_scale.is_some(), formula),
+        ];
+        for (key, given, (met, need)) in needs {
+            if given && !met {
+                findings.push(Self::unmet(key, need));
+            }
+        }
+    }
+
+    /// The problem of a setting that does nothing without `need`.
+    pub(crate) fn unmet(key: &str, need: &str) -> Problem {
+        Problem::new(place(key), format!("it has no effect without {need}"), format!("Add that, or remove `{key}`."))
+    }
+
+    fn check_conflicts(&self, findings: &mut Findings) {
+        let mut conflict = |key: &str, other: &str, remedy: &str| {
+            findings.problem(place(key), format!("it cannot be used with {other}"), remedy);
+        };
+        let priors = [("prior", &self.prior), ("prior_counts", &self.prior_counts), ("prior_means", &self.prior_means)];
+        let priors: Vec<&str> = priors.iter().filter(|(_, value)| value.is_some()).map(|&(key, _)| key).collect();
+        if let [first, second, ..] = priors[..] {
+            conflict(second, &format!("`{first}`"), "Give one kind of prior.");
+        }
+        if let (Some(key), Some(Preset::Simmr)) = (priors.first(), self.preset) {
+            conflict(key, "`preset = \"simmr\"`, whose prior is not a Dirichlet", "Remove the prior or the preset.");
+        }
+        if self.prior_sds.is_some() && self.prior_strength.is_some() {
+            conflict("prior_strength", "`prior_sds`, which sets the strength", "Remove one of them.");
+        }
+        if self.residual_sd.is_some() && self.error.is_some_and(|error| error != ErrorStructure::Additive) {
+            conflict("residual_sd", "an `error` other than `additive`", "Remove `error` or `residual_sd`.");
+        }
+        if self.data.is_some() && self.mixtures.is_some() && self.sources.is_some() {
+            conflict("data", "both `mixtures` and `sources`", "Remove `data`, or the tables that it holds.");
+        }
+        let varies = self.formula.as_ref().is_some_and(|text| text.contains(|c: char| c.is_alphabetic() || c == '`'));
+        if varies && self.constraints.as_ref().is_some_and(|constraints| !constraints.is_empty()) {
+            conflict("constraints", "a `formula`", "Remove one of them. `by` fits each group under the constraints.");
+        }
+        if varies && self.sampler == Some(Sampler::Metropolis) {
+            conflict("sampler", "a `formula`: `metropolis` fits one diet", "Remove `sampler`.");
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The types of settings that are more than a number or a name.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// How the mixtures vary around their mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ErrorStructure {
+    /// The sources' spread, times a factor for each tracer.
+    Multiplicative,
+    /// The sources' spread, plus a residual variance for each tracer.
+    Additive,
+    /// The sources' spread alone.
+    Process,
+    /// One free covariance matrix.
+    Residual,
+}
+
+/// Whether all mixtures have the same error in their discrimination.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DiscriminationError {
+    /// One error for all sources and mixtures.
+    Shared,
+    /// Extra spread in each source.
+    Independent,
+}
+
+/// A published tool whose model is reproduced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    /// MixSIAR 3.1.
+    Mixsiar,
+    /// SIAR 4.2.
+    Siar,
+    /// MixSIR.
+    Mixsir,
+    /// simmr 0.5.
+    Simmr,
+}
+
+/// How the posterior is sampled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sampler {
+    /// Self-tuning Hamiltonian Monte Carlo.
+    Auto,
+    /// Metropolis–Hastings with a Dirichlet proposal.
+    Metropolis,
+}
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}
+
+/// Lists of values, each under the name of a column or a source.
+pub type Lists = IndexMap<String, Vec<String>>;
+
+/// Numbers that are joined to sources, tracers or levels by name.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Numbers {
+    /// The same number for all.
+    One(f64),
+    /// An entry for each name, as in `{ Deer = 2 }` or `{ summer = { Deer = 2 } }`.
+    Named(IndexMap<String, Numbers>),
+}
+
+/// Where the discrimination comes from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum DiscriminationInput {
+    /// A table.
+    Table(String),
+    /// Means by tracer.
+    Numbers(Numbers),
+}
+
+/// Where the concentrations come from.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ConcentrationInput {
+    /// Whether to use those that come with the sources.
+    Used(bool),
+    /// A table of their own.
+    Table(String),
+}
+
+/// Some of the rows of the sources.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Selection {
+    /// The rows of these sources.
+    Names(Vec<String>),
+    /// The rows with these values in these columns.
+    Values(Lists),
+}

@@ -1,0 +1,113 @@
+//! Settings as they are typed: in an analysis file, or after a flag.
+
+use serde_json::{Map, Value};
+
+use super::value::Shape;
+use super::{Settings, place};
+use crate::error::{Error, Result};
+use crate::input::{excerpt, printable};
+
+impl Settings {
+    /// The settings in the text of an analysis file called `file`, not yet checked.
+    pub fn parse_toml(text: &str, file: &str) -> Result<Map<String, Value>> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+            let start = error.span().map_or(0, |span| span.start);
+            let number = text.bytes().take(start).filter(|&byte| byte == b'\n').count();
+            let line = text.lines().nth(number).unwrap_or_default();
+            let found = format!("`{}` cannot be read: {}", excerpt(line), printable(error.message()));
+            Error::input(format!("{file}, line {}", number + 1), found, toml_remedy(line))
+        })?;
+        Ok(table.into_iter().map(|(key, value)| (key, json(value))).collect())
+    }
+
+    /// The value of setting `key` when it is typed after a command-line flag: as in the analysis
+    /// file, or without its brackets and quotes, as in `d13C,d15N` or `Deer=2,Salmon=1`.
+    pub fn parse_flag(key: &str, text: &str) -> Result<Value> {
+        let shape = Self::shape(key)?;
+        let trimmed = text.trim();
+        let inline = || format!("value = {trimmed}").parse::<toml::Table>().ok()?.remove("value").map(json);
+        let malformed = || {
+            let remedy = "Write each name once, as in `Deer=2,Salmon=1`, or write the value as in analysis.toml.";
+            Error::input(place(key), format!("`{}` cannot be read", excerpt(text)), remedy)
+        };
+        match shape {
+            Shape::Text => Ok(text.into()),
+            Shape::Number => Ok(inline().unwrap_or_else(|| text.into())),
+            Shape::Path => Ok(match (trimmed.to_lowercase().parse::<bool>(), inline(), pairs(trimmed)) {
+                (Ok(flag), ..) => flag.into(),
+                (_, Some(table @ Value::Object(_)), _) => table,
+                (.., Some(pairs)) if pairs.values().all(spells_number) => pairs.into(),
+                _ => text.into(),
+            }),
+            Shape::List | Shape::Map if trimmed.starts_with(['[', '{']) => inline().ok_or_else(malformed),
+            // A constraint keeps its back-quotes, which its own parser needs.
+            Shape::List if key == "constraints" => Ok(split_quoted(trimmed, ',').into()),
+            Shape::Map if split_quoted(trimmed, '=').len() > 1 => pairs(trimmed).map(Value::from).ok_or_else(malformed),
+            Shape::List | Shape::Map => Ok(split_names(trimmed, ',').into()),
+        }
+    }
+}
+
+/// The names in `text` between each `separator`, without their back-quotes.
+///
+/// ```
+/// assert_eq!(isomix::settings::split_names("`Chl+Cya` + Dino", '+'), ["Chl+Cya", "Dino"]);
+/// ```
+pub fn split_names(text: &str, separator: char) -> Vec<String> {
+    split_quoted(text, separator).into_iter().map(unquote).collect()
+}
+
+fn split_quoted(text: &str, separator: char) -> Vec<&str> {
+    let mut quoted = false;
+    let parts = text.split(|letter| {
+        quoted ^= letter == '`';
+        letter == separator && !quoted
+    });
+    parts.map(str::trim).collect()
+}
+
+fn unquote(name: &str) -> String {
+    ['`', '"', '\''].iter().find_map(|&quote| name.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(name).into()
+}
+
+/// `a=1,b=x,y` as a map. An item with no name joins the one before it.
+fn pairs(text: &str) -> Option<Map<String, Value>> {
+    let mut lists = indexmap::IndexMap::<String, Vec<String>>::new();
+    for item in split_quoted(text, ',') {
+        match split_names(item, '=').as_slice() {
+            [name, value] if !lists.contains_key(name) => drop(lists.insert(name.clone(), vec![value.clone()])),
+            [value] => lists.last_mut()?.1.push(value.clone()),
+            _ => return None,
+        }
+    }
+    let value = |mut list: Vec<String>| if list.len() == 1 { list.remove(0).into() } else { Value::from(list) };
+    Some(lists.into_iter().map(|(name, list)| (name, value(list))).collect())
+}
+
+fn spells_number(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.parse::<f64>().is_ok())
+}
+
+/// Dates, and numbers that JSON lacks, become their text.
+fn json(value: toml::Value) -> Value {
+    match value {
+        toml::Value::String(text) => text.into(),
+        toml::Value::Integer(number) => number.into(),
+        toml::Value::Float(number) if number.is_finite() => number.into(),
+        toml::Value::Boolean(flag) => flag.into(),
+        toml::Value::Array(items) => items.into_iter().map(json).collect(),
+        toml::Value::Table(table) => table.into_iter().map(|(key, value)| (key, json(value))).collect(),
+        other => other.to_string().into(),
+    }
+}
+
+fn toml_remedy(line: &str) -> &'static str {
+    if line.contains(['“', '”', '‘', '’']) {
+        "Use straight quotes (\") in place of curly ones."
+    } else if line.contains('\\') {
+        "Write a path with / in place of \\, or in single quotes."
+    } else {
+        "Write each setting once, as `key = value`. Text, and names with spaces, signs or letters such as δ, go in quotes."
+    }
+}

@@ -1,0 +1,101 @@
+//! Discrimination, from a table or from numbers in the settings.
+
+use super::weights::{self, Axis};
+use super::{Outline, lookup, measures};
+use crate::input::{Findings, Sheet};
+use crate::settings::{DiscriminationInput, Numbers, Settings, place};
+use crate::study::Discrimination;
+
+/// The discrimination of each level of `discrimination_by`, over all trophic steps.
+pub fn read(table: Option<&Sheet>, outline: &Outline, findings: &mut Findings) -> Option<Vec<Discrimination>> {
+    let settings = outline.settings;
+    if outline.lacks(&settings.discrimination_by) {
+        return None;
+    }
+    let mut levels = match (table, &settings.discrimination) {
+        (Some(sheet), _) => from_table(sheet, outline, findings)?,
+        (None, Some(DiscriminationInput::Numbers(means))) => from_numbers(means, outline, findings)?,
+        // The table could not be read, and that is reported.
+        (None, Some(DiscriminationInput::Table(_))) => return None,
+        (None, None) => {
+            let given = [
+                ("discrimination_by", settings.discrimination_by.is_some()),
+                ("trophic_steps", settings.trophic_steps.is_some()),
+            ];
+            given
+                .iter()
+                .filter(|(_, given)| *given)
+                .for_each(|(key, _)| findings.push(Settings::unmet(key, "`discrimination`")));
+            let zeros = vec![0.0; outline.sources.len() * outline.tracers.len()];
+            vec![Discrimination { mean: zeros.clone(), sd: zeros }]
+        }
+    };
+    let steps = settings.trophic_steps.unwrap_or(1.0);
+    for level in &mut levels {
+        level.mean.iter_mut().for_each(|mean| *mean *= steps);
+        level.sd.iter_mut().for_each(|sd| *sd *= steps.sqrt());
+    }
+    Some(levels)
+}
+
+fn from_table(sheet: &Sheet, outline: &Outline, findings: &mut Findings) -> Option<Vec<Discrimination>> {
+    let measures = measures::all(sheet, &outline.tracers, findings);
+    let readings: Vec<_> = measures.iter().map(|measure| measure.read(sheet.len(), findings)).collect();
+    let by = outline.covariate(&outline.settings.discrimination_by);
+    findings.keep(by.map(|by| sheet.column(&by.name, "discrimination_by")).transpose())?;
+    let mut levels = Vec::new();
+    for rows in lookup::rows(sheet, by, |_, _| true, outline, findings) {
+        let mut level = Discrimination { mean: Vec::new(), sd: Vec::new() };
+        for row in rows.into_iter().flatten() {
+            for (measure, reading) in measures.iter().zip(&readings) {
+                if let Some(column) = measure.value.filter(|_| reading.values[row].is_nan()) {
+                    column.report_blank(&[row], "Fill it in, with 0 for a tracer that does not shift.", findings);
+                }
+                let sd = reading.sds.as_ref().map_or(f64::NAN, |sds| sds[row]);
+                if sd.is_nan() {
+                    findings
+                        .note("discrimination_without_sd", "Where the discrimination has no SD, it is taken as exact.");
+                }
+                level.mean.push(reading.values[row]);
+                level.sd.push(if sd.is_nan() { 0.0 } else { sd });
+            }
+        }
+        levels.push(level);
+    }
+    Some(levels)
+}
+
+fn from_numbers(means: &Numbers, outline: &Outline, findings: &mut Findings) -> Option<Vec<Discrimination>> {
+    let settings = outline.settings;
+    if settings.discrimination_by.is_some() && weights::depth(means) < 2 {
+        let remedy = "Give numbers for each level, as in `{ hair = { d13C = 2 }, blood = { d13C = 1 } }`, or remove `discrimination_by`.";
+        findings.problem(place("discrimination"), "it is the same for every level of `discrimination_by`", remedy);
+    }
+    let sds = expand(
+        settings.discrimination_sd.as_ref().unwrap_or(&Numbers::One(0.0)),
+        "discrimination_sd",
+        outline,
+        findings,
+    );
+    let (means, sds) = (expand(means, "discrimination", outline, findings)?, sds?);
+    if let Some(sd) = sds.iter().flatten().find(|sd| **sd < 0.0) {
+        findings.problem(place("discrimination_sd"), format!("{sd} is negative"), "An SD must be zero or more.");
+    }
+    Some(means.into_iter().zip(sds).map(|(mean, sd)| Discrimination { mean, sd }).collect())
+}
+
+/// For each level, source after source of numbers by tracer. They nest by level, by source and by
+/// tracer; all but the tracers can be left out.
+fn expand(numbers: &Numbers, key: &str, outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>> {
+    let by = outline.covariate(&outline.settings.discrimination_by);
+    let levels =
+        Axis::levels(by, outline).spread(numbers, by.is_some() && weights::depth(numbers) > 1, key, findings)?;
+    let (sources, tracers) = (Axis::sources(outline), Axis::tracers(outline));
+    let mut level = |numbers: &Numbers| {
+        let by_source = sources.spread(numbers, weights::depth(numbers) > 1, key, findings)?;
+        let values: Option<Vec<Vec<f64>>> =
+            by_source.into_iter().map(|numbers| tracers.numbers(numbers, None, key, findings)).collect();
+        values.map(|values| values.concat())
+    };
+    levels.into_iter().map(&mut level).collect()
+}

@@ -1,0 +1,98 @@
+//! The user's tables and settings become a study.
+//!
+//! Each step records its problems and, where it can, lets the next go on, so that one pass reports
+//! them all.
+
+mod concentration;
+mod constraints;
+mod covariates;
+mod discrimination;
+mod inequality;
+mod lookup;
+mod measures;
+mod mixtures;
+mod prior;
+mod rows;
+mod source_names;
+mod sources;
+mod tables;
+mod tracers;
+mod weights;
+
+pub use covariates::read_covariates;
+
+use super::{Covariate, Study};
+use crate::error::Result;
+use crate::input::{Findings, Header, Tables};
+use crate::settings::Settings;
+use tables::StudyTables;
+
+/// What the sources and the mixtures have settled, and all else is joined to.
+struct Outline<'a> {
+    settings: &'a Settings,
+    tracers: Vec<Header>,
+    sources: Vec<String>,
+    /// Sources that the settings leave out, which other tables and settings may still name.
+    left_out: Vec<String>,
+    covariates: &'a [Covariate],
+}
+
+impl Outline<'_> {
+    /// The column of the mixtures that a setting such as `by` names, if it was read.
+    fn covariate(&self, setting: &Option<String>) -> Option<&Covariate> {
+        self.covariates.iter().find(|covariate| Some(&covariate.name) == setting.as_ref())
+    }
+
+    /// Whether a setting names a column that could not be read, so that nothing can be joined to it.
+    fn lacks(&self, setting: &Option<String>) -> bool {
+        setting.is_some() && self.covariate(setting).is_none()
+    }
+}
+
+impl Study {
+    /// Checks the tables that `settings` name and joins them. The error lists every problem found.
+    pub fn read(settings: Settings, tables: &Tables) -> Result<Study> {
+        let mut findings = Findings::default();
+        settings.check(&mut findings);
+        let study = assemble(&settings, tables, &mut findings);
+        findings.offer_mapping(settings.columns.as_ref());
+        findings.finish(study).map(|(study, notes)| Study { notes, ..study })
+    }
+}
+
+fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Option<Study> {
+    let wanted = covariates::wanted(settings, findings);
+    let tables = StudyTables::open(settings, tables, findings)?;
+    let mixture_sheet = rows::select_mixtures(&tables.mixtures, settings, findings)?;
+    let named = source_names::NamedSources::read(&tables, settings, &wanted, findings)?;
+    let tracers = tracers::choose(&mixture_sheet, &named, settings, &wanted, findings)?;
+    let mixtures = mixtures::read(&mixture_sheet, &tracers, &wanted, findings);
+    let outline = Outline {
+        settings,
+        tracers,
+        sources: named.labels.levels.clone(),
+        left_out: named.left_out.clone(),
+        covariates: &mixtures.covariates,
+    };
+    let sources = sources::read(&named, &tables, &outline, findings);
+    let discrimination = discrimination::read(tables.discrimination.as_ref(), &outline, findings);
+    let prior = prior::read(&outline, findings);
+    let constraints = constraints::read(&outline, sources.as_ref().map(|(_, levels)| &levels[..]), findings);
+    let residual_sd = weights::residual_sd(&outline, findings);
+    let truth = weights::truth(&outline, findings);
+    let (profiles, source_levels) = sources?;
+    Some(Study {
+        settings: settings.clone(),
+        tracers: outline.tracers.into_iter().map(|tracer| tracer.text).collect(),
+        sources: outline.sources,
+        mixtures,
+        profiles,
+        source_levels,
+        discrimination: discrimination?,
+        prior: prior?,
+        constraints,
+        residual_sd,
+        truth,
+        notes: Vec::new(),
+    })
+}

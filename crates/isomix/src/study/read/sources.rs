@@ -1,0 +1,288 @@
+//! The table of sources becomes profiles, and the profiles that each level meets.
+
+use std::collections::BTreeMap;
+
+use super::lookup::{Target, Targets, at_level};
+use super::measures::{self, Measure, Readings};
+use super::mixtures::{interleave, measured_rows, note_missing};
+use super::source_names::NamedSources;
+use super::tables::StudyTables;
+use super::{Outline, concentration};
+use crate::error::list;
+use crate::input::{Findings, Names};
+use crate::settings::place;
+use crate::study::{Covariate, Profile, ProfileData, SourceLevel};
+
+/// The rows that describe one source at one level, or at all.
+pub struct Group {
+    pub source: usize,
+    /// `None` for rows that all levels share.
+    level: Option<usize>,
+    pub rows: Vec<usize>,
+}
+
+/// The sources table with its numbers read.
+struct Table<'a> {
+    named: &'a NamedSources<'a>,
+    outline: &'a Outline<'a>,
+    by: Option<&'a Covariate>,
+    measures: Vec<Measure<'a>>,
+    readings: Vec<Readings>,
+}
+
+pub fn read(
+    named: &NamedSources,
+    tables: &StudyTables,
+    outline: &Outline,
+    findings: &mut Findings,
+) -> Option<(Vec<Profile>, Vec<SourceLevel>)> {
+    let sheet = &named.sheet;
+    let measures = measures::all(sheet, &outline.tracers, findings);
+    let readings = measures.iter().map(|measure| measure.read(sheet.len(), findings)).collect();
+    if outline.lacks(&outline.settings.sources_by) {
+        return None;
+    }
+    let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
+    let targets = table.targets(findings)?;
+    let mut groups = table.groups(&targets);
+    let mut levels = table.levels(&groups, &targets, findings);
+    drop_unused(&mut groups, &mut levels);
+    let data = if table.is_summary(&groups, tables.kind_column.is_some()) {
+        table.summaries(&groups, findings)
+    } else {
+        table.samples(&groups, findings)
+    };
+    concentration::fill(&mut levels, &groups, named, tables.concentration.as_ref(), outline, findings);
+    Some((groups.iter().zip(data).map(|(group, data)| Profile { source: group.source, data }).collect(), levels))
+}
+
+/// Forgets the rows of sources that are declared absent wherever those rows apply.
+fn drop_unused(groups: &mut Vec<Group>, levels: &mut [SourceLevel]) {
+    let mut used: Vec<usize> = levels.iter().flat_map(|level| &level.profiles).flatten().copied().collect();
+    used.sort_unstable();
+    used.dedup();
+    let mut index = 0..;
+    groups.retain(|_| index.next().is_some_and(|index| used.binary_search(&index).is_ok()));
+    for profile in levels.iter_mut().flat_map(|level| &mut level.profiles).flatten() {
+        *profile = used.partition_point(|kept| kept < profile);
+    }
+}
+
+impl Table<'_> {
+    /// The level that each row applies to.
+    fn targets(&self, findings: &mut Findings) -> Option<Targets> {
+        let sheet = &self.named.sheet;
+        // With `absent`, the same sources can serve every level.
+        let by = self.by.filter(|by| self.outline.settings.absent.is_none() || !sheet.named(&by.name).is_empty());
+        let column = findings.keep(by.map(|by| sheet.column(&by.name, "sources_by")).transpose())?;
+        let targets = Targets::join(sheet, column, by.map_or(&[], |by| &by.levels), findings);
+        if let Some(by) = by.filter(|_| !targets.unknown.is_empty()) {
+            let text = format!(
+                "Not used, since no mixture has them: the sources where `{}` is {}.",
+                by.name,
+                list(&targets.unknown)
+            );
+            findings.note("rows_unused", text);
+        }
+        Some(targets)
+    }
+
+    /// Shared rows first, then level by level, so that the order of the rows does not matter.
+    fn groups(&self, targets: &Targets) -> Vec<Group> {
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for (row, target) in targets.of_row.iter().enumerate() {
+            match (self.named.labels.code(row), *target) {
+                (Some(source), Target::One(level)) => groups.entry((Some(level), source)).or_default().push(row),
+                (Some(source), Target::All) => groups.entry((None, source)).or_default().push(row),
+                _ => {}
+            }
+        }
+        groups.into_iter().map(|((level, source), rows)| Group { source, level, rows }).collect()
+    }
+
+    /// Level by level and source by source, whether `absent` declares it.
+    fn absences(&self, findings: &mut Findings) -> Vec<Vec<bool>> {
+        let Outline { sources, left_out, settings, .. } = self.outline;
+        let Some(by) = self.by else { return vec![vec![false; sources.len()]] };
+        let mut absent = vec![vec![false; sources.len()]; by.levels.len()];
+        let (sources, levels) = (Names::new(sources), Names::new(&by.levels));
+        let has_subset = settings.keep_mixtures.is_some() || settings.drop_mixtures.is_some();
+        for (name, lacking) in
+            settings.absent.iter().flatten().filter(|(name, _)| Names::new(left_out).find(name).is_none())
+        {
+            let Some(source) = sources.find(name) else {
+                findings.problem(place("absent"), format!("`{name}` is not a source"), sources.suggest(name));
+                continue;
+            };
+            for label in lacking {
+                match levels.find(label) {
+                    Some(level) => absent[level][source] = true,
+                    None if has_subset => findings.note(
+                        "absent_unused",
+                        format!("`absent` names `{label}`, which none of the mixtures kept has."),
+                    ),
+                    None => findings.problem(
+                        place("absent"),
+                        format!("no mixture has `{label}` for `{}`", by.name),
+                        levels.suggest(label),
+                    ),
+                }
+            }
+        }
+        absent
+    }
+
+    /// The group that each level uses for each source.
+    fn levels(&self, groups: &[Group], targets: &Targets, findings: &mut Findings) -> Vec<SourceLevel> {
+        let find =
+            |level, source| groups.binary_search_by_key(&(level, source), |group| (group.level, group.source)).ok();
+        let mut levels = Vec::new();
+        for (level, absent) in self.absences(findings).iter().enumerate() {
+            let mut profile = |source: usize| {
+                let (own, shared) = (find(Some(level), source), find(None, source));
+                if let (Some(own), Some(shared)) = (own, shared) {
+                    let found = format!(
+                        "`{}` has rows for `all` levels and rows of its own{}",
+                        self.outline.sources[source],
+                        at_level(self.by, level)
+                    );
+                    let place = self.named.column().place_of(&[groups[shared].rows[0], groups[own].rows[0]]);
+                    findings.problem(place, found, "Give it shared rows, or rows for each level.");
+                }
+                own.or(shared).filter(|_| !absent[source])
+            };
+            let profiles: Vec<Option<usize>> = (0..absent.len()).map(&mut profile).collect();
+            self.report_gaps(level, &profiles, absent, targets, findings);
+            levels.push(SourceLevel { profiles, concentration: None });
+        }
+        levels
+    }
+
+    fn report_gaps(
+        &self,
+        level: usize,
+        profiles: &[Option<usize>],
+        absent: &[bool],
+        targets: &Targets,
+        findings: &mut Findings,
+    ) {
+        let Some(by) = self.by else { return };
+        let (label, at, place) = (&by.levels[level], at_level(self.by, level), self.named.sheet.place());
+        if profiles.iter().all(Option::is_none) {
+            let remedy = format!(
+                "Add them, or leave those mixtures out with `drop_mixtures = {{ \"{}\" = \"{label}\" }}`.",
+                by.name
+            );
+            return findings.problem(
+                place,
+                format!("there are no sources for the mixtures{at}"),
+                targets.hint(label) + &remedy,
+            );
+        }
+        for (_, name) in
+            self.outline.sources.iter().enumerate().filter(|&(source, _)| profiles[source].is_none() && !absent[source])
+        {
+            let remedy =
+                format!("Add a row, or if it does not occur there set `absent = {{ \"{name}\" = [\"{label}\"] }}`.");
+            findings.problem(place, format!("there is no row for `{name}`{at}"), targets.hint(label) + &remedy);
+        }
+    }
+
+    /// In a table that also holds the mixtures, SDs beside repeated rows are measurement errors.
+    fn is_summary(&self, groups: &[Group], combined: bool) -> bool {
+        let has_spread = self.readings.iter().any(|reading| reading.sds.is_some());
+        self.measures.iter().any(|measure| measure.is_mean)
+            || has_spread && !combined
+            || groups.iter().all(|group| group.rows.len() == 1)
+    }
+
+    fn title(&self, group: &Group) -> String {
+        format!(
+            "`{}`{}",
+            self.outline.sources[group.source],
+            group.level.map(|level| at_level(self.by, level)).unwrap_or_default()
+        )
+    }
+
+    fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<ProfileData> {
+        for group in groups.iter().filter(|group| group.rows.len() > 1) {
+            let remedy = "A table of means and SDs has one row for each source. If they differ by site or season, name that column in `sources_by`.";
+            findings.problem(
+                self.named.column().place_of(&group.rows),
+                format!("{} has more than one row", self.title(group)),
+                remedy,
+            );
+        }
+        let rows: Vec<usize> = groups.iter().map(|group| group.rows[0]).collect();
+        for (measure, reading) in self.measures.iter().zip(&self.readings) {
+            let blank: Vec<usize> = rows.iter().copied().filter(|&row| reading.values[row].is_nan()).collect();
+            measure.value.inspect(|column| {
+                column.report_blank(
+                    &blank,
+                    "Every source needs a mean for every tracer. Fill it in, or leave out the source or the tracer.",
+                    findings,
+                )
+            });
+        }
+        let has_counts = self.readings.iter().any(|reading| reading.counts.is_some());
+        let given = |numbers: &Option<Vec<f64>>, row: usize| {
+            numbers.as_ref().map(|numbers| numbers[row]).filter(|number| !number.is_nan())
+        };
+        let lacking = |numbers: fn(&Readings) -> &Option<Vec<f64>>| -> Vec<&String> {
+            let lacks =
+                |group: &&Group| self.readings.iter().any(|reading| given(numbers(reading), group.rows[0]).is_none());
+            let sources: indexmap::IndexSet<usize> = groups.iter().filter(lacks).map(|group| group.source).collect();
+            sources.into_iter().map(|source| &self.outline.sources[source]).collect()
+        };
+        let (no_sd, no_count) = (lacking(|reading| &reading.sds), lacking(|reading| &reading.counts));
+        if !no_sd.is_empty() {
+            findings.note(
+                "source_without_sd",
+                format!("Where a source has no SD, its mean is taken as exact: {}.", list(&no_sd)),
+            );
+        }
+        if has_counts && !no_count.is_empty() {
+            findings.note(
+                "source_without_n",
+                format!("Where a source has no n, its mean and SD are taken as known: {}.", list(&no_count)),
+            );
+        }
+        let summary = |&row: &usize| ProfileData::Summary {
+            mean: interleave(&self.readings, &[row], |reading, row| reading.values[row]),
+            sd: interleave(&self.readings, &[row], |reading, row| given(&reading.sds, row).unwrap_or(0.0)),
+            n: has_counts
+                .then(|| interleave(&self.readings, &[row], |reading, row| given(&reading.counts, row).unwrap_or(1.0))),
+        };
+        rows.iter().map(summary).collect()
+    }
+
+    fn samples(&self, groups: &[Group], findings: &mut Findings) -> Vec<ProfileData> {
+        let sheet = &self.named.sheet;
+        let measured = measured_rows(sheet, &self.measures, &self.readings, findings);
+        note_missing(sheet, &self.outline.tracers, &self.readings, &measured, findings);
+        if self.readings.iter().any(|reading| reading.sds.is_some()) {
+            findings.note(
+                "source_sd_unused",
+                "The SDs of single source samples are not used: the samples' own spread includes that error.",
+            );
+        }
+        let mut samples = |group: &Group| {
+            for (measure, reading) in self.measures.iter().zip(&self.readings) {
+                if let Some(column) =
+                    measure.value.filter(|_| group.rows.iter().all(|&row| reading.values[row].is_nan()))
+                {
+                    let remedy = "Add one, or leave out the source with `drop_sources` or the tracer with `tracers`.";
+                    findings.problem(
+                        column.place_of(&group.rows),
+                        format!("{} has no value for this tracer", self.title(group)),
+                        remedy,
+                    );
+                }
+            }
+            let rows: Vec<usize> =
+                group.rows.iter().copied().filter(|row| measured.binary_search(row).is_ok()).collect();
+            ProfileData::Raw(interleave(&self.readings, &rows, |reading, row| reading.values[row]))
+        };
+        groups.iter().map(&mut samples).collect()
+    }
+}
