@@ -1,1 +1,5 @@
-fn main() {}
+//! The `isomix` command.
+
+fn main() -> std::process::ExitCode {
+    isomix_cli::run(std::env::args_os()).into()
+}

@@ -1,1 +1,15 @@
-//! What a fit says, as tidy tables.
+//! What a fit says: its tables, what was understood, and whether it converged.
+
+mod convergence;
+mod draws;
+mod groups;
+mod parameters;
+mod summary;
+mod understood;
+
+pub use convergence::convergence_notes;
+pub use draws::{draws_table, group_draws, parameter_draws_table};
+pub use groups::{FitGroup, group_table, groups};
+pub use parameters::parameters_table;
+pub use summary::{FIT_TABLES, fit_answer, fit_notes, fit_table, summary_table, with_summaries};
+pub use understood::understood_notes;

@@ -5,7 +5,7 @@ use super::partition::Partition;
 use super::prediction::{self, Prediction};
 use super::predictor::{Coefficient, Predictor};
 use super::{checks, groups, notes, parser};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::study::Study;
 use crate::table::Note;
 
@@ -69,11 +69,7 @@ impl Design {
     /// The design of a study that has at most one level of `by`.
     pub fn new(study: &Study) -> Result<Design> {
         let formula = study.settings.formula.as_deref().map(parser::parse).transpose()?.unwrap_or_default();
-        Self::build(&formula, study).map_err(|error| within_by_level(error, study))
-    }
-
-    fn build(formula: &parser::Formula, study: &Study) -> Result<Design> {
-        let (predictor, data) = Predictor::new(formula, study)?;
+        let (predictor, data) = Predictor::new(&formula, study)?;
         let distinct = Partition::new(study.mixtures.len(), data.iter().copied());
         let diets: Vec<Loadings> = (distinct.first_rows.iter())
             .map(|&row| predictor.loadings(&predictor.point(&data, row, |_| true)))
@@ -121,16 +117,4 @@ impl Design {
     pub fn notes(&self) -> Vec<Note> {
         notes::describe(&self.predictor)
     }
-}
-
-/// A formula can suit the whole table and fail in one level of `by`, so errors name the level.
-fn within_by_level(mut error: Error, study: &Study) -> Error {
-    if let (Error::Input(problems), Some(by)) = (&mut error, study.covariate_of(&study.settings.by))
-        && let [level] = by.levels.as_slice()
-    {
-        for problem in problems {
-            problem.place = format!("{}, in the fit of `{}={level}`", problem.place, by.name);
-        }
-    }
-    error
 }

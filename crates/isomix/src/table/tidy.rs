@@ -125,6 +125,28 @@ impl Table {
         self.with(name, Values::Flag(values.into_iter().collect()))
     }
 
+    /// Adds a column of text in which some cells are missing.
+    pub fn with_optional_text<S: Into<String>>(self, name: &str, values: impl IntoIterator<Item = Option<S>>) -> Self {
+        self.with(name, Values::Text(values.into_iter().map(|value| value.map(Into::into)).collect()))
+    }
+
+    /// The headers of the columns. Where one of the user's names is also one of ours, the user's gets a
+    /// trailing `_`, so that no reader loses a column.
+    pub fn headers(&self) -> Vec<String> {
+        let mut headers = vec![String::new(); self.columns.len()];
+        let mut taken = std::collections::HashSet::new();
+        for detail in [false, true] {
+            for (header, column) in headers.iter_mut().zip(&self.columns).filter(|(_, column)| column.detail == detail)
+            {
+                header.clone_from(&column.name);
+                while !taken.insert(header.clone()) {
+                    header.push('_');
+                }
+            }
+        }
+        headers
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.values.len())
@@ -132,7 +154,8 @@ impl Table {
 
     /// The values of the column called `name`.
     pub fn column(&self, name: &str) -> Option<&Values> {
-        self.columns.iter().find(|column| column.name == name).map(|column| &column.values)
+        let named = self.columns.iter().filter(|column| column.name == name);
+        named.min_by_key(|column| column.detail).map(|column| &column.values)
     }
 
     /// The column of real numbers called `name`.

@@ -1,0 +1,45 @@
+//! The commands, a file each.
+
+mod completions;
+mod example;
+mod fit;
+mod summary;
+
+use clap::Subcommand;
+use isomix::{Fit, Result};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Fit a study, and print the share of each source.
+    Fit(fit::Arguments),
+    /// Print the results of a saved fit.
+    Summary(summary::Arguments),
+    /// Write a small study to edit into your own.
+    Example(example::Arguments),
+    /// Print the script that completes isomix commands in a shell.
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    pub fn run(self) -> Result<Status> {
+        match self {
+            Self::Fit(arguments) => arguments.run(),
+            Self::Summary(arguments) => arguments.run(),
+            Self::Example(arguments) => arguments.run(),
+            Self::Completions(arguments) => arguments.run(),
+        }
+    }
+}
+
+/// How a command ended that did not fail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Done,
+    NotConverged,
+}
+
+impl Status {
+    fn of(fit: &Fit) -> Self {
+        if fit.converged() { Self::Done } else { Self::NotConverged }
+    }
+}

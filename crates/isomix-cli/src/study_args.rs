@@ -1,0 +1,86 @@
+//! The analysis file, and a flag for every setting.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
+use isomix::input::Tables;
+use isomix::{Error, Result, Settings, Study, files};
+use serde_json::{Map, Value};
+
+/// The arguments of a command that reads a study.
+#[derive(Debug, Clone)]
+pub struct StudyArgs {
+    analysis: Option<PathBuf>,
+    /// Each setting that was given as a flag, and its text.
+    flags: Vec<(&'static str, String)>,
+}
+
+impl StudyArgs {
+    /// The study, with flags overriding the file.
+    pub fn load(&self) -> Result<Study> {
+        if self.analysis.is_none() && self.flags.is_empty() {
+            let remedy = "Name an analysis file, or give --mixtures and --sources. `isomix example DIR` writes one.";
+            return Err(Error::input("", "no study is given", remedy));
+        }
+        files::load_study(self.analysis.as_deref(), self.overrides()?, Tables::new())
+    }
+
+    /// A flag that is repeated adds to a list or a set of names, and otherwise takes its last value.
+    fn overrides(&self) -> Result<Map<String, Value>> {
+        let mut overrides = Map::new();
+        for (key, text) in &self.flags {
+            match (overrides.entry(*key).or_insert(Value::Null), Settings::parse_flag(key, text)?) {
+                (Value::Array(items), Value::Array(more)) => items.extend(more),
+                (Value::Object(entries), Value::Object(more)) => more.into_iter().for_each(|(name, value)| {
+                    let joined = entries
+                        .get(&name)
+                        .map(|earlier| as_list(earlier).iter().chain(as_list(&value)).cloned().collect());
+                    entries.insert(name, joined.unwrap_or(value));
+                }),
+                (slot, value) => *slot = value,
+            }
+        }
+        Ok(overrides)
+    }
+}
+
+fn as_list(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+impl Args for StudyArgs {
+    fn augment_args(command: Command) -> Command {
+        let analysis = Arg::new("analysis")
+            .value_name("ANALYSIS")
+            .value_parser(value_parser!(PathBuf))
+            .help("An analysis file. Flags override its settings");
+        let flags = Settings::KEYS.iter().map(|key| {
+            let is_table = Settings::TABLE_KEYS.contains(&key.name);
+            Arg::new(key.name)
+                .long(key.name.replace('_', "-"))
+                .help(key.help.trim())
+                .help_heading("Settings")
+                .value_name(if is_table { "FILE" } else { "VALUE" })
+                .value_hint(if is_table { ValueHint::FilePath } else { ValueHint::Other })
+                .allow_negative_numbers(true)
+                .action(ArgAction::Append)
+        });
+        command.arg(analysis).args(flags)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for StudyArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = |name| matches.get_many::<String>(name).into_iter().flatten().map(move |text| (name, text.clone()));
+        let flags = Settings::KEYS.iter().flat_map(|key| given(key.name)).collect();
+        Ok(Self { analysis: matches.get_one("analysis").cloned(), flags })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|updated| *self = updated)
+    }
+}

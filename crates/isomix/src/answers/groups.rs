@@ -1,0 +1,81 @@
+//! The groups of a whole fit, across the levels of `by`, and the columns that name them.
+
+use indexmap::IndexSet;
+
+use crate::fit::{Fit, Part};
+use crate::formula::Group;
+use crate::table::{Column, Table, Values};
+
+/// One group of one part of a fit.
+#[derive(Debug, Clone, Copy)]
+pub struct FitGroup<'a> {
+    /// The part.
+    pub part: &'a Part,
+    /// The index into its design's groups; 0 is the typical mixture.
+    pub index: usize,
+}
+
+/// Every reported group, in the order of the summary.
+pub fn groups(fit: &Fit) -> Vec<FitGroup<'_>> {
+    let of_part = |part| (0..Part::groups(part).len()).map(move |index| FitGroup { part, index });
+    fit.parts.iter().flat_map(of_part).collect()
+}
+
+impl Part {
+    fn groups(&self) -> &[Group] {
+        &self.model.design.groups
+    }
+}
+
+impl<'a> FitGroup<'a> {
+    /// The group as its part's design has it.
+    pub fn group(&self) -> &'a Group {
+        &self.part.groups()[self.index]
+    }
+
+    /// Its label, which begins with its level of `by`.
+    pub fn label(&self) -> String {
+        match (self.by(), self.group().label.as_str()) {
+            (None, label) => label.into(),
+            (Some((by, level)), "") => format!("{by}={level}"),
+            (Some((by, level)), label) => format!("{by}={level}/{label}"),
+        }
+    }
+
+    /// The label's columns and values.
+    pub fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.by().into_iter().chain(self.group().values.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+    }
+
+    /// Its draws by source.
+    pub fn shares(&self) -> Vec<Vec<f64>> {
+        self.part.shares(self.group())
+    }
+
+    fn by(&self) -> Option<(&'a str, &'a str)> {
+        let study = &self.part.model.study;
+        Some((&study.covariate_of(&study.settings.by)?.name, self.part.level()?))
+    }
+}
+
+/// A table with a row for each of `rows`, which has the `group` column and a detail column for each factor
+/// or covariate in the labels.
+pub fn group_table(name: &str, rows: &[FitGroup<'_>]) -> Table {
+    let mut table = Table::new(name).with_text("group", rows.iter().map(FitGroup::label));
+    let names: IndexSet<&str> = rows.iter().flat_map(FitGroup::values).map(|(name, _)| name).collect();
+    for name in names {
+        let cells = rows.iter().map(|row| row.values().find(|(column, _)| *column == name).map(|(_, value)| value));
+        let values = match is_covariate(rows[0].part, name) {
+            true => {
+                Values::Number(cells.map(|cell| cell.and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)).collect())
+            }
+            false => Values::Text(cells.map(|cell| cell.map(String::from)).collect()),
+        };
+        table.columns.push(Column { name: name.into(), values, detail: true });
+    }
+    table
+}
+
+fn is_covariate(part: &Part, name: &str) -> bool {
+    part.model.design.covariates().iter().any(|(covariate, _)| *covariate == name)
+}

@@ -1,0 +1,103 @@
+//! The table of effects, group SDs and error terms.
+
+use super::summary::summarise_parts;
+use super::{FitGroup, group_table, with_summaries};
+use crate::diagnostics::{Summariser, Summary};
+use crate::fit::{Draws, Fit, Part};
+use crate::model::Parameter;
+use crate::table::Table;
+
+/// Which parameter a row is about.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Name {
+    parameter: &'static str,
+    term: Option<String>,
+    source: Option<String>,
+    tracer: Option<String>,
+}
+
+/// A row for each fixed effect on each source, each τ and its share of the variation, and each error term.
+pub fn parameters_table(fit: &Fit) -> Table {
+    summarise_parts(fit);
+    let summarise = |part: &Part| {
+        let (mut summariser, mut rows) = (None, Vec::new());
+        for_each_parameter(part, |name, draws| {
+            let summariser =
+                summariser.get_or_insert_with(|| Summariser::new(Draws::CHAINS, part.draws.chain_length()));
+            rows.push((name, summariser.summarise(draws)));
+        });
+        rows
+    };
+    let (mut names, mut summaries) = (Vec::new(), Vec::<Summary>::new());
+    for part in &fit.parts {
+        for (name, summary) in summarise(part) {
+            names.push((part, name));
+            summaries.push(summary);
+        }
+    }
+    with_summaries(name_table("parameters", &names), &summaries)
+}
+
+/// The columns that name parameters.
+pub(super) fn name_table(name: &str, rows: &[(&Part, Name)]) -> Table {
+    let groups: Vec<FitGroup> = rows.iter().map(|&(part, _)| FitGroup { part, index: 0 }).collect();
+    group_table(name, &groups)
+        .with_text("parameter", rows.iter().map(|(_, name)| name.parameter))
+        .with_optional_text("term", rows.iter().map(|(_, name)| name.term.as_ref()))
+        .with_optional_text("source", rows.iter().map(|(_, name)| name.source.as_ref()))
+        .with_optional_text("tracer", rows.iter().map(|(_, name)| name.tracer.as_ref()))
+}
+
+/// Visits the draws of each reported parameter.
+pub(super) fn for_each_parameter(part: &Part, mut visit: impl FnMut(Name, &[f64])) {
+    let (study, design) = (&part.model.study, &part.model.design);
+    for coefficient in design.coefficients() {
+        for (k, source) in study.sources.iter().enumerate() {
+            let mut draws = vec![0.0; part.draws.len()];
+            for &(effect, weight) in &coefficient.loadings {
+                let column = column(part, Parameter::Effect { effect, source: k });
+                draws.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
+            }
+            let (term, source) = (Some(coefficient.label.clone()), Some(source.clone()));
+            visit(Name { parameter: "effect", term, source, tracer: None }, &draws);
+        }
+    }
+    let of_term = |parameter, term: &str| Name { parameter, term: Some(term.into()), ..Name::default() };
+    for (scale, name) in design.scales.iter().enumerate() {
+        visit(of_term("tau", name), column(part, Parameter::Tau { scale }));
+    }
+    for (name, draws) in variance_shares(part) {
+        visit(of_term("variance_share", name), &draws);
+    }
+    for (&parameter, draws) in part.model.parameters.iter().zip(&part.draws.parameters) {
+        let (parameter, tracer) = match parameter {
+            Parameter::Xi { tracer } => ("xi", study.tracers[tracer].clone()),
+            Parameter::Omega { tracer } => ("omega", study.tracers[tracer].clone()),
+            Parameter::ResidualSd { tracer } => ("residual_sd", study.tracers[tracer].clone()),
+            Parameter::ResidualCorrelation { tracer, other } => {
+                ("residual_cor", format!("{}, {}", study.tracers[other], study.tracers[tracer]))
+            }
+            _ => continue,
+        };
+        visit(Name { parameter, tracer: Some(tracer), ..Name::default() }, draws);
+    }
+}
+
+/// With several grouping factors, the draws of each one's `τ² / Σ τ²` over the intercepts.
+pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
+    let design = &part.model.design;
+    let scales = design.intercept_scales();
+    if scales.len() < 2 {
+        return Vec::new();
+    }
+    let taus: Vec<&[f64]> = scales.iter().map(|&scale| column(part, Parameter::Tau { scale })).collect();
+    let totals: Vec<f64> =
+        (0..part.draws.len()).map(|draw| taus.iter().map(|tau| tau[draw] * tau[draw]).sum()).collect();
+    let share = |tau: &[f64]| tau.iter().zip(&totals).map(|(tau, total)| tau * tau / total).collect();
+    scales.iter().zip(&taus).map(|(&scale, tau)| (design.scales[scale].as_str(), share(tau))).collect()
+}
+
+fn column(part: &Part, parameter: Parameter) -> &[f64] {
+    let index = part.model.parameters.iter().position(|&other| other == parameter);
+    &part.draws.parameters[index.expect("a model has a parameter for each effect and scale of its design")]
+}

@@ -1,0 +1,74 @@
+//! The summary of the shares, and the answer that it leads.
+
+use rayon::prelude::*;
+
+use super::{FitGroup, convergence_notes, draws_table, group_table, groups, parameter_draws_table};
+use super::{parameters_table, understood_notes};
+use crate::diagnostics::Summary;
+use crate::error::{Error, Result, suggest};
+use crate::fit::Fit;
+use crate::table::{Answer, Note, Table};
+
+/// The tables that a fit can give, the main one first. The draws come only when they are asked for.
+pub const FIT_TABLES: [&str; 4] = ["summary", "parameters", "draws", "parameter_draws"];
+
+/// The `summary` and `parameters` tables with all notes.
+pub fn fit_answer(fit: &Fit) -> Answer {
+    Answer { tables: vec![summary_table(fit), parameters_table(fit)], notes: fit_notes(fit) }
+}
+
+/// One of [`FIT_TABLES`].
+pub fn fit_table(fit: &Fit, name: &str) -> Result<Table> {
+    match name {
+        "summary" => Ok(summary_table(fit)),
+        "parameters" => Ok(parameters_table(fit)),
+        "draws" => Ok(draws_table(fit)),
+        "parameter_draws" => Ok(parameter_draws_table(fit)),
+        _ => Err(Error::input("", format!("a fit has no table `{name}`"), suggest(name, &FIT_TABLES))),
+    }
+}
+
+/// What was understood, then how the sampling went.
+pub fn fit_notes(fit: &Fit) -> Vec<Note> {
+    let mut notes = understood_notes(&fit.study, &fit.parts.iter().map(|part| &part.model).collect::<Vec<_>>());
+    notes.extend(convergence_notes(fit));
+    notes
+}
+
+/// A row for each group and source, with the true share when it is known.
+pub fn summary_table(fit: &Fit) -> Table {
+    summarise_parts(fit);
+    let sources = &fit.study.sources;
+    let rows: Vec<FitGroup> =
+        groups(fit).into_iter().flat_map(|group| std::iter::repeat_n(group, sources.len())).collect();
+    let source_of = || (0..sources.len()).cycle().take(rows.len());
+    let summaries: Vec<Summary> = rows.iter().zip(source_of()).map(|(row, k)| row.part.summary(row.index, k)).collect();
+    let table = group_table("summary", &rows).with_text("source", source_of().map(|k| &sources[k]));
+    let table = with_summaries(table, &summaries);
+    match &fit.study.truth {
+        Some(truth) => table.with_numbers("truth", source_of().map(|k| truth[k])),
+        None => table,
+    }
+}
+
+/// Adds the columns from `mean` to `ess_tail`, with 95% intervals.
+pub fn with_summaries(table: Table, summaries: &[Summary]) -> Table {
+    let column = |statistic: fn(&Summary) -> f64| summaries.iter().map(statistic);
+    table
+        .with_numbers("mean", column(|summary| summary.mean))
+        .with_numbers("sd", column(|summary| summary.sd))
+        .with_numbers("q2.5", column(|summary| summary.lower))
+        .with_numbers("q50", column(|summary| summary.median))
+        .with_numbers("q97.5", column(|summary| summary.upper))
+        .with_numbers("mcse_mean", column(|summary| summary.mcse_mean))
+        .with_numbers("rhat", column(|summary| summary.rhat))
+        .with_numbers("ess_bulk", column(|summary| summary.ess_bulk))
+        .with_numbers("ess_tail", column(|summary| summary.ess_tail))
+}
+
+/// The parts of a fit that was read back are summarised on first use. This does them all at once.
+pub(super) fn summarise_parts(fit: &Fit) {
+    if fit.parts.len() > 1 {
+        fit.parts.par_iter().for_each(|part| _ = part.convergence());
+    }
+}

@@ -1,0 +1,165 @@
+//! How the study was understood, in words.
+
+use indexmap::IndexMap;
+
+use crate::error::list;
+use crate::input::count;
+use crate::model::{Model, Noise};
+use crate::settings::{DiscriminationError, ErrorStructure, Preset};
+use crate::study::{ProfileData, Study};
+use crate::table::{Note, NoteKind, readable};
+
+/// Where the levels of `by` differ, this many versions of a note are shown.
+const MOST_VERSIONS: usize = 3;
+
+/// What was read and what is assumed, given the study and the model of each of its levels of `by`.
+pub fn understood_notes(study: &Study, models: &[&Model]) -> Vec<Note> {
+    let mut notes = vec![understood("mixtures", mixtures(study))];
+    notes.extend(models.first().map(|model| understood("sources", sources(study, model))));
+    notes.extend(absent(study));
+    notes.extend(models.first().map(|model| discrimination(study, model)));
+    notes.extend(study.notes.iter().cloned());
+    notes.extend(study.settings.preset.map(preset));
+    notes.extend(across_levels(models));
+    if !study.constraints.is_empty() {
+        let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
+        texts.dedup();
+        notes.push(understood("constraints", format!("The prior is cut off by the constraints {}.", list(&texts))));
+    }
+    notes
+}
+
+fn understood(code: &str, text: String) -> Note {
+    Note::new(NoteKind::Understood, code, text)
+}
+
+/// The notes of every model, each once. Those that hold for only some levels of `by` name them.
+fn across_levels(models: &[&Model]) -> Vec<Note> {
+    let mut by_code = IndexMap::<String, IndexMap<String, (NoteKind, Vec<&str>)>>::new();
+    for model in models {
+        let level = model.study.covariate_of(&model.study.settings.by).map_or("", |by| by.levels[0].as_str());
+        for note in [error(model), prior(model)].into_iter().chain(model.notes()).chain(model.design.notes()) {
+            by_code.entry(note.code).or_default().entry(note.text).or_insert((note.kind, Vec::new())).1.push(level);
+        }
+    }
+    let mut notes = Vec::new();
+    for (code, versions) in by_code {
+        let mut shown = 0;
+        for (index, (text, (kind, levels))) in versions.iter().enumerate() {
+            if levels.len() == models.len() {
+                notes.push(Note::new(*kind, &code, text));
+            } else if shown < MOST_VERSIONS {
+                shown += 1;
+                let hidden = versions.len() - index - 1;
+                let rest = if shown == MOST_VERSIONS && hidden > 0 { " Other levels have their own." } else { "" };
+                notes.push(Note::new(*kind, &code, format!("For {}: {text}{rest}", list(levels))));
+            }
+        }
+    }
+    notes
+}
+
+fn mixtures(study: &Study) -> String {
+    let mixtures = &study.mixtures;
+    let form = match (&mixtures.counts, &mixtures.sds) {
+        (Some(_), _) => format!(", summarised in {},", count(mixtures.len(), "row")),
+        (None, Some(_)) => ", each with its measurement error,".into(),
+        (None, None) => String::new(),
+    };
+    let (total, tracers) = (count(mixtures.total() as usize, "mixture"), count(study.tracers.len(), "tracer"));
+    let by = study.covariate_of(&study.settings.by);
+    let by = by.map(|by| format!(" {}, one for each {}.", count(by.levels.len(), "independent fit"), by.name));
+    format!("{total}{form} with {tracers}: {}.{}", study.tracers.join(", "), by.unwrap_or_default())
+}
+
+fn sources(study: &Study, model: &Model) -> String {
+    let kind = match study.profiles.first().map(|profile| &profile.data) {
+        Some(ProfileData::Raw(_)) if model.options.known_sources => {
+            "from samples whose means and SDs are taken as known"
+        }
+        Some(ProfileData::Raw(_)) => "estimated from their samples",
+        Some(ProfileData::Summary { n: Some(_), .. }) if !model.options.known_sources => {
+            "estimated from their means, SDs and sample sizes"
+        }
+        _ => "with means and SDs taken as known",
+    };
+    let by = study.covariate_of(&study.settings.sources_by).map(|by| format!(", for each {}", by.name));
+    let weighted = study.source_levels.iter().any(|level| level.concentration.is_some());
+    let concentration = if weighted { " Their concentrations weight the mixing." } else { "" };
+    let (sources, names) = (count(study.sources.len(), "source"), study.sources.join(", "));
+    format!("{sources} ({names}), {kind}{}.{concentration}", by.unwrap_or_default())
+}
+
+fn absent(study: &Study) -> Option<Note> {
+    let by = study.covariate_of(&study.settings.sources_by)?;
+    let describe = |(k, source): (usize, &String)| {
+        let lacking = by.levels.iter().zip(&study.source_levels).filter(|(_, level)| level.profiles[k].is_none());
+        let levels: Vec<&String> = lacking.map(|(name, _)| name).collect();
+        (!levels.is_empty()).then(|| format!("{source} where {} is {}", by.name, list(&levels)))
+    };
+    let absences: Vec<String> = study.sources.iter().enumerate().filter_map(describe).collect();
+    let text = format!("Absent, with a share of exactly zero: {}.", absences.join("; "));
+    (!absences.is_empty()).then(|| understood("absent", text))
+}
+
+fn discrimination(study: &Study, model: &Model) -> Note {
+    let any = |values: &[f64]| values.iter().any(|&value| value != 0.0);
+    let uncertain = study.discrimination.iter().any(|level| any(&level.sd));
+    if !uncertain && !study.discrimination.iter().any(|level| any(&level.mean)) {
+        return understood("no_discrimination", "No discrimination was applied.".into());
+    }
+    let by = study.covariate_of(&study.settings.discrimination_by).map(|by| format!(" for each {}", by.name));
+    let steps = study.settings.trophic_steps.map(|steps| format!(" over {} trophic steps", readable(steps)));
+    let error = match model.options.discrimination_error {
+        _ if !uncertain => "with no error",
+        DiscriminationError::Shared => "with an error that the mixtures share",
+        DiscriminationError::Independent => "with an independent error for each mixture",
+    };
+    let text = format!(
+        "Discrimination is added to the sources{}{}, {error}.",
+        by.unwrap_or_default(),
+        steps.unwrap_or_default()
+    );
+    understood("discrimination", text)
+}
+
+fn preset(preset: Preset) -> Note {
+    let tool = match preset {
+        Preset::Mixsiar => "MixSIAR",
+        Preset::Siar => "SIAR",
+        Preset::Mixsir => "MixSIR",
+        Preset::Simmr => "simmr",
+    };
+    understood("preset", format!("The model and priors are those of {tool}."))
+}
+
+fn error(model: &Model) -> Note {
+    let structure = match (model.options.error, &model.noise) {
+        (ErrorStructure::Multiplicative, _) => "multiplicative (the sources' variance times a factor ξ)",
+        (ErrorStructure::Additive, Noise::Known(_)) => "additive (the sources' variance plus a known residual)",
+        (ErrorStructure::Additive, _) => "additive (the sources' variance plus a residual with SD ω)",
+        (ErrorStructure::Process, _) => "process (the sources' variance alone)",
+        (ErrorStructure::Residual, _) => "residual (one free covariance matrix)",
+    };
+    understood("error", format!("Error: {structure}, because {}.", model.options.error_reason))
+}
+
+fn prior(model: &Model) -> Note {
+    let Some(weights) = &model.options.dirichlet else {
+        return understood("prior", "Prior: the shares are the softmax of standard normals.".into());
+    };
+    let total: f64 = weights.iter().sum();
+    let implied = |weight: f64| {
+        let mean = weight / total;
+        format!("{} ± {}", readable(mean), readable((mean * (1.0 - mean) / (total + 1.0)).sqrt()))
+    };
+    let text = if weights.iter().all(|&weight| weight == weights[0]) {
+        format!("every α = {}, so each share is {}", readable(weights[0]), implied(weights[0]))
+    } else {
+        let alphas: Vec<String> = weights.iter().copied().map(readable).collect();
+        let sources = model.study.sources.iter().zip(weights);
+        let shares: Vec<String> = sources.map(|(source, &weight)| format!("{source} {}", implied(weight))).collect();
+        format!("α = ({}), so the shares are {}", alphas.join(", "), shares.join(", "))
+    };
+    understood("prior", format!("Prior: Dirichlet with {text} (mean ± SD)."))
+}

@@ -1,0 +1,140 @@
+//! A fit as one file. `docs/output.md` describes the layout.
+
+use std::collections::{HashMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::soundness::is_sound;
+use crate::error::{Error, Result};
+use crate::fit::{Draws, Fit, Part, Run, models};
+use crate::model::Model;
+use crate::study::Study;
+
+/// The version of the layout that this release writes. It reads all earlier ones.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What every version begins with, before its version number.
+pub(super) const MAGIC: &[u8; 8] = b"\x89isomix\n";
+
+/// Where the file's length is: after the magic and the version.
+const LENGTH_AT: usize = 12;
+const MAX_DEPTH: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+struct Header<S> {
+    /// The release that wrote it.
+    isomix: String,
+    study: S,
+    parts: Vec<PartHeader>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PartHeader {
+    run: Run,
+    /// The number of draws in all chains.
+    draws: usize,
+    parameters: Vec<String>,
+}
+
+/// The fit with its data, settings and seed.
+pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
+    let describe =
+        |part: &Part| PartHeader { run: part.run.clone(), draws: part.draws.len(), parameters: names(&part.model) };
+    let mut study = fit.study.clone();
+    // Stated outright, so that they outlive any change of the defaults.
+    (study.settings.seed, study.settings.ess) = (Some(study.settings.seed()), Some(study.settings.ess()));
+    let header =
+        Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
+    let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
+    rmp_serde::encode::write_named(&mut bytes, &header)
+        .map_err(|error| Error::Failed(format!("the fit could not be encoded: {error}")))?;
+    bytes.reserve(fit.parts.iter().map(|part| 8 * part.draws.len() * (part.draws.parameters.len() + 3)).sum());
+    for Part { draws, .. } in &fit.parts {
+        for column in draws.parameters.iter().chain([&draws.log_density, &draws.energy]) {
+            bytes.extend(column.iter().flat_map(|value| value.to_le_bytes()));
+        }
+        bytes.extend(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()));
+        bytes.extend(draws.diverging.iter().map(|&diverging| u8::from(diverging)));
+    }
+    let length = bytes.len() as u64 + 4;
+    bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    Ok(bytes)
+}
+
+/// The fit in `bytes`. `place` is what an error calls them.
+pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
+    let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
+    let mut rest = verified_contents(bytes, place)?;
+    let mut decoder = rmp_serde::Deserializer::new(&mut rest);
+    decoder.set_max_depth(MAX_DEPTH);
+    let Header::<Study> { study, parts: headers, .. } =
+        Header::deserialize(&mut decoder).map_err(|_| damaged("its description cannot be read"))?;
+    if !is_sound(&study) || study.parts().len() != headers.len() {
+        return Err(damaged("its study is inconsistent"));
+    }
+    let models = models(&study).map_err(|_| damaged("its study makes no model"))?;
+    let restore = |(model, header): (Model, PartHeader)| {
+        let draws =
+            read_draws(&mut rest, &header, &model).ok_or_else(|| damaged("its draws do not match its model"))?;
+        Ok(Part::restore(model, draws, header.run))
+    };
+    let parts = models.into_iter().zip(headers).map(restore).collect::<Result<_>>()?;
+    if rest.is_empty() { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
+}
+
+const COPY_AGAIN: &str = "Copy it again from where it was saved, or fit the study again.";
+
+/// What lies between the preamble and the checksum.
+fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<&'a [u8]> {
+    let refuse = |found: String, remedy: &str| Err(Error::input(place, found, remedy));
+    if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
+        return refuse("this is not a fit that isomix saved".into(), "Name the folder that `isomix fit --out` wrote.");
+    }
+    let mut rest = bytes;
+    let (Some(_), Some(version), Some(length)) = (take::<8>(&mut rest), take(&mut rest), take(&mut rest)) else {
+        return refuse(format!("the saved fit is cut short, at {} bytes", bytes.len()), COPY_AGAIN);
+    };
+    let (version, length) = (u32::from_le_bytes(version), u64::from_le_bytes(length));
+    if version > FORMAT_VERSION {
+        let found = format!("the fit is in format {version}, and this release reads formats up to {FORMAT_VERSION}");
+        return refuse(found, "It was saved by a newer isomix: update to open it.");
+    }
+    if (bytes.len() as u64) < length {
+        return refuse(format!("the saved fit is cut short, at {} of {length} bytes", bytes.len()), COPY_AGAIN);
+    }
+    match rest.split_last_chunk() {
+        Some((contents, checksum)) if crc32fast::hash(&bytes[..bytes.len() - 4]).to_le_bytes() == *checksum => {
+            Ok(contents)
+        }
+        _ => refuse("the saved fit was altered: its checksum does not match".into(), COPY_AGAIN),
+    }
+}
+
+/// Joins the saved columns to the model's parameters by name.
+fn read_draws(rest: &mut &[u8], header: &PartHeader, model: &Model) -> Option<Draws> {
+    let count = Some(header.draws).filter(|&count| count > 0 && count.is_multiple_of(Draws::CHAINS))?;
+    let mut saved = HashMap::<&str, VecDeque<Vec<f64>>>::new();
+    for name in &header.parameters {
+        saved.entry(name).or_default().push_back(column(rest, count, f64::from_le_bytes)?);
+    }
+    Some(Draws {
+        parameters: names(model).iter().map(|name| saved.get_mut(name.as_str())?.pop_front()).collect::<Option<_>>()?,
+        log_density: column(rest, count, f64::from_le_bytes)?,
+        energy: column(rest, count, f64::from_le_bytes)?,
+        steps: column(rest, count, u32::from_le_bytes)?,
+        diverging: column(rest, count, |[byte]| byte != 0)?,
+    })
+}
+
+fn names(model: &Model) -> Vec<String> {
+    model.parameters.iter().map(|parameter| parameter.name(model)).collect()
+}
+
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    rest.split_off(..N)?.try_into().ok()
+}
+
+fn column<const N: usize, T>(rest: &mut &[u8], count: usize, convert: impl Fn([u8; N]) -> T) -> Option<Vec<T>> {
+    Some(rest.split_off(..count.checked_mul(N)?)?.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect())
+}

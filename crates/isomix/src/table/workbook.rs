@@ -1,0 +1,54 @@
+//! Answers as xlsx workbooks.
+
+use std::ops::Range;
+
+use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
+
+use super::{Answer, Table, Values};
+use crate::error::{Error, Result};
+
+/// What a sheet holds below its header, and what a cell holds.
+const SHEET_ROWS: usize = (1 << 20) - 1;
+const CELL_CHARS: usize = 32_767;
+
+impl Answer {
+    /// A workbook with a sheet for each table and one for the notes. Text is never a formula, and a table
+    /// that is too long for a sheet goes on in the next.
+    pub fn to_xlsx(&self) -> Result<Vec<u8>> {
+        self.workbook().map_err(|error| Error::Failed(format!("the workbook could not be made: {error}")))
+    }
+
+    fn workbook(&self) -> std::result::Result<Vec<u8>, XlsxError> {
+        let notes = Table::new("notes")
+            .with_text("code", self.notes.iter().map(|note| &note.code))
+            .with_text("text", self.notes.iter().map(|note| &note.text));
+        let mut workbook = Workbook::new();
+        for table in self.tables.iter().chain([&notes]) {
+            for (page, start) in (0..table.rows().max(1)).step_by(SHEET_ROWS).enumerate() {
+                let name = if page == 0 { table.name.clone() } else { format!("{} {}", table.name, page + 1) };
+                fill(workbook.add_worksheet().set_name(name)?, table, start..table.rows().min(start + SHEET_ROWS))?;
+            }
+        }
+        workbook.save_to_buffer()
+    }
+}
+
+fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> std::result::Result<(), XlsxError> {
+    let bold = Format::new().set_bold();
+    let fitted = |text: &str| text.chars().take(CELL_CHARS).collect::<String>();
+    for ((column, header), across) in table.columns.iter().zip(table.headers()).zip(0..) {
+        sheet.write_string_with_format(0, across, fitted(&header), &bold)?;
+        for (row, down) in rows.clone().zip(1..) {
+            match &column.values {
+                Values::Text(values) => sheet.write(down, across, values[row].as_deref().map(fitted))?,
+                Values::Number(values) => {
+                    sheet.write(down, across, Some(values[row]).filter(|value| !value.is_nan()))?
+                }
+                Values::Integer(values) => sheet.write(down, across, values[row] as f64)?,
+                Values::Flag(values) => sheet.write(down, across, values[row])?,
+            };
+        }
+    }
+    sheet.set_freeze_panes(1, 0)?.autofit();
+    Ok(())
+}
