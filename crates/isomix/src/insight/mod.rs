@@ -1,1 +1,43 @@
-//! What the data can and cannot resolve.
+//! What a fit can and cannot say: sums, resolved groupings, contrasts, predictions, checks of the
+//! fit, and comparisons of fits.
+//!
+//! A table's `group` column is the summary's label. An interval's columns are named after its
+//! quantiles, `q2.5` and `q97.5` by default.
+
+mod checks;
+mod combine;
+mod compare;
+mod contrast;
+mod covariance;
+mod diets;
+mod findings;
+mod groupings;
+mod interval;
+mod loo;
+mod matrices;
+mod modes;
+mod predict;
+mod prior;
+mod psis;
+mod resolution;
+mod resolve;
+mod rows;
+mod spreads;
+mod summary;
+mod surprise;
+mod verdicts;
+
+pub use checks::{DiagnoseOptions, diagnose};
+pub use combine::{Combination, Sum};
+pub use compare::{CompareOptions, compare};
+pub use contrast::{ContrastOptions, contrast};
+pub use covariance::Covariance;
+pub use findings::findings;
+pub use groupings::{Grouping, RESOLVED_RATIO, resolved_groupings};
+pub use loo::{Loo, LooMethod, LooPoint, loo};
+pub use matrices::{DrawMatrix, log_likelihood, posterior_predictive};
+pub use predict::{PredictOptions, predict};
+pub use prior::Prior;
+pub use psis::{Psis, pareto_k_limit, psis};
+pub use resolve::{ResolveOptions, resolve};
+pub use summary::{SummaryOptions, summary};

@@ -1,0 +1,44 @@
+//! The few sentences that end a plain fit.
+
+use super::checks::check_draws;
+use super::diets::{diets, map_all};
+use super::resolution::Resolution;
+use super::rows::{Thinned, in_study_order};
+use super::surprise::{Surprise, excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::verdicts::Verdicts;
+use crate::fit::{Fit, Part, unwatched};
+use crate::table::Note;
+
+/// The most notes, unless there are more warnings than that.
+const MOST_FINDINGS: usize = 3;
+
+/// What matters most about a fit: every warning about its mixtures and its posterior, then what the
+/// data do not resolve. Nothing when all is well.
+pub fn findings(fit: &Fit) -> Vec<Note> {
+    let surprises = in_study_order(fit, map_all(&fit.parts, |part| screen(fit, part)));
+    let resolutions = Resolution::all(fit, &diets(fit));
+    let verdicts = Verdicts::new(&resolutions, &fit.study.sources);
+    let warnings = [
+        unexplained(fit, &surprises),
+        poor_coverage(fit, &surprises),
+        verdicts.two_modes(),
+        verdicts.narrow_by_spread(),
+    ];
+    let mut notes: Vec<Note> = warnings.into_iter().flatten().collect();
+    let room = MOST_FINDINGS.saturating_sub(notes.len());
+    notes.extend([verdicts.unresolved(), verdicts.uninformed(), excess_spread(fit)].into_iter().flatten().take(room));
+    notes
+}
+
+/// Looks at every mixture with a few draws, and at the suspicious ones as `diagnose` does.
+fn screen(fit: &Fit, part: &Part) -> Vec<Surprise> {
+    let glance = Thinned::new(part, (1000 / fit.study.mixtures.len()).clamp(8, 32));
+    let mut surprises = glance.surprises(&glance.rows(), &unwatched).unwrap_or_default();
+    let suspicious = |&row: &usize| surprises[row].probability < 10.0 * unexplained_limit(fit);
+    let suspects: Vec<usize> = (0..surprises.len()).filter(suspicious).collect();
+    if !suspects.is_empty() {
+        let closer = Thinned::new(part, check_draws(fit)).surprises(&suspects, &unwatched).unwrap_or_default();
+        suspects.into_iter().zip(closer).for_each(|(row, surprise)| surprises[row] = surprise);
+    }
+    surprises
+}

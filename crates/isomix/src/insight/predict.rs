@@ -1,0 +1,331 @@
+//! Shares at covariate values and levels that the user names.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use super::Combination;
+use super::diets::{Label, grouped, map_all};
+use super::interval::{Estimate, Interval};
+use super::rows::parameter;
+use crate::error::{Error, Result, list, suggest};
+use crate::fit::{Fit, Part, random};
+use crate::formula::{self, NewEffect, Prediction};
+use crate::input::{ALL, Names, Tables};
+use crate::model::{Parameter, draw_effect};
+use crate::study::{Covariate, read_covariates};
+use crate::table::{Answer, Note, NoteKind, readable};
+
+/// The most diets in one answer.
+const MOST_DIETS: usize = 100_000;
+
+/// The options of [`predict`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PredictOptions {
+    /// Values of the mixtures' columns; every combination is predicted. `all` stands for every level,
+    /// and a grouping factor can have a level that the study does not.
+    pub at: IndexMap<String, Vec<String>>,
+    /// The name of a table with a row for each prediction.
+    pub newdata: Option<String>,
+    /// A continuous covariate to follow from its smallest value to its largest.
+    pub along: Option<String>,
+    /// The number of values along it.
+    pub points: usize,
+    /// Sums of sources, such as `depleted=C3+SPOM`.
+    pub combine: Vec<String>,
+    /// The probability that the interval holds.
+    pub interval: f64,
+}
+
+impl Default for PredictOptions {
+    fn default() -> Self {
+        let interval = Interval::USUAL.0;
+        Self { at: IndexMap::new(), newdata: None, along: None, points: 50, combine: Vec::new(), interval }
+    }
+}
+
+/// Columns with their values.
+type Point = Vec<(String, String)>;
+
+/// One diet to predict.
+struct Target<'a> {
+    part: &'a Part,
+    label: Label,
+    /// The value of the covariate that is followed.
+    along: f64,
+    prediction: Prediction,
+    present: Vec<bool>,
+}
+
+/// Predicts shares. Factors that are not named are averaged over, covariates are at their mean, and
+/// group effects are zero. `tables` holds `newdata`, when there is one.
+///
+/// The table `predictions` has `group`, `source`, `mean`, `sd` and the quantiles. With `along`,
+/// `covariate` and `value` follow `group`, which then names the curve.
+pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<Answer> {
+    let combination = Combination::parse(&options.combine, &fit.study.sources)?;
+    let interval = Interval::new(options.interval)?;
+    let columns = Columns::of(fit)?;
+    let along = options.along.as_deref().map(|name| columns.find(name, "along")).transpose()?;
+    let points = columns.points(options, tables)?;
+    if let Some(along) = along.filter(|along| points[0].iter().any(|(name, _)| *name == along.name)) {
+        let found = format!("`{}` is also given a value", along.name);
+        return Err(Error::input("option `along`", found, "Follow it or fix it, not both."));
+    }
+    let mut targets = Vec::new();
+    for point in &points {
+        for part in parts_at(fit, point)? {
+            let values = along.map_or(Ok(vec![f64::NAN]), |along| values_along(part, &along.name, options.points))?;
+            within_limit(targets.len() + values.len())?;
+            let present = present_at(part, point)?;
+            for value in values {
+                targets.push(Target::new(part, point, along.map(|along| (&along.name, value)), present.clone())?);
+            }
+        }
+    }
+    let estimates: Vec<Vec<Estimate>> = map_all(&targets, |target| {
+        combination.draws(&target.shares()).iter_mut().map(|draws| interval.estimate(draws)).collect()
+    });
+    let rows = || targets.iter().flat_map(|target| combination.sums.iter().map(move |sum| (target, sum)));
+    let mut table = grouped("predictions", rows().map(|(target, _)| &target.label));
+    if let Some(along) = along {
+        table = table.with_text("covariate", rows().map(|_| &along.name));
+        table = table.with_numbers("value", rows().map(|(target, _)| target.along));
+    }
+    let table = table.with_text("source", rows().map(|(_, sum)| &sum.name));
+    let table = interval.columns(table, estimates.into_iter().flatten());
+    Ok(Answer { tables: vec![table], notes: columns.notes(&targets, along) })
+}
+
+fn within_limit(diets: usize) -> Result<()> {
+    if diets <= MOST_DIETS {
+        return Ok(());
+    }
+    Err(Error::input("", format!("that is more than {MOST_DIETS} diets to predict"), "Ask for fewer values or points."))
+}
+
+/// The columns of the mixtures that the shares can depend on.
+struct Columns<'a> {
+    fit: &'a Fit,
+    names: Vec<String>,
+    in_formula: Vec<String>,
+}
+
+impl<'a> Columns<'a> {
+    fn of(fit: &'a Fit) -> Result<Self> {
+        let settings = &fit.study.settings;
+        let in_formula = settings.formula.as_deref().map_or(Ok(Vec::new()), formula::columns)?;
+        let names: IndexSet<&String> = settings.by.iter().chain(&in_formula).chain(&settings.sources_by).collect();
+        Ok(Self { fit, names: names.into_iter().cloned().collect(), in_formula: in_formula.clone() })
+    }
+
+    fn find(&self, name: &str, option: &str) -> Result<&'a Covariate> {
+        let found = Names::new(&self.names).find(name.trim_matches('`'));
+        found.and_then(|index| self.fit.study.mixtures.covariate(&self.names[index])).ok_or_else(|| {
+            let remedy = match self.names.is_empty() {
+                true => "Fit with a `formula` that has it.".into(),
+                false => suggest(name, &self.names),
+            };
+            Error::input(format!("option `{option}`"), format!("the shares do not depend on a column `{name}`"), remedy)
+        })
+    }
+
+    /// The rows of `newdata`, each with every combination of the values in `at`.
+    fn points(&self, options: &PredictOptions, tables: &Tables) -> Result<Vec<Point>> {
+        let mut points = options.newdata.as_ref().map_or(Ok(vec![Vec::new()]), |name| self.read(name, tables))?;
+        for (name, values) in &options.at {
+            let column = self.find(name, "at")?;
+            if values.is_empty() || points[0].iter().any(|(name, _)| *name == column.name) {
+                let found = format!("`{name}` is given twice, or without a value");
+                return Err(Error::input("option `at`", found, "Name it once, with all its values."));
+            }
+            let every = matches!(&values[..], [only] if only == ALL && !column.levels.contains(only));
+            let values = if every { &column.levels } else { values };
+            within_limit(points.len() * values.len())?;
+            let with =
+                |point: &Point, value: &String| [point.clone(), vec![(column.name.clone(), value.clone())]].concat();
+            points = points.iter().flat_map(|point| values.iter().map(move |value| with(point, value))).collect();
+            // The levels of a nested factor are every level only within the parents that have them.
+            if every && points.iter().any(|point| self.is_observed(point)) {
+                points.retain(|point| self.is_observed(point) || !self.is_new_group(point));
+            }
+        }
+        Ok(points)
+    }
+
+    fn is_observed(&self, point: &Point) -> bool {
+        let parts = parts_at(self.fit, point).unwrap_or_default();
+        parts.iter().any(|part| !matching_rows(part, point).is_empty())
+    }
+
+    fn is_new_group(&self, point: &Point) -> bool {
+        let is_new = |part: &&Part| design_at(part, point).is_ok_and(|found| !found.new_effects.is_empty());
+        parts_at(self.fit, point).unwrap_or_default().iter().any(is_new)
+    }
+
+    fn read(&self, name: &str, tables: &Tables) -> Result<Vec<Point>> {
+        let place = "option `newdata`";
+        let data =
+            tables.get(name).ok_or_else(|| Error::input(place, format!("there is no table `{name}`"), "Give one."))?;
+        let columns = read_covariates(name, data, &self.names, &self.fit.study.settings)?;
+        let rows = columns.first().map_or(0, |column| column.codes.len());
+        if rows == 0 {
+            let remedy = match self.names.is_empty() {
+                true => "This fit has one diet. Fit with a `formula` to predict others.".into(),
+                false => format!("Give it rows with some of the columns {}.", list(&self.names)),
+            };
+            return Err(Error::input(name, "it has no value that the shares depend on", remedy));
+        }
+        within_limit(rows)?;
+        let cell =
+            |column: &Covariate, row: usize| (column.name.clone(), column.levels[column.codes[row] as usize].clone());
+        Ok((0..rows).map(|row| columns.iter().map(|column| cell(column, row)).collect()).collect())
+    }
+
+    fn notes(&self, targets: &[Target<'_>], along: Option<&Covariate>) -> Vec<Note> {
+        let named = |name: &String| {
+            along.is_some_and(|along| along.name == *name) || targets[0].label.values.iter().any(|pair| pair.0 == *name)
+        };
+        let unnamed: Vec<&String> = self.in_formula.iter().filter(|name| !named(name)).collect();
+        let new = targets.iter().filter(|target| !target.prediction.new_effects.is_empty());
+        let new: Vec<&String> = new.map(|target| &target.label.text).collect::<IndexSet<_>>().into_iter().collect();
+        let beyond: Vec<String> =
+            targets.iter().flat_map(Target::beyond).collect::<IndexSet<_>>().into_iter().collect();
+        let held = format!(
+            "No value is given for {}: a fixed factor is averaged over its levels, a covariate is at its mean, and \
+             a group effect is zero.",
+            list(&unnamed)
+        );
+        let unseen = format!("The study has no group {}, so the interval spans how groups vary.", list(&new));
+        let outside =
+            format!("The data do not reach {}. There the shares rest on the formula's shape alone.", list(&beyond));
+        let notes = [
+            (unnamed.len(), Note::new(NoteKind::Understood, "held_fixed", held)),
+            (new.len(), Note::new(NoteKind::Understood, "new_level", unseen)),
+            (beyond.len(), Note::new(NoteKind::Warning, "extrapolation", outside)),
+        ];
+        notes.into_iter().filter(|(count, _)| *count > 0).map(|(_, note)| note).collect()
+    }
+}
+
+/// The level of `column` that a point names, if it names one.
+fn level_at(column: Option<&Covariate>, point: &Point) -> Result<Option<usize>> {
+    let named = column.and_then(|column| Some((column, &point.iter().find(|(name, _)| *name == column.name)?.1)));
+    let Some((column, value)) = named else { return Ok(None) };
+    let exact = column.levels.iter().position(|level| level == value);
+    let level = exact.or_else(|| Names::new(&column.levels).find(value));
+    let found = || format!("`{}` has no level `{value}`", column.name);
+    level.map(Some).ok_or_else(|| Error::input("", found(), suggest(value, &column.levels)))
+}
+
+/// The part of the level of `by` that a point names, or all of them.
+fn parts_at<'a>(fit: &'a Fit, point: &Point) -> Result<Vec<&'a Part>> {
+    let level = level_at(fit.study.covariate_of(&fit.study.settings.by), point)?;
+    Ok(level.map_or_else(|| fit.parts.iter().collect(), |level| vec![&fit.parts[level]]))
+}
+
+/// The mixtures that have all of a point's levels.
+fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
+    let (mixtures, slopes) = (&part.model.study.mixtures, part.model.design.covariates());
+    let mut rows: Vec<usize> = (0..mixtures.len()).collect();
+    for column in mixtures.covariates.iter().filter(|column| slopes.iter().all(|(name, _)| *name != column.name)) {
+        match level_at(Some(column), point) {
+            Ok(Some(level)) => rows.retain(|&row| column.codes[row] as usize == level),
+            Ok(None) => {}
+            Err(_) => rows.clear(),
+        }
+    }
+    rows
+}
+
+/// The sources of the point's level of `sources_by`, or else those that mixtures like it have.
+fn present_at(part: &Part, point: &Point) -> Result<Vec<bool>> {
+    let study = &part.model.study;
+    let typical = part.model.design.groups[0].present.clone();
+    let Some(column) = study.covariate_of(&study.settings.sources_by) else { return Ok(typical) };
+    let in_formula = part.model.design.factors().iter().any(|(name, _)| *name == column.name);
+    let levels: IndexSet<usize> = match level_at(Some(column), point) {
+        Ok(Some(level)) => [level].into(),
+        Err(error) if !in_formula => return Err(error),
+        _ => matching_rows(part, point).into_iter().map(|row| study.source_level(row)).collect(),
+    };
+    let has = |source: usize| levels.iter().any(|&level| study.source_levels[level].profiles[source].is_some());
+    Ok(if levels.is_empty() { typical } else { (0..study.sources.len()).map(has).collect() })
+}
+
+fn design_at(part: &Part, point: &Point) -> Result<Prediction> {
+    let design = &part.model.design;
+    let (factors, slopes) = (design.factors(), design.covariates());
+    let known =
+        |name: &str| factors.iter().any(|factor| factor.0 == name) || slopes.iter().any(|slope| slope.0 == name);
+    design.at(&point.iter().filter(|(name, _)| known(name)).cloned().collect::<Point>())
+}
+
+fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
+    let covariates = part.model.design.covariates();
+    let Some((_, range)) = covariates.iter().find(|(known, _)| *known == name) else {
+        let remedy = format!("Predict each of its levels with `at` as `{name}=all`.");
+        return Err(Error::input("option `along`", format!("`{name}` is not a continuous covariate"), remedy));
+    };
+    if !(2..=MOST_DIETS).contains(&points) {
+        let remedy = format!("Give a number from 2 to {MOST_DIETS}.");
+        return Err(Error::input("option `points`", format!("a curve cannot have {points}"), remedy));
+    }
+    let fractions = (0..points).map(|index| index as f64 / (points - 1) as f64);
+    Ok(fractions.map(|fraction| range.min * (1.0 - fraction) + range.max * fraction).collect())
+}
+
+impl<'a> Target<'a> {
+    fn new(part: &'a Part, point: &Point, along: Option<(&String, f64)>, present: Vec<bool>) -> Result<Self> {
+        let by = part.model.study.settings.by.as_ref();
+        let mut values: Point = point.iter().filter(|(name, _)| Some(name) != by).cloned().collect();
+        let text: Vec<String> = values.iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let label = Label::within(part, &text.join("/"), &values);
+        values.extend(along.map(|(name, value)| (name.clone(), value.to_string())));
+        let along = along.map_or(f64::NAN, |(_, value)| value);
+        Ok(Self { part, label, along, prediction: design_at(part, &values)?, present })
+    }
+
+    /// The covariate values that lie outside the data.
+    fn beyond(&self) -> Vec<String> {
+        let outside = |(name, range): (&str, formula::Scaling)| {
+            let value: f64 = self.label.values.iter().find(|pair| pair.0 == name)?.1.trim().parse().ok()?;
+            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", readable(value)))
+        };
+        self.part.model.design.covariates().into_iter().filter_map(outside).collect()
+    }
+
+    /// The draws by source. They are made on the log scale, which no covariate value can overflow.
+    fn shares(&self) -> Vec<Vec<f64>> {
+        let (draws, sources) = (&self.part.draws, self.present.len());
+        let log_shares = |source: usize| -> Vec<f64> {
+            let floor = if self.present[source] { 0.0 } else { f64::NEG_INFINITY };
+            let base = &draws.parameters[source];
+            let mut logs: Vec<f64> = base.iter().map(|p| floor + libm::log(p.max(f64::MIN_POSITIVE))).collect();
+            for &(effect, weight) in &self.prediction.loadings {
+                let effects = &draws.parameters[(1 + effect) * sources + source];
+                logs.iter_mut().zip(effects).for_each(|(log, effect)| *log += weight * effect);
+            }
+            logs
+        };
+        let mut shares: Vec<Vec<f64>> = (0..sources).map(log_shares).collect();
+        self.prediction.new_effects.iter().for_each(|effect| self.add_new(effect, &mut shares));
+        for draw in 0..draws.len() {
+            let top = shares.iter().map(|logs| logs[draw]).fold(f64::NEG_INFINITY, f64::max);
+            shares.iter_mut().for_each(|logs| logs[draw] = libm::exp(logs[draw] - top));
+            let total: f64 = shares.iter().map(|amounts| amounts[draw]).sum();
+            shares.iter_mut().for_each(|amounts| amounts[draw] /= total);
+        }
+        shares
+    }
+
+    /// A new level's effect depends on its name alone, so that it is the same all along a curve.
+    fn add_new(&self, new: &NewEffect, logs: &mut [Vec<f64>]) {
+        let random = &mut random(&self.part.model, u64::from(crc32fast::hash(new.name.as_bytes())) << 8);
+        let mut effect = vec![0.0; logs.len()];
+        for (draw, &tau) in parameter(self.part, Parameter::Tau { scale: new.scale }).iter().enumerate() {
+            draw_effect(&mut effect, tau, random);
+            logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
+        }
+    }
+}
