@@ -102,13 +102,16 @@ pub(super) fn unexplained(fit: &Fit, surprises: &[Surprise]) -> Option<Note> {
     let rows = fit.study.mixtures.rows.iter().zip(surprises);
     let rows: Vec<u32> =
         rows.filter(|(_, row)| row.probability < unexplained_limit(fit)).map(|(&row, _)| row).collect();
+    if rows.is_empty() {
+        return None;
+    }
     let text = format!(
         "The model cannot explain {} ({}). Look for a typing error, a missing source or a group that the formula \
          lacks; `diagnose` shows which tracer is off.",
         count(rows.len(), "mixture"),
         rows_named(&rows),
     );
-    (!rows.is_empty()).then(|| Note::new(NoteKind::Warning, "unexplained_mixtures", text))
+    Some(Note::new(NoteKind::Warning, "unexplained_mixtures", text))
 }
 
 /// Names the tracers whose 95% predictive intervals hold too few mixtures.

@@ -1,1 +1,10 @@
-//! Every question that can be asked by name, for interfaces that pass names and options.
+//! One entry point to every question that can be asked of a study or a fit, so that the command, R and
+//! Python share their options, defaults and messages.
+
+mod catalogue;
+mod options;
+mod question;
+
+pub use catalogue::QUESTIONS;
+pub use options::{QuestionOption, Shape};
+pub use question::{Needs, Question, Subject, ask, question};

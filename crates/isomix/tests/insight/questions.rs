@@ -1,0 +1,65 @@
+//! Options as each interface gives them.
+
+use isomix::insight::{
+    CompareOptions, ContrastOptions, DiagnoseOptions, PredictOptions, ResolveOptions, SummaryOptions,
+};
+use isomix::questions::question;
+use serde_json::{json, to_value};
+
+use crate::*;
+
+#[test]
+fn every_field_of_the_options_is_listed_with_its_default() {
+    let defaults = [
+        ("summary", to_value(SummaryOptions::default())),
+        ("resolve", to_value(ResolveOptions::default())),
+        ("contrast", to_value(ContrastOptions::default())),
+        ("predict", to_value(PredictOptions::default())),
+        ("diagnose", to_value(DiagnoseOptions::default())),
+        ("compare", to_value(CompareOptions::default())),
+    ];
+    for (name, defaults) in defaults {
+        let (options, defaults) = (question(name).unwrap().options, defaults.unwrap());
+        assert_eq!(options.len(), defaults.as_object().unwrap().len(), "{name}");
+        for option in options {
+            let default = defaults.get(option.name).unwrap();
+            assert!(
+                !default.is_number() || option.help.contains(&format!("The default is {default}.")),
+                "{}",
+                option.help
+            );
+        }
+    }
+}
+
+#[test]
+fn r_python_and_flags_give_the_same_answer() {
+    let fit = fit(&tutorial(4, FOUR, json!({})));
+    let csv = |options| answer(&fit, "summary", options).tables[0].to_csv();
+    let typed = csv(json!({ "combine": ["depleted=C3+SPOM"], "interval": "90%" }));
+    assert_eq!(csv(json!({ "combine": { "depleted": ["C3", "SPOM"] }, "interval": 0.9, "groups": null })), typed);
+    assert_eq!(csv(json!({ "combine": { "depleted": ["C3+SPOM"] }, "interval": [0.9], "groups": [] })), typed);
+    let at = question("predict").unwrap().options[0];
+    let flags = ["Sex=F,Length=50,60".into(), "Length=70".into()];
+    assert_eq!(at.from_flags(&flags).unwrap(), json!({ "Sex": ["F"], "Length": ["50", "60", "70"] }));
+    assert!(at.from_flags(&["50".into()]).is_err());
+}
+
+#[test]
+fn unknown_names_and_wrong_values_are_refused() {
+    let fit = fit(&tutorial(3, THREE, json!({})));
+    assert!(refusal(&fit, "resolv", json!({})).contains("Did you mean `resolve`?"));
+    assert!(refusal(&fit, "summary", json!({ "intervals": 0.9 })).contains("Did you mean `interval`?"));
+    assert!(refusal(&fit, "compare", json!({ "refits": -1 })).contains("option `refits`: `-1` is not a value"));
+    let unfitted = ask("resolve", Subject::Study(&fit.study), &Default::default(), &Tables::new(), &unwatched);
+    assert!(unfitted.unwrap_err().to_string().contains("needs a fit"));
+}
+
+#[test]
+fn long_work_can_be_cancelled() {
+    let fit = fit(&tutorial(3, THREE, json!({})));
+    for name in ["diagnose", "compare"] {
+        let cancelled = ask(name, Subject::Fit(&fit), &Default::default(), &Tables::new(), &|_| false);
+        assert_eq!(cancelled, Err(isomix::Error::Cancelled));
+    }
+}
