@@ -1,1 +1,18 @@
-//! What the sources and tracers allow, before any fit.
+//! What the sources can make, and what the tracers can tell apart, found without sampling.
+
+mod batch;
+mod check;
+mod equations;
+mod findings;
+mod hull;
+mod outside;
+mod placement;
+mod separation;
+mod space;
+
+pub(crate) use batch::{batches, source_columns};
+pub use check::check;
+pub use outside::warnings;
+pub use placement::{Placement, placements};
+pub use space::chi_squared_tail;
+pub(crate) use space::correlations;

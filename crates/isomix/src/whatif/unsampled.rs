@@ -1,0 +1,80 @@
+//! A study whose mixtures have not been collected yet.
+
+use crate::error::{Error, Problem, Result};
+use crate::input::{ALL, Data, File, Findings, FrameColumn, Tables, fold};
+use crate::settings::{Settings, place};
+use crate::study::Study;
+
+/// What an error would call the table that stands in for the mixtures.
+const STAND_IN: &str = "the mixtures to be simulated";
+
+/// Reads a study for [`simulate`](super::simulate) or [`plan`](super::plan), which need no mixtures.
+///
+/// When the settings name none, the study has stand-ins at each level of `sources_by`, and is good for
+/// nothing else. Settings that describe mixtures, such as `formula`, are then not used.
+pub fn read_study(settings: Settings, tables: &Tables) -> Result<Study> {
+    if settings.sources.is_none() || has_mixtures(&settings) {
+        return Study::read(settings, tables);
+    }
+    if settings.discrimination_by.is_some() {
+        let remedy = "Remove it and give one discrimination, or give a table of mixtures that has its levels.";
+        return Err(Error::input(place("discrimination_by"), "there are no mixtures to take its levels from", remedy));
+    }
+    let mut tables = tables.clone();
+    tables.insert(STAND_IN.into(), Data::Frame(stand_in(&settings, &tables)?));
+    let mut settings = Settings { mixtures: Some(STAND_IN.into()), ..for_one_diet(settings) };
+    settings.sheets.iter_mut().for_each(|sheets| drop(sheets.shift_remove("mixtures")));
+    let mut study = Study::read(settings, &tables)?;
+    study.settings.mixtures = None;
+    study.notes.retain(|note| !note.text.contains(STAND_IN) && note.code != "count_unused");
+    Ok(study)
+}
+
+/// Whether a study with these settings has real mixtures.
+pub(super) fn has_mixtures(settings: &Settings) -> bool {
+    settings.mixtures.is_some() || settings.data.is_some()
+}
+
+/// The settings without those that tell mixtures apart.
+pub(super) fn for_one_diet(settings: Settings) -> Settings {
+    Settings {
+        formula: None,
+        by: None,
+        effect_scale: None,
+        tau_scale: None,
+        keep_mixtures: None,
+        drop_mixtures: None,
+        ..settings
+    }
+}
+
+/// A table with a column for everything that the sources measure, so that the reader picks the tracers by
+/// its usual rules, and a row for each level of `sources_by`.
+fn stand_in(settings: &Settings, tables: &Tables) -> std::result::Result<Vec<(String, FrameColumn)>, Problem> {
+    let path = settings.sources.as_deref().unwrap_or_default();
+    let missing = || Problem::new(path, "this table was not supplied", "Check its name in the settings.");
+    let mut file = File::open(path, tables.get(path).ok_or_else(missing)?, settings)?;
+    let named = settings.sheets.as_ref().and_then(|sheets| sheets.get("sources"));
+    let wanted = named.map_or("source".into(), |name| fold(name));
+    let sheet = file.sheets().into_iter().find(|name| [wanted.clone(), wanted.clone() + "s"].contains(&fold(name)));
+    // The reader reports again whatever is found here.
+    let unheard = &mut Findings::default();
+    let sheet = file.table(sheet.as_deref(), "sources", unheard)?;
+    let (mut frame, mut rows) = (Vec::new(), 1);
+    let by = settings.sources_by.as_ref().map(|name| sheet.column(name, "sources_by").map(|column| (name, column)));
+    let by = by.transpose()?;
+    if let Some((name, column)) = by {
+        let levels: Vec<String> =
+            column.labels(unheard).levels.into_iter().filter(|level| fold(level) != ALL).collect();
+        rows = levels.len();
+        frame.push((name.clone(), FrameColumn::Text { levels, codes: (0..rows as i32).collect(), ordered: true }));
+    }
+    for column in sheet.columns().filter(|&column| Some(column) != by.map(|(_, by)| by)) {
+        let header = column.header().without_mean().unwrap_or_else(|| column.header().clone());
+        let is_new = frame.iter().all(|(name, _)| *name != header.text);
+        if is_new && (column.is_numeric() || header.is_tracer()) && (header.bare.is_none() || header.text == "N") {
+            frame.push((header.text, FrameColumn::Number(vec![1.0; rows])));
+        }
+    }
+    Ok(frame)
+}
