@@ -1,5 +1,6 @@
 //! Where each parameter stands in the vector that a sampler moves.
 
+use super::anchors::Frame;
 use crate::model::sources::MeanError;
 use crate::model::{Model, Noise};
 use crate::settings::Sampler;
@@ -8,17 +9,17 @@ use crate::settings::Sampler;
 /// may treat the first `dense` coordinates jointly.
 #[derive(Debug, Clone)]
 pub struct Coordinates {
-    /// Whether the first coordinates are all but the last share. Otherwise they are the logarithms
-    /// of amounts, one for each source, to which the shares are proportional.
-    pub linear: bool,
-    /// The number of coordinates of the shares.
+    /// The anchors that the first coordinates belong to. Without any, those are all but the last share.
+    pub frame: Option<Frame>,
+    /// The number of those coordinates.
     pub shares: usize,
     pub tau: usize,
     /// ξ, ω or the diagonal of the residual covariance.
     pub noise: usize,
     pub noise_correlations: usize,
-    /// The offset of each effect, which has one coordinate fewer than there are sources.
-    pub effects: Vec<usize>,
+    /// Each effect that does not follow from the anchors, with the offset of its coordinates, of
+    /// which it has one fewer than there are sources.
+    pub effects: Vec<(usize, usize)>,
     /// The discrimination errors and source means, unless they are integrated out.
     pub means: usize,
     /// The sources' SDs.
@@ -32,18 +33,21 @@ impl Coordinates {
     /// The layout of `model` with at most about `dense_limit` dense coordinates.
     pub(super) fn new(model: &Model, dense_limit: usize) -> Self {
         let (sources, tracers, design) = (model.study.sources.len(), model.tracers(), &model.design);
-        // One diet lies in a straight slab, unless the prior piles it against the walls.
-        let linear = design.effects.is_empty()
-            && model.options.dirichlet.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight >= 1.0))
-            && model.study.settings.sampler != Some(Sampler::Metropolis);
+        // The moves for sparse priors and the Metropolis sampler work on plain logarithms.
+        let plain = model.options.dirichlet.iter().flatten().any(|&weight| weight < 1.0)
+            || model.study.settings.sampler == Some(Sampler::Metropolis);
+        let linear = !plain && design.effects.is_empty() && model.options.dirichlet.is_some();
+        let frame = (!linear).then(|| Frame::new(model, plain));
+        let anchored = |effect: &usize| frame.as_ref().is_some_and(|frame| frame.effects.contains(effect));
+        let free: Vec<usize> = (0..design.effects.len()).filter(|effect| !anchored(effect)).collect();
         let pairs = |size: usize| size * size.saturating_sub(1) / 2;
         let marginals = model.sources.iter().flat_map(|source| &source.marginals);
         // The fixed effects, then the effects of each τ.
         let term = |effect: usize| model.effect_scale(effect).map_or(0, |scale| scale + 1);
         let mut terms = vec![0; design.scales.len() + 1];
-        (0..design.effects.len()).for_each(|effect| terms[term(effect)] += sources - 1);
+        free.iter().for_each(|&effect| terms[term(effect)] += sources - 1);
         let mut sizes = vec![
-            sources - usize::from(linear),
+            frame.as_ref().map_or(sources - 1, Frame::size),
             design.scales.len(),
             if matches!(model.noise, Noise::Known(_)) { 0 } else { tracers },
             if model.integrates_means() { 0 } else { model.gaussian_parameters().len() },
@@ -57,13 +61,13 @@ impl Coordinates {
         by_size.sort_by_key(|&block| sizes[block]);
         let order: Vec<usize> = [0, 1, 2, first_term].into_iter().chain(by_size).chain(3..first_term).collect();
         let (mut offsets, dense) = place(&sizes, &order, dense_limit);
-        let effects = (0..design.effects.len()).map(|effect| {
+        let effects = free.into_iter().map(|effect| {
             let next = &mut offsets[first_term + term(effect)];
-            std::mem::replace(next, *next + sources - 1)
+            (effect, std::mem::replace(next, *next + sources - 1))
         });
         Self {
             effects: effects.collect(),
-            linear,
+            frame,
             shares: sizes[0],
             tau: offsets[1],
             noise: offsets[2],
@@ -74,6 +78,11 @@ impl Coordinates {
             dense,
             size: sizes.iter().sum(),
         }
+    }
+
+    /// Whether the first coordinates are all but the last share.
+    pub fn linear(&self) -> bool {
+        self.frame.is_none()
     }
 }
 

@@ -19,6 +19,8 @@ pub const REFERENCE_TAU: f64 = 0.6;
 /// One effect's place and prior.
 #[derive(Debug, Clone, Copy)]
 struct Effect {
+    /// Its index in the design.
+    index: usize,
     offset: usize,
     scale: Option<usize>,
     /// The prior precision of a fixed effect.
@@ -54,14 +56,15 @@ impl<S: Simd> Effects<S> {
     /// `basis` has orthonormal columns that sum to zero.
     pub fn new(simd: S, model: &Model, coordinates: &Coordinates, basis: &DMatrix<f64>) -> Self {
         let width = basis.ncols();
-        let effect = |(index, &offset): (usize, &usize)| Effect {
+        let effect = |&(index, offset): &(usize, usize)| Effect {
+            index,
             offset,
             scale: model.effect_scale(index),
             precision: model.fixed_effect_sd(index).powi(-2),
         };
         let (scales, count) = (model.design.scales.len(), coordinates.effects.len() * width);
         Self {
-            effects: coordinates.effects.iter().enumerate().map(effect).collect(),
+            effects: coordinates.effects.iter().map(effect).collect(),
             width,
             basis: (0..width).flat_map(|k| (0..width).map(move |i| basis[(k, i)] - basis[(width, i)])).collect(),
             tau_prior: model.options.tau,
@@ -109,7 +112,7 @@ impl<S: Simd> Effects<S> {
                     values[i] *= tau * centring[i].unit * shrinkage[i];
                 }
             }
-            let ratios = &mut ratios[index * width..][..width];
+            let ratios = &mut ratios[effect.index * width..][..width];
             for k in 0..width {
                 ratios[k] = dot(values, &basis[k * width..][..width]);
             }
@@ -163,7 +166,7 @@ impl<S: Simd> Effects<S> {
         let (by_value, basis) = (&mut by_value[..width], &self.basis[..width * width]);
         for (index, effect) in self.effects.iter().enumerate() {
             by_value.fill(splat(simd, 0.0));
-            for (k, &slope) in slopes[index * width..][..width].iter().enumerate() {
+            for (k, &slope) in slopes[effect.index * width..][..width].iter().enumerate() {
                 add_scaled(by_value, slope, &basis[k * width..][..width]);
             }
             let (x, gradient) = (&x[effect.offset..][..width], &mut gradient[effect.offset..][..width]);

@@ -10,8 +10,11 @@ use super::covarying::Covarying;
 use super::{Slots, with_sources};
 use crate::lanes::{Lanes, add_scaled, dot, exp, ln, splat, zeros};
 use crate::model::Model;
-use crate::model::cells::Statistic;
+use crate::model::cells::{Cell, Statistic};
 use crate::settings::DiscriminationError;
+
+/// The cells whose shares are computed together.
+const BATCH: usize = 32;
 
 /// What all cells have in common.
 pub struct Likelihood<'m> {
@@ -29,6 +32,8 @@ pub struct Likelihood<'m> {
 pub struct Block<S: Simd> {
     cells: Range<usize>,
     covarying: Option<Covarying<S>>,
+    /// Cell after cell of a batch, by source.
+    growth: Vec<Lanes<S>>,
     pub value: Lanes<S>,
     /// The derivatives by the inputs.
     pub slopes: Vec<Lanes<S>>,
@@ -94,6 +99,7 @@ impl<'m> Likelihood<'m> {
         let block = |index: usize| Block {
             cells: cells * index / count..cells * (index + 1) / count,
             covarying: self.model.covaries().then(|| Covarying::new(simd, &self.slots)),
+            growth: zeros(simd, BATCH * self.slots.sources),
             value: splat(simd, 0.0),
             slopes: zeros(simd, self.slots.size),
         };
@@ -117,67 +123,84 @@ impl<'m> Likelihood<'m> {
         valued: bool,
     ) -> Lanes<S> {
         let (cells, slots, zero) = (&self.model.cells, &self.slots, splat(simd, 0.0));
-        let (mut growth, mut shares, mut squares) = ([zero; ROOM], [zero; ROOM], [zero; ROOM]);
-        let (mut by_share, mut by_square) = ([zero; ROOM], [zero; ROOM]);
-        let (growth, shares, squares) = (&mut growth[..sources], &mut shares[..sources], &mut squares[..sources]);
+        let [mut shares, mut squares, mut by_share, mut by_square] = [[zero; ROOM]; 4];
+        let (shares, squares) = (&mut shares[..sources], &mut squares[..sources]);
         let (by_share, by_square) = (&mut by_share[..sources], &mut by_square[..sources]);
         let (base, slopes, mut value) = (&inputs[..sources], &mut block.slopes[..], zero);
-        for index in block.cells.clone() {
-            let cell = &cells.cells[index];
-            let (loadings, present) =
-                (&cells.loadings[cell.loadings.clone()], &cells.strata[cell.stratum].present[..sources]);
-            // p = p0 × growth, with growth ∝ exp(Σ weight × effect)
-            growth.fill(zero);
-            for &(effect, weight) in loadings {
-                add_scaled(
-                    &mut growth[..sources - 1],
-                    splat(simd, weight),
-                    &inputs[slots.ratios + effect * (sources - 1)..],
-                );
-            }
-            for k in 0..sources {
-                growth[k] = if loadings.is_empty() || k == sources - 1 {
-                    zero + present[k]
+        for first in block.cells.clone().step_by(BATCH) {
+            let batch = &cells.cells[first..block.cells.end.min(first + BATCH)];
+            self.grow::<S, ROOM>(simd, sources, batch, inputs, &mut block.growth);
+            for ((index, cell), growth) in (first..).zip(batch).zip(block.growth.chunks_exact(sources)) {
+                for k in 0..sources {
+                    shares[k] = base[k] * growth[k];
+                    squares[k] = shares[k] * shares[k];
+                    (by_share[k], by_square[k]) = (zero, zero);
+                }
+                let mut mixing = Mixing { stratum: cell.stratum, shares, squares, by_share, by_square, inputs, slopes };
+                let statistics = &cells.statistics[index * slots.tracers..][..slots.tracers];
+                if let Some(covarying) = &mut block.covarying {
+                    value += covarying.cell(simd, self, &mut mixing, (&cells.samples[index], statistics), valued);
                 } else {
-                    exp(growth[k]) * present[k]
-                };
-            }
-            let inverse = 1.0 / dot(base, growth);
-            for k in 0..sources {
-                growth[k] *= inverse;
-                shares[k] = base[k] * growth[k];
-                squares[k] = shares[k] * shares[k];
-                (by_share[k], by_square[k]) = (zero, zero);
-            }
-            let mut mixing = Mixing { stratum: cell.stratum, shares, squares, by_share, by_square, inputs, slopes };
-            let statistics = &cells.statistics[index * slots.tracers..][..slots.tracers];
-            if let Some(covarying) = &mut block.covarying {
-                value += covarying.cell(simd, self, &mut mixing, (&cells.samples[index], statistics), valued);
-            } else {
-                for (j, statistic) in statistics.iter().enumerate() {
-                    if statistic.count > 0.0 {
-                        value += self.tracer(simd, &mut mixing, j, statistic, valued);
+                    for (j, statistic) in statistics.iter().enumerate() {
+                        if statistic.count > 0.0 {
+                            value += self.tracer(simd, &mut mixing, j, statistic, valued);
+                        }
                     }
                 }
-            }
-            for k in 0..sources {
-                by_share[k] += by_square[k] * (shares[k] + shares[k]);
-            }
-            let mean = dot(shares, by_share);
-            for k in 0..sources {
-                let by_base = (by_share[k] - mean) * growth[k];
-                slopes[k] += by_base;
-                by_share[k] = by_base * base[k];
-            }
-            for &(effect, weight) in loadings {
-                add_scaled(
-                    &mut slopes[slots.ratios + effect * (sources - 1)..][..sources - 1],
-                    splat(simd, weight),
-                    by_share,
-                );
+                for k in 0..sources {
+                    by_share[k] += by_square[k] * (shares[k] + shares[k]);
+                }
+                let mean = dot(shares, by_share);
+                for k in 0..sources {
+                    slopes[k] += (by_share[k] - mean) * growth[k];
+                    by_share[k] = (by_share[k] - mean) * shares[k];
+                }
+                for &(effect, weight) in &cells.loadings[cell.loadings.clone()] {
+                    let slot = slots.ratios + effect * (sources - 1);
+                    add_scaled(&mut slopes[slot..][..sources - 1], splat(simd, weight), by_share);
+                }
             }
         }
         value
+    }
+
+    /// Writes each cell's shares over those without effects, `∝ exp(Σ weight × effect)`. Doing that
+    /// for a batch lets the processor overlap the exponentials of several cells.
+    #[inline(always)]
+    fn grow<S: Simd, const ROOM: usize>(
+        &self,
+        simd: S,
+        sources: usize,
+        batch: &[Cell],
+        inputs: &[Lanes<S>],
+        growth: &mut [Lanes<S>],
+    ) {
+        let (cells, zero, last) = (&self.model.cells, splat(simd, 0.0), sources - 1);
+        let growth = &mut growth[..batch.len() * sources];
+        if self.slots.ratios < self.slots.size {
+            let mut ratios = [zero; ROOM];
+            for (cell, growth) in batch.iter().zip(growth.chunks_exact_mut(sources)) {
+                ratios[..last].fill(zero);
+                for &(effect, weight) in &cells.loadings[cell.loadings.clone()] {
+                    add_scaled(&mut ratios[..last], splat(simd, weight), &inputs[self.slots.ratios + effect * last..]);
+                }
+                for k in 0..last {
+                    growth[k] = exp(ratios[k]);
+                }
+                growth[last] = zero + 1.0;
+            }
+        } else {
+            growth.fill(zero + 1.0);
+        }
+        for (cell, growth) in batch.iter().zip(growth.chunks_exact_mut(sources)) {
+            for (growth, &present) in growth.iter_mut().zip(&cells.strata[cell.stratum].present[..sources]) {
+                *growth *= present;
+            }
+            let inverse = 1.0 / dot(growth, inputs);
+            for growth in growth {
+                *growth *= inverse;
+            }
+        }
     }
 
     /// A stratum's concentrations by source in tracer `j`.

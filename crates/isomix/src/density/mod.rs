@@ -4,6 +4,7 @@
 //! [`noise`], which also hold the priors. Derivatives flow back the same way. The value costs
 //! logarithms that the gradient does not need, so it is computed only on request.
 
+mod anchors;
 mod coordinates;
 mod covariance;
 mod covarying;
@@ -79,7 +80,7 @@ pub struct Density<'m, S: Simd> {
     pub cost: f64,
     /// The evaluations so far.
     pub evaluations: usize,
-    diet: diet::Diet,
+    diet: diet::Diet<S>,
     effects: effects::Effects<S>,
     sources: sources::Sources<'m, S>,
     tables: tables::Tables,
@@ -87,8 +88,6 @@ pub struct Density<'m, S: Simd> {
     likelihood: likelihood::Likelihood<'m>,
     blocks: Vec<likelihood::Block<S>>,
     inputs: Vec<Lanes<S>>,
-    /// The total amount behind the shares.
-    total: Lanes<S>,
 }
 
 impl<'m, S: Simd> Density<'m, S> {
@@ -109,11 +108,11 @@ impl<'m, S: Simd> Density<'m, S> {
             model,
             cost,
             evaluations: 0,
-            diet: diet::Diet::new(model, coordinates.linear),
+            diet: diet::Diet::new(simd, model, &coordinates),
             effects: effects::Effects::new(simd, model, &coordinates, &model.directions(&model.inner_diet).1),
             errors: noise::Errors::new(simd, model, &coordinates, slots, &mut inputs),
             blocks: likelihood.blocks(simd, blocks(model)),
-            total: splat(simd, 1.0),
+
             coordinates,
             sources,
             tables,
@@ -153,7 +152,7 @@ impl<'m, S: Simd> Density<'m, S> {
                 *sum += slope;
             }
         }
-        if slots.ratios < slots.size {
+        if !self.coordinates.effects.is_empty() {
             self.effects.backward(simd, x, &slopes[slots.ratios..], gradient);
         }
         self.errors.backward(simd, slots, inputs, slopes, gradient);
@@ -161,31 +160,27 @@ impl<'m, S: Simd> Density<'m, S> {
             self.tables.backward(simd, slopes, &mut self.sources.slopes);
             self.sources.backward(simd, x, gradient);
         }
-        let (own, shares) = (self.coordinates.shares, (&inputs[..slots.sources], self.total));
-        self.diet.backward(&x[..own], shares, &mut slopes[..slots.sources], &mut gradient[..own]);
+        self.diet.backward(simd, x, slots, (inputs, slopes), gradient);
         value
     }
 
     /// Computes the likelihood's inputs, and returns the rest of the log density if it is `valued`.
     #[simd]
     fn forward(&mut self, simd: S, x: &[Lanes<S>], valued: bool) -> Lanes<S> {
-        let (slots, own) = (&self.likelihood.slots, &x[..self.coordinates.shares]);
-        self.total = self.diet.forward(own, &mut self.inputs[..slots.sources]);
-        let mut value = splat(simd, 0.0);
+        let slots = &self.likelihood.slots;
+        let mut value = self.diet.forward(simd, x, slots, &mut self.inputs, valued);
         if !self.sources.is_constant() {
             value += self.sources.forward(simd, x, valued);
             self.tables.forward(&self.sources.values, &mut self.inputs);
         }
         value += self.errors.forward(simd, x, slots, &mut self.inputs, valued);
-        if slots.ratios < slots.size {
+        if !self.coordinates.effects.is_empty() {
             self.effects.forward(simd, x, &mut self.inputs[slots.ratios..]);
             if valued {
                 value += self.effects.log_prior(simd, x);
             }
         }
-        if valued {
-            value += self.diet.log_prior(own, &self.inputs[..slots.sources], self.total);
-        }
+
         value
     }
 

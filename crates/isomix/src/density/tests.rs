@@ -26,7 +26,7 @@ fn models() -> Vec<(String, Model)> {
             Recipe { sds: true, counts: true, ..rich() },
             Recipe { by_region: true, by_tissue: true, ..rich() },
             Recipe { tracers: 1, sources: 2, ..plain() },
-            Recipe { mixtures: 1, blanks: 0.3, tracers: 5, sources: 9, ..rich() },
+            Recipe { mixtures: 1, tracers: 5, sources: 9, ..rich() },
         ];
         recipes.extend(irregular.map(|recipe| with(settings.clone(), recipe)));
     }
@@ -43,7 +43,14 @@ fn models() -> Vec<(String, Model)> {
     recipes.push(with(json!({ "discrimination_error": "independent" }), rich()));
     let kinds = [Kind::Known, Kind::Summarised(6), Kind::Raw(6)];
     let all = recipes.iter().flat_map(|recipe| kinds.map(|kind| Recipe { kind, ..recipe.clone() }));
-    all.map(|recipe| (format!("{recipe:?}"), Model::new(recipe.study()).unwrap())).collect()
+    let model = |recipe: &Recipe| {
+        let mut study = recipe.study();
+        if recipe.mixtures == 1 {
+            study.mixtures.values[1] = f64::NAN;
+        }
+        Model::new(study).unwrap()
+    };
+    all.map(|recipe| (format!("{recipe:?}"), model(&recipe))).collect()
 }
 
 /// A density with some centring, and a point of it.
@@ -51,7 +58,7 @@ fn somewhere<S: Simd>(simd: S, model: &Model, seed: u64) -> (Density<'_, S>, Vec
     let (mut density, mut random) = (Density::new(simd, model), Random::new(seed, 0));
     density.centre(|coordinate| (coordinate % 5 * 4) as f64);
     let mut x: Vec<_> = (0..density.coordinates.size).map(|_| splat(simd, 0.5 * random.normal())).collect();
-    if density.coordinates.linear {
+    if density.coordinates.linear() {
         let shares = random.dirichlet(&vec![5.0; model.study.sources.len()]);
         x.iter_mut().zip(&shares[1..]).for_each(|(x, &share)| *x = splat(simd, share));
     }

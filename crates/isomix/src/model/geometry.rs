@@ -4,13 +4,14 @@ use nalgebra::{DMatrix, DVector};
 
 use super::sample::rough_factor;
 use super::scale::mixtures_pool;
-use super::{Model, Moments};
+use super::{Model, Moments, Values};
 
 impl Model {
     /// How each source pulls the mixtures' tracers away from their mean at the given diet, in SDs of
     /// one mixture: a row for each tracer. A change of the shares that this maps to zero is free.
     pub(crate) fn leverage(&self, shares: &[f64]) -> DMatrix<f64> {
-        let (values, mut moments) = (self.measured_values(shares.to_vec()), Moments::new(self));
+        let values = Values { xi: vec![1.0; self.tracers()], ..self.measured_values(shares.to_vec()) };
+        let mut moments = Moments::new(self);
         let (tracers, stratum) = (self.tracers(), &self.cells.strata[0]);
         moments.set(self, &values, 0, &self.row_shares(&values, 0));
         DMatrix::from_fn(tracers, shares.len(), |j, k| {
@@ -19,7 +20,9 @@ impl Model {
             let position = self.sources[profile].marginals[j].mean + stratum.discrimination[at];
             let total: f64 =
                 shares.iter().zip(&stratum.concentration[j * shares.len()..]).map(|(share, q)| share * q).sum();
-            let sd = (moments.covariance[j * tracers + j].sqrt() / self.scale.sd[j]).max(0.01);
+            let variance = moments.covariance[j * tracers + j];
+            // Sources without spread leave it to an estimated residual.
+            let sd = if variance > 0.0 { variance.sqrt() / self.scale.sd[j] } else { 0.2 };
             (position - self.scale.standardise(j, moments.mean[j])) * stratum.concentration[at] / (total * sd)
         })
     }

@@ -55,9 +55,7 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
     let mut kernel = Kernel::new(chains, watcher)?;
     let mut tuning = Tuning::new(coordinates.size);
-    let mut effective = knob("WARM", 1.0)
-        * (60.0 + coordinates.dense as f64)
-        * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
+    let mut effective = knob("WARM", 1.0) * 50.0 * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
     let mut retunes = 0;
     loop {
         tuning.warm_up(&mut kernel, effective)?;
@@ -95,7 +93,7 @@ impl<S: Simd> Attempt<S> {
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
         let model = kernel.chains.density.model;
         let ess = model.study.settings.ess().max(400) as f64;
-        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS);
+        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS) * knob("WORK", 1.0);
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
         let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
         // Where draws cost next to nothing, more of them make the reported quantiles steadier.
@@ -148,7 +146,7 @@ impl<S: Simd> Attempt<S> {
             for _ in 0..self.run.thinning {
                 let steps = tuning.draw_steps(&mut kernel.chains.random);
                 let outcome = kernel.glide(tuning.step, steps, None);
-                kernel.leap();
+                kernel.leap(steps);
                 (energy, all_steps, diverged) = (outcome.energy, all_steps + steps, diverged | outcome.diverged);
                 self.acceptance += outcome.acceptance.iter().sum::<f64>();
                 self.run.divergences += outcome.diverged.to_bitmask().count_ones() as usize;

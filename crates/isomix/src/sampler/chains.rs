@@ -78,20 +78,22 @@ impl<'m, S: Simd> Chains<'m, S> {
         Lanes::simd_from(simd, [random.normal(), random.normal(), random.normal(), random.normal()])
     }
 
-    /// Puts the trial of one chain at a random diet within the walls.
+    /// Puts the trial of one chain at random diets within the walls.
     pub fn scatter_shares(&mut self, chain: usize) {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
-        let mut shares = self.random.dirichlet(&vec![1.0; model.inner_diet.len()]);
-        let mut pull = 0.02;
-        loop {
-            shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
-            if model.allows(&shares) || pull >= 1.0 {
-                break;
+        let sources = model.inner_diet.len();
+        for first in (0..coordinates.shares).step_by(sources) {
+            let mut shares = self.random.dirichlet(&vec![1.0; sources]);
+            for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
+                shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
+                if model.allows(&shares) {
+                    break;
+                }
             }
-            pull = (pull + 0.05).min(1.0);
-        }
-        for (x, share) in self.trial.x[..coordinates.shares].iter_mut().zip(shares) {
-            x[chain] = if coordinates.linear { share } else { libm::log(share) };
+            for (index, share) in (first..coordinates.shares).zip(shares) {
+                self.trial.x[index][chain] =
+                    coordinates.frame.as_ref().map_or(share, |frame| frame.coordinate(index, share));
+            }
         }
     }
 }

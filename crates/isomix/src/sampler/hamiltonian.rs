@@ -25,6 +25,7 @@ pub struct Outcome<S: Simd> {
 pub struct Hamiltonian<S: Simd> {
     pub metric: Metric,
     reflector: Reflector<S>,
+    jit: f64,
     /// For the coordinates that are not dense, in units of their SDs.
     momentum: Vec<Lanes<S>>,
     /// Of the dense coordinates.
@@ -43,6 +44,7 @@ impl<S: Simd> Hamiltonian<S> {
         let (dense, rest) = (shape.root.nrows(), shape.sds.len());
         let metric = Metric::new(shape);
         Self {
+            jit: super::knob("JIT", 0.06),
             reflector: Reflector::new(simd, walls, &metric),
             metric,
             momentum: zeros(simd, dense + rest),
@@ -64,7 +66,7 @@ impl<S: Simd> Hamiltonian<S> {
         let mut step = splat(simd, 0.0);
         step.fill_with(|| {
             let u = chains.random.uniform();
-            size * if u < 0.06 { 0.04 + u * 10.0 } else { 0.85 + 0.3 * u }
+            size * if u < self.jit { 0.04 + u / self.jit * 0.7 } else { 0.85 + 0.3 * u }
         });
         let before = self.refresh(simd, chains) - chains.current.value;
         chains.trial.x.copy_from_slice(&chains.current.x);

@@ -32,20 +32,23 @@ impl<S: Simd> Jumps<S> {
         Self { landings: separate.iter().map(landing).collect(), standard: zeros(simd, modes[0].shape.root.nrows()) }
     }
 
-    /// The evaluations in one [`Self::attempt`].
-    pub fn attempts(&self) -> usize {
-        self.landings.len() * self.landings.len().saturating_sub(1) / 2 + self.landings.len() / 2
+    /// The evaluations in one [`Self::attempt`] after a trajectory of `steps` steps: enough for each
+    /// pair of modes, unless that would cost much beside the trajectory.
+    pub fn attempts(&self, steps: usize) -> usize {
+        (self.landings.len() * self.landings.len().saturating_sub(1)).min(1 + steps / super::knob("JS", 5.0) as usize)
     }
 
     /// Picks two modes blindly, and proposes the point that stands to the second as the chain's
     /// position does to the first. The reverse pair is as likely, and undoes the move.
     #[simd]
-    pub fn attempt(&mut self, simd: S, chains: &mut Chains<'_, S>) {
+    pub fn attempt(&mut self, simd: S, chains: &mut Chains<'_, S>, steps: usize) {
         let count = self.landings.len();
-        for _ in 0..self.attempts() {
-            let first = chains.random.index(count);
-            let (from, to) =
-                (&self.landings[first], &self.landings[(first + 1 + chains.random.index(count - 1)) % count]);
+        for _ in 0..self.attempts(steps) {
+            // The largest mode is one of the two more often than not.
+            let first = if chains.random.uniform() < 0.5 { 0 } else { chains.random.index(count) };
+            let mut pair = [first, (first + 1 + chains.random.index(count - 1)) % count];
+            pair.rotate_left(chains.random.index(2));
+            let [from, to] = pair.map(|index| &self.landings[index]);
             for ((trial, &x), &centre) in chains.trial.x.iter_mut().zip(&chains.current.x).zip(&from.centre) {
                 *trial = x - centre;
             }

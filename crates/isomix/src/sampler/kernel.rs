@@ -72,18 +72,15 @@ impl<'m, S: Simd> Kernel<'m, S> {
         self.hamiltonian.transition(self.chains.density.simd, &mut self.chains, size, steps, trail)
     }
 
-    /// The moves that a trajectory cannot make.
+    /// The moves that a trajectory cannot make, after one of `steps` steps.
     #[inline]
-    pub fn leap(&mut self) {
-        if self.leaps() > 0 {
-            self.jumps.attempt(self.chains.density.simd, &mut self.chains);
+    pub fn leap(&mut self, steps: usize) {
+        if self.modes > 1 {
+            self.jumps.attempt(self.chains.density.simd, &mut self.chains, steps);
+        }
+        if self.trades.attempts() > 0 {
             self.trades.attempt(self.chains.density.simd, &mut self.chains);
         }
-    }
-
-    /// The evaluations in one [`Self::leap`].
-    pub fn leaps(&self) -> usize {
-        self.jumps.attempts() + self.trades.attempts()
     }
 
     /// Reports progress if enough work has been done since the last time.

@@ -73,7 +73,7 @@ fn scatter<S: Simd>(chains: &mut Chains<'_, S>) {
         chains.trial.x[i] = chains.normal(simd) * 0.5;
     }
     let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
-    for (effect, &offset) in coordinates.effects.iter().enumerate() {
+    for &(effect, offset) in &coordinates.effects {
         let widen = if model.effect_scale(effect).is_some() { 1.2 } else { 2.0 };
         chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= widen);
     }
@@ -85,13 +85,24 @@ pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &mut [Peak]) -> V
     peaks.sort_by(|a, b| b.value.total_cmp(&a.value));
     let mut modes: Vec<Mode> = Vec::new();
     for peak in peaks.iter().take_while(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE) {
-        if modes.len() < 2 * MOST_MODES && modes.iter().all(|mode| mode.distance(&peak.x) > 1.0) {
+        if modes.len() < 2 * MOST_MODES
+            && modes.iter().all(|mode| mode.distance(&peak.x) > 1.0)
+            && modes.iter().all(|mode| is_parted(chains, peak, mode))
+        {
             modes.push(Mode::new(chains, peak));
         }
     }
     modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
     let least = modes[0].log_mass - NEGLIGIBLE;
     modes.into_iter().take(MOST_MODES).filter(|mode| mode.log_mass >= least).collect()
+}
+
+/// Whether the straight way from a peak to a higher mode dips by more than trajectories cross easily.
+fn is_parted<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak, mode: &Mode) -> bool {
+    let along = Lanes::simd_from(chains.density.simd, [0.12, 0.3, 0.5, 0.75]);
+    let way: Vec<_> = mode.centre.iter().zip(&peak.x).map(|(to, from)| along * (to - from)).collect();
+    place(chains, &peak.x, &way, 1.0);
+    chains.trial.value.simd_gt(peak.value - super::knob("DIP", 1.0)).any_false()
 }
 
 impl Mode {

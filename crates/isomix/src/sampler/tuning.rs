@@ -62,7 +62,10 @@ impl Tuning {
             kernel.hamiltonian = Hamiltonian::new(kernel.chains.density.simd, shape, &kernel.chains.walls);
             let growth = if long_enough { 1.3 } else { (0.5 / self.efficiency).sqrt().clamp(1.5, 4.0) };
             reach = (self.steps * growth).clamp(3.0, MOST_STEPS);
-            if round > 0 && draws * self.efficiency >= effective {
+            if round > 0
+                && draws * self.efficiency >= effective
+                && draws >= 2.0 * kernel.chains.density.coordinates.dense as f64
+            {
                 break;
             }
             length *= if long_enough || reach == MOST_STEPS { 1.7 } else { 1.2 };
@@ -74,14 +77,14 @@ impl Tuning {
 
     /// Iterates with trajectories of up to `reach` steps, adapting the step size.
     fn window<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, length: usize, reach: f64) -> Result<Window<S>> {
-        let (simd, dense, most) =
-            (kernel.chains.density.simd, kernel.chains.density.coordinates.dense, reach.ceil() as usize);
-        let mut window = Window::new(&kernel.chains.current, dense, &kernel.trades.sparse, most);
+        let (simd, most) = (kernel.chains.density.simd, reach.ceil() as usize);
+        let mut window =
+            Window::new(&kernel.chains.current, &kernel.hamiltonian.metric.shape, &kernel.trades.sparse, most);
         let (mut log_step, mut late_sum) = (libm::log(self.step), 0.0);
         for iteration in 0..length {
             let steps = if iteration % 2 == 0 { most } else { kernel.chains.random.index(most) + 1 };
             let outcome = kernel.glide(libm::exp(log_step), steps, Some(&mut window.trail));
-            kernel.leap();
+            kernel.leap(steps);
             window.add(simd, steps, outcome.acceptance, &kernel.chains.current);
             log_step = (log_step + self.surplus(&outcome) * 6.0 / (iteration as f64 + 4.0)).clamp(-30.0, 1.0);
             late_sum += if iteration >= length / 2 { log_step } else { 0.0 };
@@ -103,8 +106,11 @@ impl Tuning {
     /// one was tried too.
     fn choose_steps<S: Simd>(&mut self, kernel: &Kernel<'_, S>, window: &Window<S>, leeway: &[f64]) -> bool {
         let efficiencies = window.efficiencies(leeway);
-        let score = |mark: usize| efficiencies[mark].0 / (efficiencies[mark].1 + OVERHEAD + kernel.leaps() as f64);
-        let best = (0..MARKS).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(MARKS - 1);
+        let score =
+            |mark: usize| efficiencies[mark].0 / (efficiencies[mark].1 + OVERHEAD + kernel.trades.attempts() as f64);
+        // The scores are noisy and blind to what is slow but small, so a near tie goes to the longer.
+        let good = knob("TIE", 0.85) * (0..MARKS).map(score).fold(0.0, f64::max);
+        let best = (0..MARKS).rfind(|&mark| score(mark) >= good).unwrap_or(MARKS - 1);
         (self.steps, self.efficiency) = (window.trail.marks[best] as f64, efficiencies[best].0.max(1e-6));
         if knob("DEBUG", 0.0) > 0.0 {
             eprintln!(
@@ -125,7 +131,7 @@ impl Tuning {
 fn leeway<S: Simd>(kernel: &Kernel<'_, S>) -> Vec<f64> {
     let (coordinates, model) = (&kernel.chains.density.coordinates, kernel.chains.density.model);
     let mut leeway = vec![knob("LEEWAY", 2.0); coordinates.size];
-    leeway[..coordinates.shares].fill(1.0);
-    coordinates.effects.iter().for_each(|&offset| leeway[offset..][..model.study.sources.len() - 1].fill(1.0));
+    coordinates.effects.iter().for_each(|&(_, offset)| leeway[offset..][..model.study.sources.len() - 1].fill(1.0));
+    leeway[..coordinates.dense].fill(knob("DL", 1.0));
     leeway
 }

@@ -17,7 +17,7 @@ pub struct Walls {
 
 impl Walls {
     pub fn new<S: Simd>(density: &Density<'_, S>) -> Self {
-        let (study, linear) = (&density.model.study, density.coordinates.linear);
+        let (study, linear) = (&density.model.study, density.coordinates.linear());
         let sources = study.sources.len();
         debug_assert!(sources <= MAX_SOURCES);
         let positive = |k: usize| {
