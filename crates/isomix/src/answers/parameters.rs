@@ -1,6 +1,7 @@
 //! The table of effects, group SDs and error terms.
 
-use super::summary::summarise_parts;
+use rayon::prelude::*;
+
 use super::{FitGroup, group_table, with_summaries};
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
@@ -18,7 +19,6 @@ pub(super) struct Name {
 
 /// A row for each fixed effect on each source, each τ and its share of the variation, and each error term.
 pub fn parameters_table(fit: &Fit) -> Table {
-    summarise_parts(fit);
     let summarise = |part: &Part| {
         let (mut summariser, mut rows) = (None, Vec::new());
         for_each_parameter(part, |name, draws| {
@@ -29,8 +29,12 @@ pub fn parameters_table(fit: &Fit) -> Table {
         rows
     };
     let (mut names, mut summaries) = (Vec::new(), Vec::<Summary>::new());
-    for part in &fit.parts {
-        for (name, summary) in summarise(part) {
+    let rows = match fit.parts.as_slice() {
+        [part] => vec![summarise(part)],
+        parts => parts.par_iter().map(summarise).collect(),
+    };
+    for (part, rows) in fit.parts.iter().zip(rows) {
+        for (name, summary) in rows {
             names.push((part, name));
             summaries.push(summary);
         }
@@ -98,6 +102,9 @@ pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
 }
 
 fn column(part: &Part, parameter: Parameter) -> &[f64] {
-    let index = part.model.parameters.iter().position(|&other| other == parameter);
+    let index = match parameter {
+        Parameter::Effect { effect, source } => Some((1 + effect) * part.model.study.sources.len() + source),
+        _ => part.model.parameters.iter().position(|&other| other == parameter),
+    };
     &part.draws.parameters[index.expect("a model has a parameter for each effect and scale of its design")]
 }

@@ -13,6 +13,6 @@ mod predictor;
 
 pub use column::Scaling;
 pub use design::*;
-pub use parser::{MAX_FORMULA_CHARS, MAX_TERMS, columns};
+pub use parser::{MAX_TERMS, columns};
 pub use prediction::{NewEffect, Prediction};
 pub use predictor::{Coefficient, MAX_FIXED_EFFECTS};

@@ -12,9 +12,8 @@ use indexmap::IndexSet;
 
 use super::lexer::{Token, error_at, tokens};
 use crate::error::{Error, Result};
+use crate::input::limits::MAX_FORMULA_CHARS;
 
-/// The longest formula, in characters.
-pub const MAX_FORMULA_CHARS: usize = 2000;
 /// The most terms that a formula may expand to.
 pub const MAX_TERMS: usize = 200;
 const MAX_DEPTH: usize = 20;
@@ -257,7 +256,7 @@ impl Parser<'_> {
         let start = self.position();
         let factors = self.sum()?;
         let intercept = varying.intercept.is_none_or(|(kept, _)| kept);
-        if !varying.groups.is_empty() || !(intercept || !varying.terms.is_empty()) {
+        if !varying.groups.is_empty() || (!intercept && varying.terms.is_empty()) {
             let remedy = "Write it as `(1 | Site)`, `(1 + Length | Site)` or `(0 + Length | Site)`.";
             return Err(error_at(self.text, at, "this group term has no intercept or slope of its own", remedy));
         }

@@ -1,0 +1,99 @@
+use isomix::Error;
+use isomix::answers::{fit_answer, summary_table};
+use isomix::files::{FORMAT_VERSION, from_bytes, to_bytes};
+use isomix::fit::Part;
+
+use super::*;
+
+/// The rich fit with ten draws in each chain.
+fn short_fit() -> Fit {
+    let Part { model, mut draws, run, .. } = RICH.parts[0].clone();
+    draws
+        .parameters
+        .iter_mut()
+        .chain([&mut draws.log_density, &mut draws.energy])
+        .for_each(|column| column.truncate(40));
+    draws.steps.truncate(40);
+    draws.diverging.truncate(40);
+    Fit { study: RICH.study.clone(), parts: vec![Part::restore(model, draws, run)] }
+}
+
+fn refusal(bytes: &[u8]) -> String {
+    match from_bytes(bytes, "fit.isomix") {
+        Err(error @ Error::Input(_)) => error.to_string(),
+        _ => panic!("it was not refused as bad input"),
+    }
+}
+
+#[test]
+fn a_fit_comes_back_whole() {
+    let metropolis = fit(SUMMARIES, json!({ "sampler": "metropolis", "error": "process", "iterations": 500 }));
+    for fit in [&*PLAIN, &RICH, &BY_REGION, &metropolis] {
+        let bytes = to_bytes(fit).unwrap();
+        let opened = from_bytes(&bytes, "").unwrap();
+        assert_eq!(fit_answer(&opened).to_json(), fit_answer(fit).to_json());
+        assert_eq!(format!("{:?}", opened.study.mixtures), format!("{:?}", fit.study.mixtures));
+        assert_eq!(opened.study.settings.seed, Some(1));
+        assert!(to_bytes(&opened).unwrap() == bytes);
+    }
+}
+
+#[test]
+fn a_truncated_altered_or_newer_fit_is_refused() {
+    let bytes = to_bytes(&short_fit()).unwrap();
+    for length in 0..bytes.len() {
+        assert!(refusal(&bytes[..length]).starts_with("fit.isomix: the saved fit is cut short"));
+    }
+    for at in 0..bytes.len() {
+        let mut altered = bytes.clone();
+        altered[at] ^= 1 << (at % 8);
+        assert!(refusal(&altered).contains(if at < 20 { "fit" } else { "was altered" }));
+    }
+    assert!(refusal(&[bytes.as_slice(), b"\n"].concat()).contains("was altered"));
+    let mut newer = bytes.clone();
+    newer[8] += 1;
+    assert!(refusal(&newer).contains("saved by a newer isomix"));
+    assert!(refusal(MIXTURES.as_bytes()).contains("not a fit that isomix saved"));
+}
+
+#[test]
+fn damage_behind_a_right_checksum_is_refused_or_harmless() {
+    let fit = short_fit();
+    let bytes = to_bytes(&fit).unwrap();
+    let (end, mut refused) = (bytes.len() - 4, 0);
+    let draws_start = end - 40 * (8 * fit.parts[0].draws.parameters.len() + 21);
+    for at in 20..draws_start + 64 {
+        for byte in [0, 0x7f, 0xdd, 0xff, bytes[at] ^ 1] {
+            let mut damaged = bytes.clone();
+            damaged[at] = byte;
+            let checksum = crc32fast::hash(&damaged[..end]);
+            damaged[end..].copy_from_slice(&checksum.to_le_bytes());
+            match from_bytes(&damaged, "") {
+                Ok(fit) => assert!(fit_answer(&fit).tables[0].rows() > 0),
+                Err(error) => refused += usize::from(error.to_string().contains("damaged")),
+            }
+        }
+    }
+    assert!(refused > draws_start);
+}
+
+#[test]
+fn a_fit_of_the_first_format_opens() {
+    let fit = from_bytes(include_bytes!("format-1.isomix"), "").unwrap();
+    let (summary, expected) = (summary_table(&fit), include_str!("format-1.csv"));
+    assert_eq!(summary.rows(), expected.lines().count() - 1);
+    for (row, line) in expected.lines().skip(1).enumerate() {
+        let cells: Vec<&str> = line.split(',').collect();
+        assert_eq!([summary.text("group").unwrap()[row], summary.text("source").unwrap()[row]], cells[..2]);
+        assert!((summary.numbers("mean").unwrap()[row] - cells[2].parse::<f64>().unwrap()).abs() < 1e-6);
+    }
+    assert!(fit.study.mixture(1)[1].is_nan());
+}
+
+#[test]
+#[ignore = "writes the fixture of a new format; that of a released format must never change"]
+fn write_the_fixture_of_this_format() {
+    let (fit, stem) = (short_fit(), format!("{}/tests/saving/format-{FORMAT_VERSION}", env!("CARGO_MANIFEST_DIR")));
+    std::fs::write(format!("{stem}.isomix"), to_bytes(&fit).unwrap()).unwrap();
+    std::fs::write(format!("{stem}.csv"), summary_table(&fit).to_csv()).unwrap();
+}
