@@ -1,20 +1,19 @@
-//! The cells of one column, read as numbers or as labels.
+//! The cells of one column, and the numbers in them.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
 use super::FrameColumn;
 use super::findings::{Findings, count, rows_named};
 use super::header::Header;
 use super::limits::MAX_MAGNITUDE;
-use super::names::{excerpt, fold, printable, trim};
+use super::names::{excerpt, fold, trim};
 use super::number::{self, Habits, Written};
 use super::sheet::{Field, Sheet, Store};
 use crate::error::Problem;
 
 /// How many bad cells of one column are described in full.
-const MOST_DESCRIBED: usize = 5;
+pub(super) const MOST_DESCRIBED: usize = 5;
 
 /// What a column's numbers are, which sets the values that they may take.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,41 +46,13 @@ impl Quantity {
     }
 }
 
-/// A column's distinct values, and which of them each row has.
-#[derive(Debug, Clone)]
-pub struct Labels {
-    /// In order of appearance; numbers in numeric order; a factor's in its own order.
-    pub levels: Vec<String>,
-    /// The value of each level, when all are numbers and the column is not a factor.
-    pub numbers: Option<Vec<f64>>,
-    /// Each row's index into `levels`, or [`Labels::BLANK`].
-    pub codes: Vec<u32>,
-}
-
-impl Labels {
-    /// The code of a missing value.
-    pub const BLANK: u32 = u32::MAX;
-
-    /// A row's index into `levels`.
-    pub fn code(&self, row: usize) -> Option<usize> {
-        (self.codes[row] != Self::BLANK).then_some(self.codes[row] as usize)
-    }
-
-    /// How many rows have each level.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts = vec![0; self.levels.len()];
-        (0..self.codes.len()).filter_map(|row| self.code(row)).for_each(|code| counts[code] += 1);
-        counts
-    }
-}
-
-enum Cell<'a> {
+pub(super) enum Cell<'a> {
     Number(f64),
     Text(&'a str),
 }
 
 /// Why a cell is not a number.
-enum Unreadable {
+pub(super) enum Unreadable {
     Text,
     Ambiguous(f64),
 }
@@ -136,7 +107,7 @@ impl<'a> Column<'a> {
         format!("{}, {}, {}", self.sheet.place(), rows_named(&numbers), self.title())
     }
 
-    fn cell(&self, row: usize) -> Cell<'a> {
+    pub(super) fn cell(&self, row: usize) -> Cell<'a> {
         let (row, position) = (self.sheet.rows[row] as usize, self.field.position);
         match &self.sheet.contents.store {
             Store::Grid(grid) => Cell::Text(grid.cell(row, position)),
@@ -175,7 +146,7 @@ impl<'a> Column<'a> {
     }
 
     /// Whether a cell is a number in any style.
-    pub fn is_number(&self, row: usize) -> bool {
+    fn is_number(&self, row: usize) -> bool {
         match self.cell(row) {
             Cell::Number(value) => !value.is_nan(),
             Cell::Text(text) => number::parse(text).is_some(),
@@ -188,13 +159,18 @@ impl<'a> Column<'a> {
         !filled.is_empty() && 2 * filled.iter().filter(|&&row| self.is_number(row)).count() >= filled.len()
     }
 
+    /// The rows that are neither missing nor a number.
+    pub fn words(&self) -> impl Iterator<Item = usize> {
+        self.parsed().enumerate().filter(|(_, parsed)| matches!(parsed, Err(Unreadable::Text))).map(|(row, _)| row)
+    }
+
     /// Whether every cell is missing.
     pub fn is_empty(&self) -> bool {
         (0..self.sheet.len()).all(|row| self.is_blank(row))
     }
 
     /// Each cell's number, which is NaN where it is missing.
-    fn parsed(&self) -> impl Iterator<Item = Result<f64, Unreadable>> {
+    pub(super) fn parsed(&self) -> impl Iterator<Item = Result<f64, Unreadable>> {
         let contents = &self.sheet.contents;
         let decimal = contents.settings.decimal;
         // A workbook's own numbers reach here with a point, whatever its text cells use.
@@ -266,81 +242,6 @@ impl<'a> Column<'a> {
             ),
         };
         Problem::new(self.place_of(&[row]), format!("`{}` {found}", excerpt(&text)), remedy)
-    }
-
-    /// The column's labels. Those that differ only in case are joined, and the notes say so.
-    pub fn labels(&self, findings: &mut Findings) -> Labels {
-        let factor = match &self.sheet.contents.store {
-            Store::Frame(frame) => match &frame[self.field.position].1 {
-                FrameColumn::Text { codes, ordered: true, .. } => Some(codes),
-                _ => None,
-            },
-            Store::Grid(_) => None,
-        };
-        let mut rows: Vec<usize> = (0..self.sheet.len()).collect();
-        match factor {
-            Some(codes) => rows.sort_by_key(|&row| codes[self.sheet.rows[row] as usize]),
-            None => {
-                // Longer codes, such as those of tags, have more digits than a number keeps.
-                let exact =
-                    |value: Result<f64, _>| value.ok().filter(|value: &f64| value.is_nan() || value.abs() < 9e15);
-                if let Some(numbers) = self.parsed().map(exact).collect::<Option<Vec<f64>>>() {
-                    return self.numeric_labels(&numbers);
-                }
-            }
-        }
-        self.text_labels(&rows, findings)
-    }
-
-    fn numeric_labels(&self, values: &[f64]) -> Labels {
-        let mut order: Vec<(f64, u32)> =
-            values.iter().map(|value| value + 0.0).zip(0..).filter(|(value, _)| !value.is_nan()).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; values.len()] };
-        let mut numbers = Vec::new();
-        for run in order.chunk_by(|a, b| a.0 == b.0) {
-            let (value, row) = run[0];
-            run.iter().for_each(|&(_, row)| labels.codes[row as usize] = numbers.len() as u32);
-            // A code such as 007 keeps its zeros.
-            let code = (value.fract() == 0.0).then(|| self.text(row as usize));
-            let code = code.filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-            labels.levels.push(code.map_or_else(|| value.to_string(), Cow::into_owned));
-            numbers.push(value);
-        }
-        Labels { numbers: Some(numbers), ..labels }
-    }
-
-    /// Labels in the order in which `rows` meets them.
-    fn text_labels(&self, rows: &[usize], findings: &mut Findings) -> Labels {
-        let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; rows.len()] };
-        let mut spellings = HashMap::new();
-        let mut folded = HashMap::new();
-        let mut joined = Vec::new();
-        // `Na` and `Nan` are names, though a number column would take them as missing.
-        for &row in rows.iter().filter(|&&row| !self.is_blank(row) || matches!(&*self.text(row), "Na" | "Nan")) {
-            labels.codes[row] = *spellings.entry(self.text(row)).or_insert_with_key(|text| {
-                let code = *folded.entry(fold(text)).or_insert(labels.levels.len());
-                match labels.levels.get(code) {
-                    Some(first) => joined.push(format!("`{}` is read as `{}`", excerpt(text), excerpt(first))),
-                    None => labels.levels.push(printable(text)),
-                }
-                code as u32
-            });
-        }
-        if !joined.is_empty() {
-            let more = if joined.len() > MOST_DESCRIBED { ", and others likewise" } else { "" };
-            joined.truncate(MOST_DESCRIBED);
-            findings.note("names_joined", format!("In {}, {}{more}.", self.place(), joined.join(", ")));
-        }
-        labels
-    }
-
-    /// The column's labels, none of which may be blank.
-    pub fn required_labels(&self, remedy: &str, findings: &mut Findings) -> Labels {
-        let labels = self.labels(findings);
-        let blank: Vec<usize> = (0..self.sheet.len()).filter(|&row| labels.code(row).is_none()).collect();
-        self.report_blank(&blank, remedy, findings);
-        labels
     }
 
     /// Reports that these rows, if there are any, lack a value that is needed.

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::grid::Grid;
 use super::layout;
-use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most};
+use super::limits::{MAX_COLUMNS, MAX_LINE_BYTES, MAX_ROWS, at_most};
 use crate::error::Problem;
 use crate::settings::place;
 
@@ -24,10 +24,14 @@ pub fn read(bytes: &[u8], file: &str, encoding: Option<&str>) -> Result<Grid, Pr
     if returns > 0 {
         text = Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"));
     }
+    at_most(text.split('\n').map(str::len).max().unwrap_or(0), MAX_LINE_BYTES, "bytes in one line", file)?;
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-    let fit =
-        |separator: &u8| split(sample, *separator, layout::SAMPLE_ROWS, file).ok().map(|grid| layout::merit(&grid));
-    let grid = split(&text, SEPARATORS.into_iter().max_by_key(fit).unwrap_or(b','), usize::MAX, file)?;
+    let mut merits = Vec::new();
+    for separator in SEPARATORS {
+        merits.push((layout::merit(&split(sample, separator, layout::SAMPLE_ROWS, file)?), separator));
+    }
+    let separator = merits.into_iter().max_by_key(|&(merit, _)| merit).map_or(b',', |(_, separator)| separator);
+    let grid = split(&text, separator, usize::MAX, file)?;
     if text.contains('"') {
         check_quotes(&grid, file)?;
     }

@@ -92,10 +92,15 @@ impl Header {
         let mut readings = Vec::new();
         for statistic in Statistic::ALL {
             for word in statistic.words() {
-                // An `n` must stand apart, or zinc would be a sample size.
-                let apart = |end: Option<&String>| *word != "n" || end.is_some_and(|end| end == word);
-                let after = stem.strip_prefix(word).filter(|rest| apart(words.first()) || rest.starts_with("d1"));
-                let before = stem.strip_suffix(word).filter(|_| apart(words.last()));
+                // Short words must stand out, or zinc would be a sample size and `Seal` the SE of aluminium.
+                let stands_out = |end: Option<&String>, rest: &str| match *word {
+                    _ if end.is_some_and(|end| end == word) => true,
+                    "n" => stem.starts_with("nd") && vocabulary::isotope(rest).is_some(),
+                    "se" | "sem" => text.contains("SE") || vocabulary::isotope(rest).is_some(),
+                    _ => true,
+                };
+                let after = stem.strip_prefix(word).filter(|rest| stands_out(words.first(), rest));
+                let before = stem.strip_suffix(word).filter(|rest| stands_out(words.last(), rest));
                 let rests = [after, before].into_iter().flatten().map(|rest| rest.trim_matches('.'));
                 readings.extend(rests.filter(|rest| !rest.is_empty()).map(|rest| (statistic, name(rest))));
             }
@@ -142,6 +147,7 @@ impl Header {
             let marks = [' ', '_', '.', '-', ':', ','];
             let gap = if before.is_empty() { "" } else { " " };
             let rest = format!("{}{gap}{}", before.trim_end_matches(marks), after.trim_start_matches(marks));
+            let rest = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(&rest);
             Some(Header::new(&rest.replace("( )", "").replace("[ ]", "")))
         });
         candidates.into_iter().find(|rest| self.readings(Statistic::Mean).any(|name| name.stem == rest.name.stem))
@@ -154,9 +160,15 @@ fn words_and_unit(text: &str) -> (Vec<String>, String) {
     let text = text.replace('%', " % ").replace('‰', " ‰ ").replace("per mil", "permil");
     let letters = |text: &str| text.replace(|c: char| !c.is_alphanumeric() && c != '%', "");
     let (mut words, mut unit) = (Vec::new(), String::new());
+    // In `SD(d13C)` the brackets hold the tracer, but in `Se (total)` they do not.
+    let outside = letters(text.split(['(', '[']).next().unwrap_or_default());
+    let is_call = |part: &str| {
+        Statistic::spelled(&outside).is_some()
+            && (!vocabulary::is_element(&outside) || vocabulary::isotope(part).is_some())
+    };
     for (index, part) in text.split(['(', ')', '[', ']']).enumerate() {
         let omega = letters(part).strip_prefix(['n', 'w']).is_some_and(|rest| rest.parse::<u8>().is_ok());
-        let qualifier = index % 2 == 1 && !omega && Statistic::spelled(&letters(part)).is_none();
+        let qualifier = index % 2 == 1 && !omega && !is_call(part) && Statistic::spelled(&letters(part)).is_none();
         if qualifier {
             unit += &if vocabulary::is_per_mil(part) { String::new() } else { letters(part) };
             continue;

@@ -31,10 +31,15 @@ impl Layout {
         })?;
         let mut layout = Self { headers: grid.row(top).map(String::from).collect(), rows: top + 1..grid.len() };
         let first = layout.join_second_header(grid, top);
+        if let Some(row) = (0..first).find(|&row| starts_table(grid, row)) {
+            let found =
+                format!("one table starts in row {} and another in row {}", grid.number(row), grid.number(first));
+            return Err(Problem::new(place, found, "Give each table a file or a sheet of its own."));
+        }
         let mut skip = |rows: Range<usize>, what: &str| {
             let numbers: Vec<u32> = rows.map(|row| grid.number(row)).collect();
             if !numbers.is_empty() {
-                findings.note("rows_skipped", format!("In {place}, {} ({what}) is not data.", rows_named(&numbers)));
+                findings.note("rows_skipped", format!("Skipped as {what}: {} of {place}.", rows_named(&numbers)));
             }
         };
         skip(0..first, "a title");
@@ -44,7 +49,7 @@ impl Layout {
         }
         layout.rows.end = totals_row(grid, &layout.rows).unwrap_or(grid.len());
         skip(layout.rows.end..grid.len(), "a summary of the rows above");
-        layout.check_widths(grid, place)?;
+        layout.check_widths(grid, place, findings)?;
         Ok(layout)
     }
 
@@ -76,7 +81,7 @@ impl Layout {
     }
 
     /// In a text file, a row that is longer than the header has a separator inside a cell.
-    fn check_widths(&mut self, grid: &Grid, place: &str) -> Result<(), Problem> {
+    fn check_widths(&mut self, grid: &Grid, place: &str, findings: &mut Findings) -> Result<(), Problem> {
         let Some(separator) = grid.separator else { return Ok(()) };
         let width = self.headers.len();
         // R's write.table gives its row names no header, not even an empty one.
@@ -99,7 +104,13 @@ impl Layout {
             _ => "Give every column a header.",
         };
         let found = format!("there are more cells than the {width} in the header");
-        Err(Problem::new(format!("{place}, {}", rows_named(&long)), found, remedy))
+        let problem = Problem::new(format!("{place}, {}", rows_named(&long)), found, remedy);
+        // A few such rows leave the rest worth checking.
+        if 2 * long.len() > self.rows.len() {
+            return Err(problem);
+        }
+        findings.push(problem);
+        Ok(())
     }
 }
 
@@ -134,15 +145,26 @@ fn header_row(grid: &Grid) -> Option<usize> {
     };
     // Among equals the first wins, unless empty rows set a later one apart from a title.
     let empty_above = |row: usize| (grid.number(row) as usize).saturating_sub(row);
-    let first_values = sample.clone().find(|row| values(row) == values(&fullest) && filled(*row) >= filled(fullest));
+    let first_names = sample.clone().find(|&row| names(row) > 0).unwrap_or(0);
+    let first_values =
+        (first_names..sample.end).find(|row| values(row) == values(&fullest) && filled(*row) >= filled(fullest));
     let candidates = (0..first_values?).rev().filter(|&row| values(&row) < filled(row));
     let best = candidates.max_by_key(|&row| (names(row), tracers_in(grid, row), filled(row), empty_above(row)))?;
     (names(best) > 0 || values(&best) == 0).then_some(best)
 }
 
+/// Whether a row gives the units of the numbers below it.
 fn is_units(grid: &Grid, row: usize) -> bool {
     let is_unit = |cell: &str| cell.is_empty() || !is_value(cell) && Header::new(cell).is_unit();
-    grid.row(row).all(is_unit) && grid.row(row).any(|cell| cell.chars().any(|c| c.is_alphabetic() || "‰%".contains(c)))
+    grid.row(row).all(is_unit)
+        && grid.row(row).zip(grid.row(row + 1)).any(|(cell, below)| !cell.is_empty() && is_value(below))
+}
+
+/// Whether a row names a tracer that has a number below it.
+fn starts_table(grid: &Grid, row: usize) -> bool {
+    grid.row(row)
+        .zip(grid.row(row + 1))
+        .any(|(cell, below)| is_value(below) && !is_value(cell) && Header::new(cell).mentions_tracer())
 }
 
 /// The first of the closing rows that sum or average the others.

@@ -4,6 +4,8 @@ use crate::error::Problem;
 
 /// The bytes in a file, and in a workbook once it is unpacked.
 pub const MAX_FILE_BYTES: u64 = 512 << 20;
+/// The bytes in one line of a text file.
+pub const MAX_LINE_BYTES: usize = 1_000_000;
 /// The rows of a table.
 pub const MAX_ROWS: usize = 2_000_000;
 /// The columns of a table that hold anything.
@@ -20,8 +22,8 @@ pub const MAX_TRACERS: usize = 200;
 pub const MAX_FITS: usize = 100_000;
 /// The levels of `sources_by` or `discrimination_by`.
 pub const MAX_LEVELS: usize = 2_000;
-/// The characters of a formula or a constraint.
-pub const MAX_FORMULA_CHARS: usize = 2_000;
+/// The characters of one constraint.
+pub const MAX_CONSTRAINT_CHARS: usize = 2_000;
 /// The constraints of a study.
 pub const MAX_CONSTRAINTS: usize = 200;
 /// The effective sample size that can be asked for.

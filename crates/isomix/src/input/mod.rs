@@ -2,9 +2,11 @@
 
 mod column;
 mod delimited;
+mod file;
 mod findings;
 mod grid;
 mod header;
+mod labels;
 mod layout;
 pub mod limits;
 mod names;
@@ -15,12 +17,14 @@ mod workbook;
 
 use indexmap::IndexMap;
 
-pub(crate) use column::{Column, Labels, Quantity};
+pub(crate) use column::{Column, Quantity};
+pub(crate) use file::File;
 pub(crate) use findings::{Findings, count, rows_named};
 pub(crate) use header::{Header, Name, Statistic};
+pub(crate) use labels::Labels;
 pub use limits::MAX_FILE_BYTES;
 pub(crate) use names::{ALL, Names, excerpt, fold, is_slip, printable};
-pub(crate) use sheet::{File, Sheet};
+pub(crate) use sheet::Sheet;
 
 /// One column of a data frame.
 #[derive(Debug, Clone)]

@@ -1,17 +1,16 @@
-//! One of the user's tables, whatever it came from, and the file that holds it.
+//! One of the user's tables, whatever it came from.
 
 use std::rc::Rc;
 
+use super::FrameColumn;
 use super::column::Column;
 use super::findings::Findings;
 use super::grid::Grid;
 use super::header::Header;
-use super::layout::{self, Layout};
-use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most, at_most_bytes};
+use super::layout::Layout;
+use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most};
 use super::names::fold;
 use super::number::Habits;
-use super::workbook::Workbook;
-use super::{Data, FrameColumn, delimited};
 use crate::error::{Problem, list, suggest};
 use crate::settings::Settings;
 
@@ -52,7 +51,12 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    fn from_grid(grid: Grid, place: String, settings: &'a Settings, findings: &mut Findings) -> Result<Self, Problem> {
+    pub(super) fn from_grid(
+        grid: Grid,
+        place: String,
+        settings: &'a Settings,
+        findings: &mut Findings,
+    ) -> Result<Self, Problem> {
         let Layout { headers, rows } = Layout::find(&grid, &place, findings)?;
         if rows.is_empty() {
             return Err(no_rows(&place));
@@ -74,7 +78,11 @@ impl<'a> Sheet<'a> {
         Ok(Self { contents: Rc::new(contents), rows: (rows.start as u32..rows.end as u32).collect() })
     }
 
-    fn from_frame(frame: &'a [(String, FrameColumn)], place: &str, settings: &'a Settings) -> Result<Self, Problem> {
+    pub(super) fn from_frame(
+        frame: &'a [(String, FrameColumn)],
+        place: &str,
+        settings: &'a Settings,
+    ) -> Result<Self, Problem> {
         let shape = |column: &FrameColumn| match column {
             FrameColumn::Number(values) => (values.len(), true),
             FrameColumn::Text { levels, codes, .. } => {
@@ -194,66 +202,4 @@ fn fields<'h>(
         Field { typed: own.text.clone(), header: header.unwrap_or(own), position }
     };
     Ok(headers.into_iter().map(field).collect())
-}
-
-/// A text file, a data frame or an open workbook.
-pub struct File<'a> {
-    name: &'a str,
-    data: &'a Data,
-    workbook: Option<Workbook<'a>>,
-    settings: &'a Settings,
-}
-
-impl<'a> File<'a> {
-    /// Opens the data called `name`.
-    pub fn open(name: &'a str, data: &'a Data, settings: &'a Settings) -> Result<Self, Problem> {
-        let mut workbook = None;
-        if let Data::Bytes(bytes) = data {
-            at_most_bytes(bytes.len() as u64, "MiB in the file", name)?;
-            workbook = Workbook::recognises(bytes).then(|| Workbook::open(bytes, name)).transpose()?;
-        }
-        Ok(Self { name, data, workbook, settings })
-    }
-
-    /// The names of its sheets, if it is a workbook.
-    pub fn sheets(&self) -> Vec<String> {
-        self.workbook.as_ref().map(Workbook::sheets).unwrap_or_default()
-    }
-
-    /// The sheet called `sheet`, or else the file's only table, which is wanted as the `role`.
-    pub fn table(&mut self, sheet: Option<&str>, role: &str, findings: &mut Findings) -> Result<Sheet<'a>, Problem> {
-        let (name, settings) = (self.name, self.settings);
-        let place = |sheet: &str| format!("{name}, sheet `{sheet}`");
-        let (grid, place) = match (&mut self.workbook, self.data, sheet) {
-            (None, Data::Frame(frame), _) => return Sheet::from_frame(frame, name, settings),
-            (None, Data::Bytes(bytes), _) => (delimited::read(bytes, name, settings.encoding.as_deref())?, name.into()),
-            (Some(workbook), _, Some(sheet)) => (workbook.grid(sheet, &place(sheet))?, place(sheet)),
-            (Some(workbook), _, None) => {
-                let (sheet, grid) = only_table(workbook, name, role)?;
-                (grid, place(&sheet))
-            }
-        };
-        Sheet::from_grid(grid, place, settings, findings)
-    }
-}
-
-/// The sheet that holds a table, beside any that are empty or hold notes.
-fn only_table(workbook: &mut Workbook, file: &str, role: &str) -> Result<(String, Grid), Problem> {
-    let sheets = workbook.sheets();
-    let mut best: Option<((bool, bool, bool), String, Grid)> = None;
-    let mut tied = false;
-    for sheet in &sheets {
-        let grid = workbook.grid(sheet, file)?;
-        let (values, tracers, _) = layout::merit(&grid);
-        let rank = (values > 0 && tracers > 0, values > 0, grid.len() > 0);
-        match &best {
-            Some((top, ..)) if rank <= *top => tied |= rank == *top && grid.len() > 0,
-            _ => (best, tied) = (Some((rank, sheet.clone(), grid)), false),
-        }
-    }
-    best.filter(|_| !tied).map(|(_, sheet, grid)| (sheet, grid)).ok_or_else(|| {
-        let found = format!("it is not clear which of the sheets {} holds the {role}", list(&sheets));
-        let example = sheets.first().map_or("", String::as_str);
-        Problem::new(file, found, format!("Name it, as in `sheets = {{ {role} = \"{example}\" }}`."))
-    })
 }

@@ -4,7 +4,7 @@ use super::kinds::*;
 use super::{Settings, place};
 use crate::error::{Problem, suggest};
 use crate::input::Findings;
-use crate::input::limits::{MAX_CONSTRAINTS, MAX_ESS, MAX_FORMULA_CHARS, MAX_ITERATIONS, MAX_TRACERS, thousands};
+use crate::input::limits::{MAX_CONSTRAINTS, MAX_ESS, MAX_ITERATIONS, MAX_TRACERS, thousands};
 
 impl Settings {
     /// Reports what is wrong with the settings whatever the tables hold.
@@ -52,7 +52,6 @@ impl Settings {
             ),
             ("tracers", self.tracers.as_ref().map(Vec::len), 1, MAX_TRACERS, "a number of tracers"),
             ("constraints", self.constraints.as_ref().map(Vec::len), 0, MAX_CONSTRAINTS, "a number of constraints"),
-            ("formula", self.formula.as_ref().map(|text| text.chars().count()), 0, MAX_FORMULA_CHARS, "a length"),
         ];
         for (key, value, least, most, what) in counts {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {

@@ -15,7 +15,7 @@ pub use text::split_names;
 use value::{Setting, Shape, convert};
 
 use crate::error::{Problem, Result, nearest};
-use crate::input::Findings;
+use crate::input::{Findings, excerpt};
 
 /// One setting, as interfaces list it.
 #[derive(Debug, Clone, Copy)]
@@ -194,7 +194,7 @@ impl Settings {
 
 /// How a message names the place of setting `key`.
 pub(crate) fn place(key: &str) -> String {
-    format!("setting `{key}`")
+    format!("setting `{}`", excerpt(key))
 }
 
 fn unknown_key(key: &str) -> Problem {

@@ -105,6 +105,8 @@ fn json(value: toml::Value) -> Value {
 fn toml_remedy(line: &str) -> &'static str {
     if line.contains(['“', '”', '‘', '’']) {
         "Use straight quotes (\") in place of curly ones."
+    } else if line.contains('\u{a0}') {
+        "The line has a no-break space, as pasted text often does. Type its spaces again."
     } else if line.contains('\\') {
         "Write a path with / in place of \\, or in single quotes."
     } else {

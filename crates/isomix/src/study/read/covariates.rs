@@ -2,8 +2,8 @@
 
 use crate::error::{Problem, Result};
 use crate::formula;
-use crate::input::limits::{MAX_FITS, MAX_FORMULA_CHARS, MAX_LEVELS, at_most};
-use crate::input::{Column, Data, File, Findings, Labels, Sheet, is_slip};
+use crate::input::limits::{MAX_FITS, MAX_LEVELS, at_most};
+use crate::input::{Column, Data, File, Findings, Labels, Quantity, Sheet, excerpt, is_slip};
 use crate::settings::{Settings, place};
 use crate::study::Covariate;
 
@@ -11,11 +11,13 @@ use crate::study::Covariate;
 pub struct Wanted {
     pub name: String,
     pub setting: &'static str,
+    /// Whether the formula gives it a slope if it holds numbers.
+    may_slope: bool,
 }
 
 /// The columns that `by`, `sources_by`, `discrimination_by` and the formula name.
 pub fn wanted(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
-    let text = settings.formula.as_deref().filter(|text| text.chars().count() <= MAX_FORMULA_CHARS);
+    let text = settings.formula.as_deref();
     let terms =
         text.and_then(|text| formula::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
     if let Some(by) = settings.by.as_ref().filter(|by| terms.contains(by)) {
@@ -27,17 +29,32 @@ pub fn wanted(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
         ("sources_by", &settings.sources_by),
         ("discrimination_by", &settings.discrimination_by),
     ];
-    let levels = levels.into_iter().filter_map(|(setting, name)| Some(Wanted { name: name.clone()?, setting }));
-    terms.into_iter().map(|name| Wanted { name, setting: "formula" }).chain(levels).collect()
+    let levels = levels
+        .into_iter()
+        .filter_map(|(setting, name)| Some(Wanted { name: name.clone()?, setting, may_slope: false }));
+    terms
+        .into_iter()
+        .map(|name| Wanted { may_slope: !text.is_some_and(|text| is_grouping(&name, text)), name, setting: "formula" })
+        .chain(levels)
+        .collect()
+}
+
+/// Whether a formula has `name` after a bar or inside `factor()`.
+fn is_grouping(name: &str, formula: &str) -> bool {
+    let groupings = formula.split('|').skip(1).chain(formula.split("factor(").skip(1));
+    groupings.filter_map(|rest| formula::columns(rest.split(')').next()?).ok()).flatten().any(|column| column == name)
 }
 
 /// The wanted columns that can be read, each once.
 pub fn read(sheet: &Sheet, wanted: &[Wanted], findings: &mut Findings) -> Vec<Covariate> {
     let mut covariates: Vec<Covariate> = Vec::new();
-    for Wanted { name, setting } in wanted {
+    for Wanted { name, setting, may_slope } in wanted {
         if !covariates.iter().any(|covariate| covariate.name == *name) {
             let column = findings.keep(sheet.column(name, setting));
             covariates.extend(column.map(|column| covariate(column, name, findings)));
+            if let Some(column) = column.filter(|column| *may_slope && column.is_numeric()) {
+                check_numbers(column, name, findings);
+            }
         }
         let limit = match *setting {
             "formula" => continue,
@@ -62,6 +79,18 @@ fn covariate(column: Column, name: &str, findings: &mut Findings) -> Covariate {
     Covariate { name: name.into(), levels, numbers, codes }
 }
 
+/// One stray word in a column of numbers would otherwise turn a slope into a factor.
+fn check_numbers(column: Column, name: &str, findings: &mut Findings) {
+    let words: Vec<usize> = column.words().collect();
+    if let Some(&first) = words.first() {
+        let found = format!("`{}` is not a number, though most of this column is", excerpt(&column.text(first)));
+        let remedy = format!("Correct it. If the values are codes for groups, write `factor({name})` in the formula.");
+        findings.problem(column.place_of(&words), found, remedy);
+    } else {
+        column.numbers(Quantity::Value, findings);
+    }
+}
+
 fn warn_of_slips(column: Column, labels: &Labels, findings: &mut Findings) {
     // With more levels than this they are codes, among which near matches mean nothing.
     if labels.levels.len() > 50 {
@@ -84,7 +113,7 @@ fn warn_of_slips(column: Column, labels: &Labels, findings: &mut Findings) {
 pub fn read_covariates(name: &str, data: &Data, columns: &[String], settings: &Settings) -> Result<Vec<Covariate>> {
     let mut findings = Findings::default();
     let mut read = || -> std::result::Result<Vec<Covariate>, Problem> {
-        let sheet = File::open(name, data, settings)?.table(None, "mixtures", &mut findings)?;
+        let sheet = File::open(name, data, settings)?.table(None, "mixtures", &[], &mut findings)?;
         let mut covariates = Vec::new();
         for name in columns {
             if let Some(column) = sheet.only(&sheet.named(name), name)? {

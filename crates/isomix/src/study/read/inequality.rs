@@ -8,7 +8,7 @@
 //! ```
 
 use crate::error::Problem;
-use crate::input::{Names, excerpt};
+use crate::input::{Names, excerpt, printable};
 use crate::study::Constraint;
 
 const FORM: &str = "Write it like `Seal <= 0.3` or `Deer + Elk > 2 * Salmon`, with back-quotes around names that have spaces or signs.";
@@ -39,7 +39,14 @@ pub fn parse(text: &str, sources: &[String]) -> Result<Vec<Constraint>, Problem>
         {
             return Err(parser.problem("it does not limit any source", FORM));
         }
-        constraints.push(Constraint { text: text.trim().into(), weights, bound });
+        // `Seal < 30` is a percentage without its sign.
+        if bound > 1.0 && weights.iter().all(|&weight| weight <= 1.0) {
+            return Err(parser.problem(
+                &format!("a bound of {bound} limits nothing"),
+                "Shares lie from 0 to 1. Write 30 percent as `0.3` or `30%`.",
+            ));
+        }
+        constraints.push(Constraint { text: printable(text.trim()), weights, bound });
         left = right;
     }
     Ok(constraints)

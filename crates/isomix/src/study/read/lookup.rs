@@ -37,17 +37,13 @@ impl Targets {
             None => Target::Other,
         };
         let targets: Vec<Target> = labels.levels.iter().map(target).collect();
-        for (label, &target) in labels.levels.iter().zip(&targets) {
-            match target {
-                Target::One(found) if names[found] != *label && labels.numbers.is_none() => {
-                    findings.note(
-                        "names_joined",
-                        format!("In {}, `{label}` is read as `{}`.", column.place(), names[found]),
-                    );
-                }
-                _ => {}
+        let respelled = labels.levels.iter().zip(&targets).filter_map(|(label, target)| match *target {
+            Target::One(found) if names[found] != *label && labels.numbers.is_none() => {
+                Some((label.clone(), names[found].clone()))
             }
-        }
+            _ => None,
+        });
+        column.note_joined(&respelled.collect::<Vec<_>>(), findings);
         let unknown = labels.levels.iter().zip(&targets).filter(|(_, target)| **target == Target::Other);
         Self { unknown: unknown.map(|(label, _)| label.clone()).collect(), of_row: Self::spread(&labels, &targets) }
     }
@@ -104,7 +100,7 @@ pub fn rows(
             findings.problem(
                 sheet.place(),
                 format!("there is no row for `{name}`{}", at_level(by, level)),
-                hint + "Every source needs one.",
+                hint + "Add one, or a row for `all`.",
             );
         }
         row
@@ -122,7 +118,9 @@ fn source_column<'s>(sheet: &'s Sheet, level_column: Option<Column<'s>>, outline
     let names_a_source =
         |column: &Column| (0..sheet.len().min(1000)).any(|row| names.find(&column.text(row)).is_some());
     let is_text = |column: &Column| !column.is_numeric() && !column.is_empty();
-    let column = source_names::headed(sheet, outline.settings).or_else(|| free().filter(is_text).find(names_a_source));
+    let column = source_names::headed(sheet, outline.settings)
+        .filter(|column| !column.is_empty())
+        .or_else(|| free().filter(is_text).find(names_a_source));
     column.or_else(|| free().find(is_text).filter(|_| sheet.len() > 1 && level_column.is_none()))
 }
 

@@ -121,6 +121,19 @@ pub fn resembling<'n, T>(name: &Name, candidates: impl Iterator<Item = (&'n Name
     same.or_else(near).map(|index| candidates.swap_remove(index).1)
 }
 
+/// The remedy for a column that is probably a statistic of `tracer`, or its values.
+pub fn propose(column: Column, statistic: Option<Statistic>, tracer: &Header, findings: &mut Findings) -> String {
+    let (own, wanted) = (&column.header().name.unit, &tracer.name.unit);
+    if !own.is_empty() && !wanted.is_empty() && own != wanted {
+        return format!(
+            "`{}` and `{}` differ in their unit or brackets. Give the tracer in one unit, under one name.",
+            column.typed(),
+            tracer.text
+        );
+    }
+    findings.propose(column.typed(), &spelled(statistic, &tracer.text))
+}
+
 /// Reports that a table has no values of `tracer`, with the column that might hold them.
 pub fn report_missing(sheet: &Sheet, tracer: &Header, tracers: &[Header], findings: &mut Findings) {
     let others = [Statistic::Sd, Statistic::Se, Statistic::Count, Statistic::Concentration];
@@ -133,7 +146,7 @@ pub fn report_missing(sheet: &Sheet, tracer: &Header, tracers: &[Header], findin
     });
     let free = candidates.filter(|(name, _)| !tracers.iter().any(|tracer| tracer.name.matches(name)));
     let remedy = match resembling(&tracer.name, free) {
-        Some((column, statistic)) => findings.propose(column.typed(), &spelled(statistic, &tracer.text)),
+        Some((column, statistic)) => propose(column, statistic, tracer, findings),
         None => "Add it, map its header with `columns`, or list the tracers to use in `tracers`.".into(),
     };
     findings.problem(sheet.place(), format!("there is no column for the tracer `{}`", tracer.text), remedy);
@@ -162,7 +175,7 @@ pub fn report_strays(
         }
         let candidates = || lacking.iter().map(|tracer| (&tracer.name, tracer));
         let remedy = match header.readings(statistic).find_map(|name| resembling(name, candidates())) {
-            Some(tracer) => findings.propose(column.typed(), &spelled(Some(statistic), &tracer.text)),
+            Some(tracer) => propose(column, Some(statistic), tracer, findings),
             // Many words start or end in `se`, and an isotope that resembles no tracer is another tracer.
             None if statistic == Statistic::Se || name.isotope().is_some() => continue,
             None => format!(

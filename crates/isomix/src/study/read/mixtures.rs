@@ -108,6 +108,12 @@ fn summary_counts(
                 .map(|(&row, _)| row)
                 .collect()
         };
+        if !rows_where(&|row, n| sd(row) > 0.0 && n == Some(1.0)).is_empty() {
+            findings.warn(
+                "sd_unused",
+                "The SD of a mixture with n = 1 is not used. To have SDs read as measurement errors, remove `n`.",
+            );
+        }
         let faults = [
             (
                 rows_where(&|row, n| sd(row).is_nan() && n > Some(1.0)),

@@ -9,7 +9,7 @@ use super::source_names::NamedSources;
 use super::tables::StudyTables;
 use super::{Outline, concentration};
 use crate::error::list;
-use crate::input::{Findings, Names};
+use crate::input::{Column, Findings, Names};
 use crate::settings::place;
 use crate::study::{Covariate, Profile, ProfileData, SourceLevel};
 
@@ -44,6 +44,7 @@ pub fn read(
     }
     let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
     let targets = table.targets(findings)?;
+    table.note_pooling(findings);
     let mut groups = table.groups(&targets);
     let mut levels = table.levels(&groups, &targets, findings);
     drop_unused(&mut groups, &mut levels);
@@ -85,6 +86,25 @@ impl Table<'_> {
             findings.note("rows_unused", text);
         }
         Some(targets)
+    }
+
+    /// Says so when a column parts the mixtures but not the sources, which have it too.
+    fn note_pooling(&self, findings: &mut Findings) {
+        let settings = self.outline.settings;
+        let subsets =
+            [&settings.keep_mixtures, &settings.drop_mixtures].into_iter().flatten().flat_map(|lists| lists.keys());
+        for name in subsets.chain(&settings.by).filter(|&name| Some(name) != settings.sources_by.as_ref()) {
+            let varies = |column: &Column| {
+                let levels = column.labels(&mut Findings::default()).levels.len();
+                *column != self.named.column() && 1 < levels && levels < self.named.sheet.len()
+            };
+            if self.named.sheet.named(name).iter().any(varies) {
+                let text = format!(
+                    "Every mixture meets the sources of every `{name}`. `sources_by` or `keep_sources` would part them."
+                );
+                findings.note("sources_pooled", text);
+            }
+        }
     }
 
     /// Shared rows first, then level by level, so that the order of the rows does not matter.

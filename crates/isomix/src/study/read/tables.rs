@@ -41,7 +41,9 @@ impl<'a> StudyTables<'a> {
         let combined = locations[0] == locations[1];
         let mut load = |index: usize| -> Option<Option<Sheet<'a>>> {
             let Some((path, sheet)) = &locations[index] else { return Some(None) };
-            let table = files[*path].table(sheet.as_deref(), ROLES[index].0, findings);
+            let here = locations.iter().flatten().filter(|(other, _)| other == path);
+            let taken: Vec<&String> = here.filter_map(|(_, sheet)| sheet.as_ref()).collect();
+            let table = files[*path].table(sheet.as_deref(), ROLES[index].0, &taken, findings);
             findings.keep(table).map(Some)
         };
         let (mixtures, sources) = (load(0), if combined { Some(None) } else { load(1) });

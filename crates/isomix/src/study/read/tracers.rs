@@ -1,7 +1,7 @@
 //! Which tracers a study uses.
 
 use super::covariates::Wanted;
-use super::measures::{find, find_value, following, report_missing, resembling};
+use super::measures::{find, find_value, following, propose, report_missing, resembling};
 use super::source_names::NamedSources;
 use crate::error::list;
 use crate::input::limits::{MAX_TRACERS, at_most};
@@ -172,7 +172,7 @@ fn report_unshared(mixtures: &Sheet, sources: &Sheet, tracers: &[Header], findin
         if let Some(twin) = resembling(name, twins.map(|other| (&other.header().name, other)))
             .filter(|twin| twin.typed() != column.typed())
         {
-            let remedy = findings.propose(twin.typed(), &column.header().text) + " If it is not, list the `tracers`.";
+            let remedy = propose(*twin, None, column.header(), findings) + " To leave it out, list the `tracers`.";
             findings.problem(twin.place(), format!("this nearly matches `{}` in the mixtures", column.typed()), remedy);
         }
     }
