@@ -39,7 +39,7 @@ impl<'a> File<'a> {
         &mut self,
         sheet: Option<&str>,
         role: &str,
-        taken: &[&String],
+        taken: &[String],
         findings: &mut Findings,
     ) -> Result<Sheet<'a>, Problem> {
         let (name, settings) = (self.name, self.settings);
@@ -58,8 +58,8 @@ impl<'a> File<'a> {
 }
 
 /// The sheet that holds a table, beside any that are empty or hold notes.
-fn only_table(workbook: &mut Workbook, file: &str, role: &str, taken: &[&String]) -> Result<(String, Grid), Problem> {
-    let sheets: Vec<String> = workbook.sheets().into_iter().filter(|sheet| !taken.contains(&sheet)).collect();
+fn only_table(workbook: &mut Workbook, file: &str, role: &str, taken: &[String]) -> Result<(String, Grid), Problem> {
+    let sheets: Vec<String> = workbook.sheets().into_iter().filter(|sheet| !taken.contains(sheet)).collect();
     if sheets.is_empty() {
         return Err(Problem::new(
             file,

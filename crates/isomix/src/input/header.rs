@@ -173,7 +173,7 @@ fn words_and_unit(text: &str) -> (Vec<String>, String) {
             unit += &if vocabulary::is_per_mil(part) { String::new() } else { letters(part) };
             continue;
         }
-        for word in part.split([' ', '_', ',']) {
+        for word in part.split([' ', '_', ',', '.']) {
             if !vocabulary::is_unit(word) {
                 let pieces = word.split(|c: char| !c.is_alphanumeric());
                 words.extend(pieces.filter(|piece| !matches!(*piece, "" | "tdf" | "tef")).map(String::from));

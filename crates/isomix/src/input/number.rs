@@ -69,14 +69,53 @@ pub fn parse_plain(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number in any of the usual styles.
+/// A number in any of the usual styles, with `-` or `−` for minus.
 pub fn parse(text: &str) -> Option<Written> {
+    parse_short(text).or_else(|| parse_any(text))
+}
+
+/// The common case in one pass: a sign, and up to 15 digits and marks. So few digits and their power
+/// of ten are both exact, so the quotient is the correctly rounded value.
+fn parse_short(text: &str) -> Option<Written> {
+    let (sign, digits) = match text.as_bytes() {
+        [b'-', digits @ ..] | [0xe2, 0x88, 0x92, digits @ ..] => (-1.0, digits),
+        digits => (1.0, digits),
+    };
+    if digits.len() > 15 || !digits.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut whole, mut scale, mut mark) = (0u64, 1u64, None);
+    for &byte in digits {
+        match (byte, mark) {
+            (b'0'..=b'9', None) => whole = whole * 10 + u64::from(byte - b'0'),
+            (b'0'..=b'9', Some(_)) => (whole, scale) = (whole * 10 + u64::from(byte - b'0'), scale * 10),
+            (b'.', None) => mark = Some(Decimal::Point),
+            (b',', None) => mark = Some(Decimal::Comma),
+            _ => return None,
+        }
+    }
+    let value = sign * whole as f64 / scale as f64;
+    Some(match mark {
+        Some(mark) if scale == 1000 && (5..=7).contains(&digits.len()) && digits[0] != b'0' => {
+            Written::Either(value, mark)
+        }
+        _ => {
+            let (decimal_point, decimal_comma) = (mark == Some(Decimal::Point), mark == Some(Decimal::Comma));
+            Written::Sure(value, Habits { decimal_point, decimal_comma, ..Habits::default() })
+        }
+    })
+}
+
+fn parse_any(text: &str) -> Option<Written> {
+    if let Some(unsigned) = text.strip_prefix('+') {
+        return unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.').then(|| parse(unsigned))?;
+    }
     if !text.is_ascii() {
         let plain: String = text.nfkc().collect();
         let plain = plain.trim_end_matches(['‰', ' ']).replace(['−', '–', '‐'], "-").replace('’', "'");
         return plain.is_ascii().then(|| parse(&plain))?;
     }
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
     let digits = &unsigned[..unsigned.find(['e', 'E']).unwrap_or(unsigned.len())];
     let is_mark = |c: char| matches!(c, '.' | ',' | ' ' | '\'');
     let Some((first, last)) = digits.find(is_mark).zip(digits.rfind(is_mark)) else {
@@ -94,9 +133,6 @@ pub fn parse(text: &str) -> Option<Written> {
         None => parse_plain(&text.replace(',', "."))?,
         Some(mark) => parse_plain(&text.replace(mark, "").replace(',', "."))?,
     };
-    if decimal && first == last && digits.len() == unsigned.len() && is_grouped(digits, mark(last)) {
-        return Some(Written::Either(value, if mark(last) == '.' { Decimal::Point } else { Decimal::Comma }));
-    }
     let habits = Habits {
         decimal_point: decimal && mark(last) == '.',
         decimal_comma: decimal && mark(last) == ',',

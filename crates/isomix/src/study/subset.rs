@@ -1,6 +1,6 @@
 //! Studies made of some of another's mixtures.
 
-use super::{Covariate, Mixtures, Study};
+use super::{Covariate, Mixtures, SourceLevel, Study};
 
 impl Study {
     /// The study of these rows alone, without the levels and profiles that they do not use.
@@ -11,13 +11,7 @@ impl Study {
         };
         let kept = |setting: &Option<String>| self.covariate_of(setting).map_or(vec![0], |column| column.used(rows));
         let mut source_levels = pick(&self.source_levels, &kept(&self.settings.sources_by));
-        let mut profiles: Vec<usize> =
-            source_levels.iter().flat_map(|level| &level.profiles).flatten().copied().collect();
-        profiles.sort_unstable();
-        profiles.dedup();
-        for profile in source_levels.iter_mut().flat_map(|level| &mut level.profiles).flatten() {
-            *profile = profiles.partition_point(|kept| kept < profile);
-        }
+        let profiles = renumber_profiles(&mut source_levels);
         Study {
             settings: self.settings.clone(),
             tracers: self.tracers.clone(),
@@ -76,6 +70,17 @@ impl Covariate {
     }
 }
 
-fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
+/// The profiles that these levels use, in order. The levels are changed to index that list.
+pub(super) fn renumber_profiles(levels: &mut [SourceLevel]) -> Vec<usize> {
+    let mut used: Vec<usize> = levels.iter().flat_map(|level| &level.profiles).flatten().copied().collect();
+    used.sort_unstable();
+    used.dedup();
+    for profile in levels.iter_mut().flat_map(|level| &mut level.profiles).flatten() {
+        *profile = used.partition_point(|kept| kept < profile);
+    }
+    used
+}
+
+pub(super) fn pick<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
     indices.iter().map(|&index| items[index].clone()).collect()
 }

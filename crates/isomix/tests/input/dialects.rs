@@ -99,6 +99,15 @@ fn marks_in_numbers_are_read_from_the_rest_of_the_table() {
 }
 
 #[test]
+fn decimal_commas_lose_no_digit() {
+    let random = &mut Random::new(1, 0);
+    let cells: Vec<String> = (0..4000).map(|i| format!("{:+.*}", i % 20, 100.0 * random.normal())).collect();
+    let table = format!("Fe\n{}", cells.join("\n").replace('.', ",").replace('-', "−"));
+    let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
+    assert!(input(table, "Source,Fe\nA,1\nB,2").read().mixtures.values == expected);
+}
+
+#[test]
 fn an_ambiguous_number_is_named() {
     for text in ["Site,Fe\na,7.5\nb,\"1,234\"", "Site\tFe\na\t987\nb\t1,234", "Site;Fe\na;7.5\nb;1,234"] {
         assert_eq!(

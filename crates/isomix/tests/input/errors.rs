@@ -12,10 +12,10 @@ mixtures, row 3, column `d13C`: `<0.01` is a detection limit, not a measurement
   Reading it as the limit or as missing would bias the shares. Put in the value that you want used, such as half the limit, or leave this tracer out.
 mixtures, row 4, column `Season`: the value is blank
   Fill it in, or leave such rows out with `drop_mixtures = { \"Season\" = \"\" }`.
-sources, row 3, column `SDd13C`: `-0.75` is negative
-  An SD or a standard error must be zero or more.
 sources, row 4, column `n`: `4.5` is not a sample size
   Give a whole number, 1 or more.
+sources, row 3, column `SDd13C`: `-0.75` is negative
+  An SD or a standard error must be zero or more.
 sources, row 4, column `Meand15N`: `x` is not a number
   Write the number alone. If it is missing, leave it blank or list this mark in `missing`.
 sources, rows 2, 5, column `Source`: `Deer` has more than one row

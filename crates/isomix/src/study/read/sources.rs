@@ -11,9 +11,11 @@ use super::{Outline, concentration};
 use crate::error::list;
 use crate::input::{Column, Findings, Names};
 use crate::settings::place;
+use crate::study::subset::{pick, renumber_profiles};
 use crate::study::{Covariate, Profile, ProfileData, SourceLevel};
 
 /// The rows that describe one source at one level, or at all.
+#[derive(Clone)]
 pub struct Group {
     pub source: usize,
     /// `None` for rows that all levels share.
@@ -45,9 +47,10 @@ pub fn read(
     let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
     let targets = table.targets(findings)?;
     table.note_pooling(findings);
-    let mut groups = table.groups(&targets);
+    let groups = table.groups(&targets);
     let mut levels = table.levels(&groups, &targets, findings);
-    drop_unused(&mut groups, &mut levels);
+    // A source can be declared absent wherever some of its rows apply.
+    let groups = pick(&groups, &renumber_profiles(&mut levels));
     let data = if table.is_summary(&groups, tables.kind_column.is_some()) {
         table.summaries(&groups, findings)
     } else {
@@ -55,18 +58,6 @@ pub fn read(
     };
     concentration::fill(&mut levels, &groups, named, tables.concentration.as_ref(), outline, findings);
     Some((groups.iter().zip(data).map(|(group, data)| Profile { source: group.source, data }).collect(), levels))
-}
-
-/// Forgets the rows of sources that are declared absent wherever those rows apply.
-fn drop_unused(groups: &mut Vec<Group>, levels: &mut [SourceLevel]) {
-    let mut used: Vec<usize> = levels.iter().flat_map(|level| &level.profiles).flatten().copied().collect();
-    used.sort_unstable();
-    used.dedup();
-    let mut index = 0..;
-    groups.retain(|_| index.next().is_some_and(|index| used.binary_search(&index).is_ok()));
-    for profile in levels.iter_mut().flat_map(|level| &mut level.profiles).flatten() {
-        *profile = used.partition_point(|kept| kept < profile);
-    }
 }
 
 impl Table<'_> {

@@ -42,7 +42,9 @@ impl<'a> StudyTables<'a> {
         let mut load = |index: usize| -> Option<Option<Sheet<'a>>> {
             let Some((path, sheet)) = &locations[index] else { return Some(None) };
             let here = locations.iter().flatten().filter(|(other, _)| other == path);
-            let taken: Vec<&String> = here.filter_map(|(_, sheet)| sheet.as_ref()).collect();
+            let others = ROLES.iter().filter(|role| **role != ROLES[index] && files[*path].sheets().len() > 1);
+            let usual = others.filter_map(|(_, names)| usual_sheet(&files[*path].sheets(), names));
+            let taken: Vec<String> = here.filter_map(|(_, sheet)| sheet.clone()).chain(usual).collect();
             let table = files[*path].table(sheet.as_deref(), ROLES[index].0, &taken, findings);
             findings.keep(table).map(Some)
         };
