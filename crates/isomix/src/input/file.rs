@@ -14,6 +14,8 @@ pub struct File<'a> {
     name: &'a str,
     data: &'a Data,
     workbook: Option<Workbook<'a>>,
+    /// Sheets that hold something else, and are passed over in the search for a table.
+    pub taken: Vec<String>,
     settings: &'a Settings,
 }
 
@@ -25,7 +27,7 @@ impl<'a> File<'a> {
             at_most_bytes(bytes.len() as u64, "MiB in the file", name)?;
             workbook = Workbook::recognises(bytes).then(|| Workbook::open(bytes, name)).transpose()?;
         }
-        Ok(Self { name, data, workbook, settings })
+        Ok(Self { name, data, workbook, taken: Vec::new(), settings })
     }
 
     /// The names of its sheets, if it is a workbook.
@@ -34,14 +36,7 @@ impl<'a> File<'a> {
     }
 
     /// The sheet called `sheet`, or else the file's only table, which is wanted as the `role`.
-    /// Sheets that are `taken` hold something else.
-    pub fn table(
-        &mut self,
-        sheet: Option<&str>,
-        role: &str,
-        taken: &[String],
-        findings: &mut Findings,
-    ) -> Result<Sheet<'a>, Problem> {
+    pub fn table(&mut self, sheet: Option<&str>, role: &str, findings: &mut Findings) -> Result<Sheet<'a>, Problem> {
         let (name, settings) = (self.name, self.settings);
         let place = |sheet: &str| format!("{name}, sheet `{sheet}`");
         let (grid, place) = match (&mut self.workbook, self.data, sheet) {
@@ -49,7 +44,7 @@ impl<'a> File<'a> {
             (None, Data::Bytes(bytes), _) => (delimited::read(bytes, name, settings.encoding.as_deref())?, name.into()),
             (Some(workbook), _, Some(sheet)) => (workbook.grid(sheet, &place(sheet))?, place(sheet)),
             (Some(workbook), _, None) => {
-                let (sheet, grid) = only_table(workbook, name, role, taken)?;
+                let (sheet, grid) = only_table(workbook, name, role, &self.taken)?;
                 (grid, place(&sheet))
             }
         };

@@ -22,8 +22,8 @@ pub const MAX_TRACERS: usize = 200;
 pub const MAX_FITS: usize = 100_000;
 /// The levels of `sources_by` or `discrimination_by`.
 pub const MAX_LEVELS: usize = 2_000;
-/// The characters of one constraint.
-pub const MAX_CONSTRAINT_CHARS: usize = 2_000;
+/// The characters of a formula or a constraint.
+pub const MAX_FORMULA_CHARS: usize = 2_000;
 /// The constraints of a study.
 pub const MAX_CONSTRAINTS: usize = 200;
 /// The effective sample size that can be asked for.

@@ -7,7 +7,7 @@ use microlp::{ComparisonOp, OptimizationDirection};
 use super::lookup::at_level;
 use super::{Outline, inequality};
 use crate::input::Findings;
-use crate::input::limits::{MAX_CONSTRAINT_CHARS, MAX_CONSTRAINTS, at_most};
+use crate::input::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
 use crate::settings::place;
 use crate::study::{Constraint, SourceLevel};
 
@@ -18,7 +18,7 @@ pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Fi
     let settings = outline.settings;
     let mut constraints = Vec::new();
     for text in settings.constraints.iter().flatten().take(MAX_CONSTRAINTS) {
-        let short = at_most(text.chars().count(), MAX_CONSTRAINT_CHARS, "characters in one", &place("constraints"));
+        let short = at_most(text.chars().count(), MAX_FORMULA_CHARS, "characters in one", &place("constraints"));
         constraints.extend(
             findings.keep(short.and_then(|()| inequality::parse(text, &outline.sources))).into_iter().flatten(),
         );

@@ -113,7 +113,7 @@ fn warn_of_slips(column: Column, labels: &Labels, findings: &mut Findings) {
 pub fn read_covariates(name: &str, data: &Data, columns: &[String], settings: &Settings) -> Result<Vec<Covariate>> {
     let mut findings = Findings::default();
     let mut read = || -> std::result::Result<Vec<Covariate>, Problem> {
-        let sheet = File::open(name, data, settings)?.table(None, "mixtures", &[], &mut findings)?;
+        let sheet = File::open(name, data, settings)?.table(None, "mixtures", &mut findings)?;
         let mut covariates = Vec::new();
         for name in columns {
             if let Some(column) = sheet.only(&sheet.named(name), name)? {

@@ -44,8 +44,8 @@ impl<'a> StudyTables<'a> {
             let here = locations.iter().flatten().filter(|(other, _)| other == path);
             let others = ROLES.iter().filter(|role| **role != ROLES[index] && files[*path].sheets().len() > 1);
             let usual = others.filter_map(|(_, names)| usual_sheet(&files[*path].sheets(), names));
-            let taken: Vec<String> = here.filter_map(|(_, sheet)| sheet.clone()).chain(usual).collect();
-            let table = files[*path].table(sheet.as_deref(), ROLES[index].0, &taken, findings);
+            files[*path].taken = here.filter_map(|(_, sheet)| sheet.clone()).chain(usual).collect();
+            let table = files[*path].table(sheet.as_deref(), ROLES[index].0, findings);
             findings.keep(table).map(Some)
         };
         let (mixtures, sources) = (load(0), if combined { Some(None) } else { load(1) });
