@@ -1,1 +1,32 @@
-//! The numbers behind each figure, as tidy tables.
+//! The numbers behind each figure.
+//!
+//! Every figure is made of the same few things: panels with their axes, series with their colour and shape,
+//! and layers of points, lines and areas. So one drawing routine serves them all, and it computes nothing.
+//! [`figure`] makes one by name, and [`Figure::answer`] gives it as tidy tables.
+
+mod catalogue;
+mod chains;
+mod covariate;
+mod curve;
+mod densities;
+mod figure;
+mod intervals;
+mod isospace;
+mod options;
+mod palette;
+mod predictive;
+mod prior;
+mod selection;
+mod tables;
+mod tradeoffs;
+mod typeset;
+mod whatif;
+
+pub use catalogue::{Exhibit, FIGURES, Kind, figure, gallery, kind};
+pub use figure::{Axis, Figure, Geom, Grid, Key, Layer, Mark, Panel, Series};
+pub use options::{FIGURE_OPTIONS, FigureOptions};
+pub use palette::{Outline, Shape};
+pub use typeset::{counted, fixed, thousands, tracer_label, tracer_name};
+
+/// The label of an axis of shares.
+const SHARE: &str = "Share of the mixture";

@@ -1,0 +1,180 @@
+//! Every figure by name, and those that suit a fit.
+
+use super::figure::Figure;
+use super::{
+    FigureOptions, chains, covariate, densities, intervals, isospace, predictive, selection, tradeoffs, whatif,
+};
+use crate::error::{Error, Result, list, suggest};
+use crate::fit::{Fit, Watcher};
+use crate::questions::{Needs, Subject, question};
+use crate::study::Study;
+
+/// A figure that can be asked for by name.
+#[derive(Debug, Clone, Copy)]
+pub struct Kind {
+    /// Its name.
+    pub name: &'static str,
+    /// What it shows, in one sentence.
+    pub about: &'static str,
+    options: &'static [&'static str],
+    make: Make,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Make {
+    Study(fn(&Study, &FigureOptions) -> Result<Figure>),
+    Fit(fn(&Fit, &FigureOptions) -> Result<Figure>),
+    WatchedStudy(fn(&Study, &FigureOptions, Watcher<'_>) -> Result<Figure>),
+    Watched(fn(&Fit, &FigureOptions, Watcher<'_>) -> Result<Figure>),
+}
+
+const SHARES: &[&str] = &["groups", "sources", "combine"];
+
+const fn of_shares(name: &'static str, about: &'static str, make: fn(&Fit, &FigureOptions) -> Result<Figure>) -> Kind {
+    Kind { name, about, options: SHARES, make: Make::Fit(make) }
+}
+
+/// Every figure.
+pub const FIGURES: &[Kind] = &[
+    Kind {
+        name: "isospace",
+        about: "The mixtures among their sources, with the mixing polygon.",
+        options: &["groups", "tracers", "colour_by"],
+        make: Make::Study(isospace::isospace),
+    },
+    of_shares("densities", "The posterior density of each share over its prior.", densities::densities),
+    of_shares("intervals", "Medians and credible intervals by group and source.", intervals::intervals),
+    of_shares("tradeoff", "Draws of one share against another.", tradeoffs::tradeoff),
+    of_shares("pairs", "All pairs of shares, with their correlations.", tradeoffs::pairs),
+    of_shares("sum", "Sources beside their sum.", densities::sums),
+    Kind {
+        name: "covariate",
+        about: "The shares along a continuous covariate, with bands.",
+        options: &["along", "groups", "sources", "combine"],
+        make: Make::Fit(covariate::along),
+    },
+    Kind {
+        name: "predictive",
+        about: "Each mixture beside what the model predicts for it.",
+        options: &["tracers"],
+        make: Make::Watched(predictive::predictive),
+    },
+    Kind {
+        name: "sensitivity",
+        about: "The shares when one assumption at a time is changed. It fits the study again for each.",
+        options: &["groups", "sources"],
+        make: Make::Watched(whatif::sensitivity),
+    },
+    Kind {
+        name: "plan",
+        about: "The expected width of each share's interval with more data. It fits many simulated studies.",
+        options: &[],
+        make: Make::WatchedStudy(whatif::plan),
+    },
+    of_shares("traces", "Each chain's draws in order.", chains::traces),
+    of_shares("ranks", "Each chain's histogram of ranks.", chains::ranks),
+];
+
+/// The figure called `name`.
+pub fn kind(name: &str) -> Result<&'static Kind> {
+    FIGURES.iter().find(|kind| kind.name == name).ok_or_else(|| {
+        let names: Vec<&str> = FIGURES.iter().map(|kind| kind.name).collect();
+        Error::input("", format!("there is no figure `{name}`"), suggest(name, &names))
+    })
+}
+
+impl Kind {
+    /// The least that it can be drawn from.
+    pub fn needs(&self) -> Needs {
+        match self.make {
+            Make::Study(_) | Make::WatchedStudy(_) => Needs::Study,
+            Make::Fit(_) | Make::Watched(_) => Needs::Fit,
+        }
+    }
+
+    /// The names of its options. A figure that has a question's name takes that question's options too.
+    pub fn options(&self) -> Vec<&'static str> {
+        let asked = question(self.name).map_or(&[][..], |question| question.options);
+        self.options.iter().copied().chain(asked.iter().map(|option| option.name)).collect()
+    }
+}
+
+/// Makes the figure called `name`. All of its marks lie inside their axes.
+pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher: Watcher<'_>) -> Result<Figure> {
+    let kind = kind(name)?;
+    if let Some(option) = options.to_map().keys().find(|option| !kind.options().contains(&option.as_str())) {
+        let remedy = format!("It takes {}.", list(&kind.options()));
+        return Err(Error::input(format!("option `{option}`"), format!("`{name}` has no such option"), remedy));
+    }
+    let (study, fit) = match subject {
+        Subject::Study(study) => {
+            (study, Err(Error::input("", format!("`{name}` needs a fit"), "Fit the study first.")))
+        }
+        Subject::Fit(fit) | Subject::Fits(&[(_, fit)]) => (&fit.study, Ok(fit)),
+        Subject::Fits(_) => return Err(Error::input("", "a figure shows one fit", "Draw each in turn.")),
+    };
+    let figure = match kind.make {
+        Make::Study(make) => make(study, options),
+        Make::WatchedStudy(make) => make(study, options, watcher),
+        Make::Fit(make) => make(fit?, options),
+        Make::Watched(make) => make(fit?, options, watcher),
+    }?;
+    if figure.panels.is_empty() {
+        return Err(Error::input(
+            "",
+            format!("`{name}` has nothing to show"),
+            "Name shares that can vary in the group.",
+        ));
+    }
+    Ok(figure)
+}
+
+/// A figure with its options.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Exhibit {
+    /// The figure's name.
+    pub name: &'static str,
+    /// Its options.
+    pub options: FigureOptions,
+    /// What sets it apart from the figure with no options, such as the column that it shows; else empty.
+    pub variant: String,
+}
+
+/// The most figures of one name that are made unasked.
+const MOST_VARIANTS: usize = 4;
+
+/// The figures that suit a fit and need no further fits, in reading order. They are few however large it is.
+pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
+    let plain = |name| Exhibit { name, options: FigureOptions::default(), variant: String::new() };
+    let shown: Vec<String> = intervals::usual_groups(fit).iter().map(|group| group.label()).collect();
+    let left_out = selection::families(fit)
+        .into_iter()
+        .filter(|(name, groups)| !name.is_empty() && !shown.contains(&groups[0].label()));
+    let families = left_out.map(|(variant, _)| Exhibit {
+        options: FigureOptions { groups: vec![variant.clone()], ..FigureOptions::default() },
+        name: "intervals",
+        variant,
+    });
+    let covariates = covariate::covariates(fit).into_iter().enumerate().map(|(index, name)| Exhibit {
+        name: "covariate",
+        options: FigureOptions { along: Some(name.into()), ..FigureOptions::default() },
+        variant: if index == 0 { String::new() } else { name.into() },
+    });
+    let sources = fit.parts[0].model.design.groups[0].present.iter().filter(|&&present| present).count();
+    let for_sources = |names: &[(&'static str, usize)]| -> Vec<Exhibit> {
+        names.iter().filter(|(_, least)| sources >= *least).map(|(name, _)| plain(name)).collect()
+    };
+    (["isospace", "intervals"].map(plain).into_iter())
+        .chain(families.take(MOST_VARIANTS))
+        .chain([plain("densities")])
+        .chain(covariates.take(MOST_VARIANTS))
+        .chain(for_sources(&[
+            ("sum", 4),
+            ("tradeoff", 3),
+            ("pairs", 3),
+            ("predictive", 0),
+            ("traces", 2),
+            ("ranks", 2),
+        ]))
+        .collect()
+}

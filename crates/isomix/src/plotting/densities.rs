@@ -1,0 +1,190 @@
+//! Posterior densities of shares over their priors, and of sources beside their sum.
+
+use super::curve::{self, Curve, peak};
+use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series};
+use super::palette::{GREY, INK};
+use super::prior::PriorCurves;
+use super::selection::{self, Share};
+use super::{FigureOptions, SHARE, tradeoffs};
+use crate::answers::FitGroup;
+use crate::error::Result;
+use crate::fit::Fit;
+use crate::insight::{Covariance, Prior, resolved_groupings};
+
+/// The groups that are shown unasked, and the most that can be named.
+const USUAL_GROUPS: usize = 12;
+const MOST_GROUPS: usize = 60;
+
+/// The height of a ridge, in rows.
+const RIDGE: f64 = 0.85;
+
+/// A share closer than this to 0 or 1 is hidden by the axis, so a panel says when most draws are there.
+const EDGE: f64 = 0.01;
+
+/// The layers that curves are drawn into.
+struct Curves {
+    prior: Layer,
+    area: Layer,
+    outline: Layer,
+    truth: Layer,
+    peaks: Layer,
+}
+
+/// Where a curve stands: its panel, its baseline, the height of a unit of density, and its room.
+#[derive(Clone, Copy)]
+struct Stand {
+    panel: usize,
+    base: f64,
+    unit: f64,
+    room: f64,
+}
+
+impl Stand {
+    fn area(self, curve: &Curve) -> impl Iterator<Item = ([f64; 2], [f64; 2])> {
+        curve.iter().map(move |&[x, density]| ([x, self.base + (density * self.unit).min(self.room)], [x, self.base]))
+    }
+}
+
+impl Curves {
+    fn new() -> Self {
+        Self {
+            prior: Layer::new("prior", Geom::Ribbon, 0.0, 0.28),
+            area: Layer::new("posterior_area", Geom::Ribbon, 0.0, 0.45),
+            outline: Layer::new("posterior", Geom::Line, 0.9, 1.0),
+            truth: Layer::new("truth", Geom::Segment, 0.8, 1.0),
+            peaks: Layer::new("peaks", Geom::Point, 4.5, 1.0),
+        }
+    }
+
+    fn posterior(&mut self, stand: Stand, series: usize, curve: &Curve) {
+        self.area.spans(stand.panel, series, stand.area(curve));
+        self.outline.points(stand.panel, series, stand.area(curve).map(|(top, _)| top));
+    }
+
+    /// Puts a curve's shape on its top, so that curves which share a panel differ by more than colour.
+    fn mark_peak(&mut self, panel: usize, series: usize, curve: &Curve, room: f64) {
+        let top = curve.iter().max_by(|a, b| a[1].total_cmp(&b[1]));
+        self.peaks.points(panel, series, top.map(|&[share, density]| [share, density.min(room)]));
+    }
+
+    fn truth(&mut self, figure: &mut Figure, panel: usize, share: Option<f64>) {
+        let (series, axis) = (figure.series(truth_series()), &figure.panels[panel].y);
+        share.into_iter().for_each(|share| self.truth.span(panel, series, [share, axis.min], [share, axis.max]));
+    }
+
+    fn finish(self, figure: Figure) -> Figure {
+        figure.with_layers([self.prior, self.area, self.outline, self.truth, self.peaks])
+    }
+}
+
+/// The look of a share's true value.
+pub(super) fn truth_series() -> Series {
+    Series::plain("True share", INK).dashed().keyed(Key::Line)
+}
+
+/// A panel for each share: one density, or a ridge for each group.
+pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
+    let groups = selection::several(fit, options, USUAL_GROUPS, MOST_GROUPS)?;
+    let (shares, ridges) = (selection::shares(&fit.study, options)?, groups.len() > 1);
+    let grid = Grid::flowing(shares.len(), if shares.len() == 4 && !ridges { 2 } else { 4 }, 0.62);
+    let mut figure = Figure::new("Posterior densities", Grid { row_height: 5.5, ..grid });
+    let (mut curves, prior_series) = (Curves::new(), figure.series(Series::plain("Prior", GREY).keyed(Key::Area)));
+    let rows = Axis { min: 0.85 - groups.len() as f64, max: 1.0, ..Axis::rows(groups.iter().map(selection::name)) };
+    for share in &shares {
+        let y = if ridges { rows.clone() } else { Axis::between("Density", 0.0, 1.0) };
+        figure.panel(share.name(), Axis::between(SHARE, 0.0, 1.0), y);
+    }
+    for (row, group) in groups.iter().enumerate() {
+        let (draws, priors) = (group.shares(), PriorCurves::new(*group));
+        for (panel, share) in shares.iter().enumerate().filter(|(_, share)| share.varies(&group.group().present)) {
+            let sorted = share.sorted(&draws);
+            let (curve, prior) = (curve::estimate(&sorted), priors.of(share));
+            let stand = if ridges {
+                Stand { panel, base: Axis::row(row), unit: RIDGE / peak(&curve), room: RIDGE }
+            } else {
+                let room = 1.05 * peak(&curve).max(peak(&prior).min(1.5 * peak(&curve)));
+                (figure.panels[panel].y.max, figure.panels[panel].remark) = (room, spike(&sorted));
+                Stand { panel, base: 0.0, unit: 1.0, room }
+            };
+            curves.prior.spans(panel, prior_series, stand.area(&prior));
+            curves.posterior(stand, figure.series(share.series.clone()), &curve);
+        }
+    }
+    shares.iter().enumerate().for_each(|(panel, share)| curves.truth(&mut figure, panel, share.truth(&fit.study)));
+    figure.say(
+        "Posterior density of each share (colour) over its prior (grey). The narrower a curve is than its prior, \
+         the more the data have said; a curve that follows the prior repeats an assumption.",
+    );
+    figure.say(if ridges { "Each row is scaled to the same height." } else { "Each panel has its own density scale." });
+    if fit.study.truth.is_some() {
+        figure.say("Dashed lines mark the true shares.");
+    }
+    figure.say_groups(fit, &groups, options);
+    Ok(curves.finish(figure))
+}
+
+/// Says how much lies against an end, if that is most of the posterior.
+fn spike(sorted: &[f64]) -> String {
+    let below = |bound: f64| sorted.partition_point(|&draw| draw < bound) as f64 / sorted.len() as f64;
+    let percent = |fraction: f64| if fraction > 0.99 { "Over 99".into() } else { format!("{:.0}", 100.0 * fraction) };
+    match (below(EDGE), 1.0 - below(1.0 - EDGE)) {
+        (low, _) if low > 0.5 => format!("{}% below {EDGE}", percent(low)),
+        (_, high) if high > 0.5 => format!("{}% above {}", percent(high), 1.0 - EDGE),
+        _ => String::new(),
+    }
+}
+
+/// The sums of `combine`, or that of `sources`. Unasked, they are those of the finest grouping that the data
+/// resolve, or else the pair that trades off most.
+fn chosen_sums(group: FitGroup<'_>, draws: &[Vec<f64>], options: &FigureOptions) -> Result<Vec<Share>> {
+    let model = &group.part.model;
+    let shares = selection::shares(&model.study, options)?;
+    if !options.combine.is_empty() {
+        return Ok(shares);
+    }
+    let mut sums: Vec<Vec<usize>> = vec![shares.iter().map(|share| share.members[0]).collect()];
+    if options.sources.is_empty() {
+        let groupings = resolved_groupings(&Covariance::of(draws), &Prior::new(model).of(group.group()));
+        sums = match groupings.into_iter().find(|grouping| !grouping.is_complete()) {
+            Some(grouping) => grouping.sums.into_iter().filter(|sum| sum.len() > 1).collect(),
+            None => vec![tradeoffs::strongest(&shares, draws, &group.group().present)?.into()],
+        };
+    }
+    Ok(sums.into_iter().enumerate().map(|(index, members)| Share::sum(&model.study, members, index)).collect())
+}
+
+/// A panel for each sum, with its sources.
+pub(super) fn sums(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
+    let (group, study) = (selection::one(fit, options)?, &fit.study);
+    let (draws, present) = (group.shares(), &group.group().present);
+    let mut sums = chosen_sums(group, &draws, options)?;
+    sums.retain(|sum| sum.members.len() > 1 && sum.varies(present));
+    if sums.is_empty() {
+        let remedy = "Name two or more of the sources, but not all, with `sources` or `combine`.";
+        return Err(crate::Error::input("sum", "there is no sum that can vary", remedy));
+    }
+    let mut figure = Figure::new("Sources and their sum", Grid::flowing(sums.len(), 2, 0.55));
+    let mut curves = Curves::new();
+    for sum in &sums {
+        let parts = sum.members.iter().filter(|&&k| present[k]).map(|&k| Share::source(study, k));
+        let with_curve = |share: Share| (curve::estimate(&share.sorted(&draws)), share);
+        let shown: Vec<(Curve, Share)> = parts.chain([sum.clone()]).map(with_curve).collect();
+        // A source's spike at zero is cut off, or it would flatten the sum.
+        let own = peak(&shown[shown.len() - 1].0);
+        let room = 1.05 * shown.iter().map(|(curve, _)| peak(curve)).fold(0.0, f64::max).min(2.0 * own);
+        let title = if sums.len() > 1 { sum.name() } else { "" };
+        let panel = figure.panel(title, Axis::between(SHARE, 0.0, 1.0), Axis::between("Density", 0.0, room));
+        for (curve, share) in shown {
+            let series = figure.series(share.series.keyed(Key::Area));
+            curves.posterior(Stand { panel, base: 0.0, unit: 1.0, room }, series, &curve);
+            curves.mark_peak(panel, series, &curve, room);
+        }
+    }
+    sums.iter().enumerate().for_each(|(panel, sum)| curves.truth(&mut figure, panel, sum.truth(study)));
+    figure.say(
+        "Posterior densities of sources (colour) and of their sum (grey), added draw by draw. Where the sum is much \
+         narrower than its parts, the data fix the total but not how it divides, and the total is what to report.",
+    );
+    figure.say_groups(fit, &[group], options);
+    Ok(curves.finish(figure))
+}

@@ -1,0 +1,278 @@
+//! What a figure is made of: panels with axes, series with their look, and layers of marks.
+
+use super::palette::Shape;
+use crate::table::Note;
+
+/// The width of a journal's page, in millimetres.
+pub(super) const PAGE: f64 = 170.0;
+
+/// Everything that is needed to draw one figure, in the units of its axes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Figure {
+    /// A few words that name it. They belong above the caption, not in the picture.
+    pub title: String,
+    /// How to read it.
+    pub caption: String,
+    /// How its panels are best laid out.
+    pub grid: Grid,
+    /// The panels, in reading order.
+    pub panels: Vec<Panel>,
+    /// The looks that its marks have, in the legend's order.
+    pub series: Vec<Series>,
+    /// The layers, bottom first.
+    pub layers: Vec<Layer>,
+    /// What was left out, and other things to tell the user.
+    pub notes: Vec<Note>,
+}
+
+/// The layout that suits a figure. Lengths are in millimetres.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Grid {
+    /// The width of the whole figure.
+    pub width: f64,
+    /// The panels side by side.
+    pub columns: usize,
+    /// A panel's height over its width; zero when only its named rows set the height.
+    pub aspect: f64,
+    /// The height of each named row of a vertical axis.
+    pub row_height: f64,
+    /// The least width at which a panel can be read.
+    pub narrowest: f64,
+}
+
+/// One pair of axes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Panel {
+    /// What it shows; may be empty.
+    pub title: String,
+    /// A remark that goes under the title, so that it covers no data; may be empty.
+    pub remark: String,
+    /// Its row and column, when the panels form a matrix and cannot be rearranged.
+    pub cell: Option<(usize, usize)>,
+    /// The horizontal axis.
+    pub x: Axis,
+    /// The vertical axis.
+    pub y: Axis,
+}
+
+/// A linear axis.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Axis {
+    /// The typeset label.
+    pub label: String,
+    /// The lower end, with its margin.
+    pub min: f64,
+    /// The upper end, with its margin.
+    pub max: f64,
+    /// Places with their names. Without them the axis has round numbers.
+    pub names: Option<Vec<(f64, String)>>,
+}
+
+/// How the legend shows a series.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    /// Not at all.
+    None,
+    /// By its shape.
+    Point,
+    /// By a line.
+    Line,
+    /// By a filled box.
+    Area,
+}
+
+/// The look of some marks.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Series {
+    /// Its name in the legend.
+    pub name: String,
+    /// The heading that it has there; may be empty.
+    pub heading: String,
+    /// Red, green and blue.
+    pub colour: [u8; 3],
+    /// The shape of its points.
+    pub shape: Shape,
+    /// Whether its lines are dashed.
+    pub dashed: bool,
+    /// How the legend shows it.
+    pub key: Key,
+}
+
+/// What a layer's marks are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Geom {
+    /// A shape at `x, y`.
+    Point,
+    /// The marks of each path joined in order.
+    Line,
+    /// The marks of each path as the corners of a filled area.
+    Polygon,
+    /// For each path, the area between `y` and `yend` along `x`.
+    Ribbon,
+    /// A line from `x, y` to `xend, yend`.
+    Segment,
+    /// A filled box with corners `x, y` and `xend, yend`.
+    Rect,
+    /// A label centred on `x, y`.
+    Text,
+}
+
+/// Marks of one kind.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Layer {
+    /// What the marks stand for, such as `posterior`.
+    pub name: &'static str,
+    /// How they are drawn.
+    pub geom: Geom,
+    /// In points: a shape's diameter, a line's width or the size of text. Areas have no outline.
+    pub size: f64,
+    /// From 0, unseen, to 1.
+    pub opacity: f64,
+    /// The marks. Those of one path stand together.
+    pub marks: Vec<Mark>,
+    paths: usize,
+}
+
+/// A point, a corner, a segment, a box or a label.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Mark {
+    /// The index into [`Figure::panels`].
+    pub panel: usize,
+    /// The index into [`Figure::series`].
+    pub series: usize,
+    /// The line or area that it belongs to.
+    pub path: usize,
+    /// `x` and `y`.
+    pub at: [f64; 2],
+    /// `xend` and `yend`.
+    pub end: [f64; 2],
+    /// The text of a label.
+    pub label: String,
+}
+
+impl Figure {
+    pub(super) fn new(title: impl Into<String>, grid: Grid) -> Self {
+        let (panels, series, layers, notes) = Default::default();
+        Self { title: title.into(), caption: String::new(), grid, panels, series, layers, notes }
+    }
+
+    /// Adds a panel and returns its index.
+    pub(super) fn panel(&mut self, title: impl Into<String>, x: Axis, y: Axis) -> usize {
+        self.panels.push(Panel { title: title.into(), remark: String::new(), cell: None, x, y });
+        self.panels.len() - 1
+    }
+
+    /// The index of a series, which is added if it is new.
+    pub(super) fn series(&mut self, series: Series) -> usize {
+        self.series.iter().position(|known| *known == series).unwrap_or_else(|| {
+            self.series.push(series);
+            self.series.len() - 1
+        })
+    }
+
+    /// Adds sentences to the caption.
+    pub(super) fn say(&mut self, sentences: impl AsRef<str>) {
+        self.caption = format!("{} {}", self.caption, sentences.as_ref()).trim().into();
+    }
+
+    /// The figure with these layers, without the empty ones and the series that none uses.
+    pub(super) fn with_layers(mut self, layers: impl IntoIterator<Item = Layer>) -> Self {
+        self.layers = layers.into_iter().filter(|layer| !layer.marks.is_empty()).collect();
+        let mut used = vec![false; self.series.len()];
+        self.layers.iter().flat_map(|layer| &layer.marks).for_each(|mark| used[mark.series] = true);
+        let kept: Vec<usize> = (0..used.len()).filter(|&series| used[series]).collect();
+        for mark in self.layers.iter_mut().flat_map(|layer| &mut layer.marks) {
+            mark.series = kept.partition_point(|&series| series < mark.series);
+        }
+        self.series = kept.iter().map(|&series| self.series[series].clone()).collect();
+        self
+    }
+}
+
+impl Grid {
+    /// Room for `panels`, at most `most` side by side, in rows that are as even as can be.
+    pub(super) fn flowing(panels: usize, most: usize, aspect: f64) -> Self {
+        let columns = panels.div_ceil(panels.div_ceil(most).max(1)).max(1);
+        Self { width: if columns == 1 { 120.0 } else { PAGE }, columns, aspect, row_height: 4.0, narrowest: 24.0 }
+    }
+}
+
+impl Axis {
+    /// From `min` to `max` exactly.
+    pub(super) fn between(label: impl Into<String>, min: f64, max: f64) -> Self {
+        Self { label: label.into(), min, max, names: None }
+    }
+
+    /// Around these values, with a margin.
+    pub(super) fn around(label: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
+        let (min, max) = Some(extent(values)).filter(|(min, max)| min <= max).unwrap_or((0.0, 1.0));
+        let margin = if max > min { 0.05 * (max - min) } else { 0.05 * min.abs().max(1.0) };
+        Self::between(label, min - margin, max + margin)
+    }
+
+    /// For shares, with room for marks at 0 and 1.
+    pub(super) fn shares(label: impl Into<String>) -> Self {
+        Self::between(label, -0.04, 1.04)
+    }
+
+    /// A row for each name, the first on top. Row `i` is at `-i`.
+    pub(super) fn rows(names: impl IntoIterator<Item = String>) -> Self {
+        let names: Vec<_> = names.into_iter().enumerate().map(|(row, name)| (Self::row(row), name)).collect();
+        Self::between("", 0.4 - names.len() as f64, 0.6).named(names)
+    }
+
+    /// The place of a row.
+    pub(super) fn row(index: usize) -> f64 {
+        0.0 - index as f64
+    }
+
+    /// With these names in place of numbers.
+    pub(super) fn named(self, names: Vec<(f64, String)>) -> Self {
+        Self { names: Some(names), ..self }
+    }
+}
+
+impl Layer {
+    pub(super) fn new(name: &'static str, geom: Geom, size: f64, opacity: f64) -> Self {
+        Self { name, geom, size, opacity, marks: Vec::new(), paths: 0 }
+    }
+
+    /// Adds one path of marks, each with its end. Marks with a missing number are left out.
+    pub(super) fn spans(&mut self, panel: usize, series: usize, spans: impl IntoIterator<Item = ([f64; 2], [f64; 2])>) {
+        let path = self.paths;
+        let finite = spans.into_iter().filter(|(at, end)| at.iter().chain(end).all(|value| value.is_finite()));
+        self.marks.extend(finite.map(|(at, end)| Mark { panel, series, path, at, end, label: String::new() }));
+        self.paths += 1;
+    }
+
+    /// Adds points, or the corners of one path.
+    pub(super) fn points(&mut self, panel: usize, series: usize, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.spans(panel, series, points.into_iter().map(|point| (point, point)));
+    }
+
+    /// Adds a segment or a box.
+    pub(super) fn span(&mut self, panel: usize, series: usize, at: [f64; 2], end: [f64; 2]) {
+        self.spans(panel, series, [(at, end)]);
+    }
+
+    /// Adds a label.
+    pub(super) fn text(&mut self, panel: usize, series: usize, at: [f64; 2], label: String) {
+        self.marks.push(Mark { panel, series, path: 0, at, end: at, label });
+    }
+}
+
+/// The least and the greatest of the values that are not NaN.
+pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), value| (min.min(value), max.max(value)))
+}
+
+/// At most `most` indices below `count`, evenly spread.
+pub(super) fn thinned(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
+    let kept = count.min(most);
+    (0..kept).map(move |index| (index as u64 * count as u64 / kept as u64) as usize)
+}
+
+/// `steps + 1` evenly spaced values from `from` to `to`.
+pub(super) fn evenly(from: f64, to: f64, steps: usize) -> impl Iterator<Item = f64> + Clone {
+    (0..=steps).map(move |step| if step == steps { to } else { from + (to - from) * step as f64 / steps as f64 })
+}

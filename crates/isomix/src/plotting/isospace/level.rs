@@ -1,0 +1,118 @@
+//! The sources as one set of mixtures meets them.
+
+use std::collections::BTreeMap;
+
+use super::directions::Direction;
+use super::polygon;
+use crate::model::spread;
+use crate::plotting::figure::evenly;
+use crate::study::{ProfileData, Study};
+
+/// The mixtures that have the same sources and discrimination.
+pub(super) struct Level {
+    /// Its levels of `sources_by` and `discrimination_by`; empty without them.
+    pub label: String,
+    pub rows: Vec<usize>,
+    /// The sources that are present.
+    pub sources: Vec<Source>,
+}
+
+/// One source after discrimination. Vectors are by tracer.
+pub(super) struct Source {
+    pub index: usize,
+    pub mean: Vec<f64>,
+    profile: usize,
+    discrimination_sd: Vec<f64>,
+    concentration: Vec<f64>,
+}
+
+/// Every level that has mixtures, in order.
+pub(super) fn levels(study: &Study) -> Vec<Level> {
+    let mut rows = BTreeMap::<(usize, usize), Vec<usize>>::new();
+    for row in 0..study.mixtures.len() {
+        rows.entry((study.source_level(row), study.discrimination_level(row))).or_default().push(row);
+    }
+    let level = |((sources, discrimination), rows): ((usize, usize), Vec<usize>)| {
+        let columns = [&study.settings.sources_by, &study.settings.discrimination_by].map(|by| study.covariate_of(by));
+        let name = |column: &crate::study::Covariate| {
+            format!("{}={}", column.name, column.levels[column.codes[rows[0]] as usize])
+        };
+        let mut names: Vec<String> = columns.into_iter().flatten().map(name).collect();
+        names.dedup();
+        let (level, shift, tracers) =
+            (&study.source_levels[sources], &study.discrimination[discrimination], study.tracers.len());
+        let source = |(index, profile): (usize, &Option<usize>)| {
+            let (profile, own) = ((*profile)?, index * tracers..(index + 1) * tracers);
+            Some(Source {
+                index,
+                profile,
+                mean: (0..tracers)
+                    .map(|j| study.profiles[profile].data.moments(j, tracers).0 + shift.mean[own.start + j])
+                    .collect(),
+                discrimination_sd: shift.sd[own.clone()].to_vec(),
+                concentration: level.concentration.as_ref().map_or(vec![1.0; tracers], |all| all[own].to_vec()),
+            })
+        };
+        Level { label: names.join("/"), sources: level.profiles.iter().enumerate().filter_map(source).collect(), rows }
+    };
+    rows.into_iter().map(level).collect()
+}
+
+impl Source {
+    /// Its SD along an axis, with that of its discrimination.
+    pub fn sd(&self, study: &Study, direction: &Direction) -> f64 {
+        let (profile, tracers) = (&study.profiles[self.profile], study.tracers.len());
+        let own = match &profile.data {
+            ProfileData::Raw(samples) if direction.tracer.is_none() && samples.len() > tracers => {
+                let filled = |sample: &[f64]| -> Vec<f64> {
+                    (0..tracers)
+                        .map(|j| if sample[j].is_nan() { profile.data.moments(j, tracers).0 } else { sample[j] })
+                        .collect()
+                };
+                let places = samples.chunks(tracers).map(|sample| direction.place(&filled(sample))).collect();
+                ProfileData::Raw(places).moments(0, 1).1.powi(2)
+            }
+            _ => direction.variance(|j| spread(study, profile, j)),
+        };
+        (own + direction.variance(|j| self.discrimination_sd[j])).sqrt()
+    }
+}
+
+impl Level {
+    /// Whether concentrations bend the lines between sources.
+    pub fn is_curved(&self) -> bool {
+        let ratios =
+            |source: &Source| source.concentration.iter().map(|q| q / source.concentration[0]).collect::<Vec<_>>();
+        let first = ratios(&self.sources[0]);
+        self.sources.iter().any(|source| ratios(source).iter().zip(&first).any(|(a, b)| (a / b - 1.0).abs() > 1e-9))
+    }
+
+    /// The outline of what the sources' means can make. It is exact, except that with both concentrations and
+    /// components it is the hull of the curves between pairs of sources.
+    pub fn polygon(&self, axes: [&Direction; 2]) -> Vec<[f64; 2]> {
+        let place = |values: &[f64]| axes.map(|axis| axis.place(values));
+        let means: Vec<[f64; 2]> = self.sources.iter().map(|source| place(&source.mean)).collect();
+        if !self.is_curved() {
+            return polygon::hull(means);
+        }
+        if let [Some(x), Some(y)] = axes.map(|axis| axis.tracer) {
+            let held = |source: &Source| [source.concentration[x], source.concentration[y]];
+            return polygon::curved(&means, &self.sources.iter().map(held).collect::<Vec<_>>());
+        }
+        let pairs = (0..means.len()).flat_map(|a| (0..a).map(move |b| (&self.sources[a], &self.sources[b])));
+        polygon::hull(
+            pairs.flat_map(|(a, b)| evenly(0.0, 1.0, 24).map(move |share| place(&a.mixed_with(b, share)))).collect(),
+        )
+    }
+}
+
+impl Source {
+    /// The values of a mixture that has `share` of the other source.
+    fn mixed_with(&self, other: &Self, share: f64) -> Vec<f64> {
+        let value = |j: usize| {
+            let (own, others) = ((1.0 - share) * self.concentration[j], share * other.concentration[j]);
+            (own * self.mean[j] + others * other.mean[j]) / (own + others)
+        };
+        (0..self.mean.len()).map(value).collect()
+    }
+}

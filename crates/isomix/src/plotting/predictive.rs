@@ -1,0 +1,84 @@
+//! Each mixture beside what the model predicts for it.
+
+use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
+use super::palette::{ALERT, INK, Outline, Shape};
+use super::typeset::tracer_label;
+use super::{FigureOptions, selection};
+use crate::error::Result;
+use crate::fit::{Fit, Watcher};
+use crate::input::limits::thousands;
+use crate::insight::{DiagnoseOptions, diagnose};
+
+/// The most mixtures in a panel, and in all panels together.
+const MOST_IN_PANEL: usize = 400;
+const MOST_IN_ALL: usize = 3000;
+
+/// One measured value, and the mean and 95% interval of its prediction.
+#[derive(Clone, Copy)]
+struct Value {
+    observed: f64,
+    mean: f64,
+    lower: f64,
+    upper: f64,
+}
+
+impl Value {
+    fn is_inside(&self) -> bool {
+        (self.lower..=self.upper).contains(&self.observed)
+    }
+}
+
+pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_>) -> Result<Figure> {
+    let tracers = selection::pick("tracers", "tracer", &options.tracers, &fit.study.tracers)?;
+    let answer = diagnose(fit, &DiagnoseOptions::default(), watcher)?;
+    let table = answer.table("predictions");
+    let column = |name| table.and_then(|table| table.numbers(name)).unwrap_or_default();
+    let [observed, mean, lower, upper] = ["observed", "mean", "q2.5", "q97.5"].map(column);
+    let names = table.and_then(|table| table.text("tracer")).unwrap_or_default();
+    let most = (MOST_IN_ALL / tracers.len()).clamp(50, MOST_IN_PANEL);
+    let grid = Grid::flowing(tracers.len(), if tracers.len() > 4 { 3 } else { 2 }, 0.65);
+    let mut figure = Figure::new("Predictive check", Grid { narrowest: 36.0, ..grid });
+    let [band, inside, outside] = [
+        Series::plain("95% predictive interval", 0xb4c3d3).keyed(Key::Area),
+        Series::plain("Observed", INK).keyed(Key::Point),
+        Series::plain("Observed, outside it", ALERT).shaped(Shape::Filled(Outline::Triangle)).keyed(Key::Point),
+    ]
+    .map(|series| figure.series(series));
+    let mut bars = Layer::new("interval_95", Geom::Rect, 0.0, 0.7);
+    let mut points = Layer::new("observed", Geom::Point, if fit.study.mixtures.len() > 60 { 1.8 } else { 2.8 }, 1.0);
+    for name in tracers.iter().map(|&j| &fit.study.tracers[j]) {
+        let value =
+            |row: usize| Value { observed: observed[row], mean: mean[row], lower: lower[row], upper: upper[row] };
+        let all: Vec<Value> = (0..names.len()).filter(|&row| names[row] == name).map(value).collect();
+        let mut shown: Vec<Value> = thinned(all.len(), most).map(|index| all[index]).collect();
+        // With one prediction for all, the order of the means would be only simulation noise.
+        let by_mean = has_several_predictions(fit);
+        shown.sort_by(|a, b| if by_mean { a.mean.total_cmp(&b.mean) } else { a.observed.total_cmp(&b.observed) });
+        let order = format!("Mixtures, in order of their {}", if by_mean { "prediction" } else { "value" });
+        let x = Axis::between(order, 0.0, shown.len() as f64 + 1.0).named(Vec::new());
+        let y =
+            Axis::around(tracer_label(name), shown.iter().flat_map(|value| [value.observed, value.lower, value.upper]));
+        let panel = figure.panel("", x, y);
+        let covered = all.iter().filter(|value| value.is_inside()).count();
+        figure.panels[panel].remark = format!("{} of {} inside", thousands(covered), thousands(all.len()));
+        let half = if shown.len() > 60 { 0.5 } else { 0.35 };
+        for (x, value) in (1..).map(f64::from).zip(&shown) {
+            bars.span(panel, band, [x - half, value.lower], [x + half, value.upper]);
+            points.points(panel, if value.is_inside() { inside } else { outside }, [[x, value.observed]]);
+        }
+    }
+    figure.say(
+        "Each mixture's measured value (point) beside the interval in which the fitted model expects 95% of such \
+         mixtures (bar). About one in twenty should fall outside. Many more, or a run on one side, points to a \
+         missing source, a wrong discrimination or a difference between groups that the model lacks.",
+    );
+    if fit.study.mixtures.len() > most {
+        figure.say(format!("An even sample of {most} mixtures is drawn; the counts are of all."));
+    }
+    Ok(figure.with_layers([bars, points]))
+}
+
+fn has_several_predictions(fit: &Fit) -> bool {
+    let study = &fit.study;
+    fit.parts.len() * fit.parts[0].model.design.diets.len() * study.source_levels.len() * study.discrimination.len() > 1
+}
