@@ -47,14 +47,32 @@ fn distribute(from: &[Placed], to: &mut [Placed], counts: &mut [u32; BUCKETS], d
 /// Writes the distances of `sorted` from `centre` in order. The farthest is always at one of the two
 /// ends, so this is a merge and not a second sort.
 pub(super) fn fold(sorted: &[Placed], centre: f64, folded: &mut Vec<Placed>) {
-    folded.resize(sorted.len(), (0.0, 0));
-    let mut low = 0;
-    for (left, slot) in folded.iter_mut().enumerate().rev() {
-        let take_low = (sorted[low].0 - centre).abs() > (sorted[low + left].0 - centre).abs();
-        let (value, position) = sorted[std::hint::select_unpredictable(take_low, low, low + left)];
-        *slot = ((value - centre).abs(), position);
-        low += usize::from(take_low);
+    // Each step of a merge waits for the one before, so several stretches of it run side by side.
+    const STRETCHES: usize = 6;
+    let (count, stretch) = (sorted.len(), sorted.len() / STRETCHES);
+    folded.resize(count, (0.0, 0));
+    let low_is_farther = |low: usize, high: usize| centre - sorted[low].0 > sorted[high].0 - centre;
+    // Moves the farthest of `sorted[low..=low + slot]` to that slot.
+    let mut step = |low: &mut usize, slot: usize| {
+        let take_low = low_is_farther(*low, *low + slot);
+        let (value, position) = sorted[std::hint::select_unpredictable(take_low, *low, *low + slot)];
+        folded[slot] = ((value - centre).abs(), position);
+        *low += usize::from(take_low);
+    };
+    let mut lows: [usize; STRETCHES] = std::array::from_fn(|index| {
+        let nearest = (index + 1) * stretch;
+        let (mut low, mut high) = (0, count - nearest);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if low_is_farther(middle, middle + nearest) { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    });
+    for offset in (0..stretch).rev() {
+        lows.iter_mut().enumerate().for_each(|(index, low)| step(low, index * stretch + offset));
     }
+    let mut low = 0;
+    (STRETCHES * stretch..count).rev().for_each(|slot| step(&mut low, slot));
 }
 
 /// The normal score of each rank among a fixed number of draws.
