@@ -12,6 +12,7 @@ pub mod files;
 pub mod fit;
 pub mod formula;
 pub mod geometry;
+pub mod host;
 pub mod input;
 pub mod insight;
 mod lanes;
