@@ -1,0 +1,62 @@
+//! The short table that opens the report.
+
+use isomix::diagnostics::quantile;
+use isomix::plotting::{fixed, thousands};
+use isomix::{Answer, Fit, Table};
+
+/// A sentence, and the table that it introduces: a row for each source.
+pub fn lead_table(fit: &Fit, summary: &Table, resolved: &Answer) -> Option<(String, Table)> {
+    let sources = &fit.study.sources;
+    let (table, means) = (Table::new("lead").with_text("Source", sources), summary.numbers("mean")?);
+    if let Some(by) = fit.study.settings.by.as_ref().filter(|_| fit.parts.len() > 1) {
+        return Some(across_levels(fit, by, table));
+    }
+    let (lower, upper) = (summary.numbers("q2.5")?, summary.numbers("q97.5")?);
+    let rows = || 0..sources.len();
+    let mut table = table
+        .with_numbers("Mean", rows().map(|row| means[row]))
+        .with_text("95% interval", rows().map(|row| format!("{} to {}", fixed(lower[row], 3), fixed(upper[row], 3))));
+    if let Some(truth) = &fit.study.truth {
+        table = table.with_numbers("True share", truth.iter().copied());
+    }
+    if let Some(status) = resolved.table("shares").and_then(|shares| shares.text("status")) {
+        table = table.with_text("What the data say", status[..sources.len()].iter().map(|status| verdict(status)));
+    }
+    let about = match summary.rows() > sources.len() {
+        true => "The share of each source in the typical mixture. The figure and the tables below give each group.",
+        false => "The share of each source in the mixtures.",
+    };
+    Some((about.into(), table))
+}
+
+fn verdict(status: &str) -> &str {
+    match status {
+        "resolved" => "Resolved",
+        "informed" => "Narrowed, not resolved",
+        "uninformed" => "Little beyond the prior",
+        _ => "Constant",
+    }
+}
+
+/// Independent fits have no typical mixture, so the spread of their means stands for them.
+fn across_levels(fit: &Fit, by: &str, table: Table) -> (String, Table) {
+    let sorted = |source: usize| {
+        let mut means: Vec<f64> = fit.parts.iter().map(|part| part.summary(0, source).mean).collect();
+        means.sort_by(f64::total_cmp);
+        means
+    };
+    let by_source: Vec<Vec<f64>> = (0..fit.study.sources.len()).map(sorted).collect();
+    let column = |probability: f64| by_source.iter().map(move |means| quantile(means, probability));
+    let about = format!(
+        "Each of the {} levels of {by} has its own fit. This is how their posterior means range; the figure and the \
+         tables below give each level with its interval.",
+        thousands(fit.parts.len())
+    );
+    (
+        about,
+        table
+            .with_numbers("Lowest", column(0.0))
+            .with_numbers("Median", column(0.5))
+            .with_numbers("Highest", column(1.0)),
+    )
+}

@@ -1,0 +1,256 @@
+//! The methods paragraph, written from what the fit really did.
+
+use isomix::fit::{Draws, Part, Quantity};
+use isomix::model::{Model, Noise};
+use isomix::plotting::{counted, thousands, tracer_name};
+use isomix::settings::{DiscriminationError, Preset, Sampler};
+use isomix::study::ProfileData;
+use isomix::table::readable;
+use isomix::{Fit, Study};
+
+use super::priors;
+
+/// How the paragraph cites each work, and its entry in the list.
+const REFERENCES: [(&str, &str); 5] = [
+    (
+        "Moore and Semmens 2008",
+        "Moore JW, Semmens BX (2008). Ecology Letters 11: 470–480. doi:10.1111/j.1461-0248.2008.01163.x",
+    ),
+    (
+        "Parnell et al. 2010",
+        "Parnell AC, Inger R, Bearhop S, Jackson AL (2010). PLoS ONE 5: e9672. doi:10.1371/journal.pone.0009672",
+    ),
+    (
+        "Parnell et al. 2013",
+        "Parnell AC, Phillips DL, Bearhop S, Semmens BX, Ward EJ, Moore JW, Jackson AL, Grey J, Kelley DJ, Inger R (2013). \
+         Environmetrics 24: 387–399. doi:10.1002/env.2221",
+    ),
+    (
+        "Stock et al. 2018",
+        "Stock BC, Jackson AL, Ward EJ, Parnell AC, Phillips DL, Semmens BX (2018). PeerJ 6: e5096. doi:10.7717/peerj.5096",
+    ),
+    (
+        "Vehtari et al. 2021",
+        "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C (2021). Bayesian Analysis 16: 667–718. doi:10.1214/20-BA1221",
+    ),
+];
+
+/// Levels of `by` that differ in more ways than this are not described one by one.
+const MOST_VERSIONS: usize = 3;
+
+/// The methods of a fit, as plain text.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Methods {
+    /// The data, the model, the priors, the sampling and the convergence.
+    pub paragraph: String,
+    /// The works that it cites.
+    pub references: Vec<&'static str>,
+}
+
+/// A methods paragraph that is true to this fit.
+pub fn methods(fit: &Fit) -> Methods {
+    let (study, model) = (&fit.study, &fit.parts[0].model);
+    let treatment_coding = study.settings.preset == Some(Preset::Mixsiar);
+    let constraints = (!study.constraints.is_empty()).then(|| {
+        let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
+        texts.dedup();
+        format!("The prior was restricted to {}.", and(texts))
+    });
+    let sentences = [
+        Some(opening(study)),
+        study.settings.preset.map(preset),
+        study.covariate_of(&study.settings.by).map(|by| {
+            format!("Each of the {} of {} was fitted on its own.", counted(by.levels.len(), "level"), by.name)
+        }),
+        mixtures(study),
+        Some(sources(study, model)),
+        study
+            .source_levels
+            .iter()
+            .any(|level| level.concentration.is_some())
+            .then(|| "The mixing was weighted by the sources' mean concentrations.".into()),
+        Some(discrimination(study, model)),
+        Some("Tracer values were normal around the weighted mean of the sources.".into()),
+        each_level(fit, priors::error),
+        standardising(fit),
+        formula(study, model),
+        each_level(fit, priors::shares),
+        each_level(fit, |model| priors::effects(model, treatment_coding)),
+        constraints,
+        Some(sampling(fit)),
+        Some(convergence(fit)),
+        Some("We report posterior means and medians with equal-tailed 95% credible intervals.".into()),
+    ];
+    let paragraph = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let cited = REFERENCES.iter().filter(|(citation, _)| paragraph.contains(citation));
+    Methods { references: cited.map(|(_, entry)| *entry).collect(), paragraph }
+}
+
+/// `a, b and c`.
+pub(super) fn and<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().into()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The sentence that a clause makes, or one sentence for each version of it where the levels of `by` differ.
+fn each_level(fit: &Fit, clause: impl Fn(&Model) -> String) -> Option<String> {
+    let mut versions: Vec<(String, Vec<&str>)> = Vec::new();
+    for (part, clause) in fit.parts.iter().map(|part| (part, clause(&part.model))) {
+        match versions.iter_mut().find(|(known, _)| *known == clause) {
+            Some((_, levels)) => levels.extend(part.level()),
+            None => versions.push((clause, part.level().into_iter().collect())),
+        }
+    }
+    if let [(clause, _)] = &versions[..] {
+        return clause.get(..1).map(|first| format!("{}{}.", first.to_uppercase(), &clause[1..]));
+    }
+    let sentence = |(clause, levels): &(String, Vec<&str>)| {
+        let levels = if levels.len() > 5 { counted(levels.len(), "level") } else { and(levels) };
+        format!("For {levels}, {clause}.")
+    };
+    let rest = (versions.len() > MOST_VERSIONS).then(|| "The other levels had their own values.".into());
+    let described = versions.iter().filter(|(clause, _)| !clause.is_empty()).take(MOST_VERSIONS);
+    Some(described.map(sentence).chain(rest).collect::<Vec<_>>().join(" "))
+}
+
+fn opening(study: &Study) -> String {
+    format!(
+        "We estimated the shares of {} ({}) in {} from {} with a Bayesian mixing model (Moore and Semmens 2008; Parnell et \
+         al. 2013; Stock et al. 2018), using isomix {}.",
+        counted(study.sources.len(), "source"),
+        and(&study.sources),
+        counted(study.mixtures.total() as usize, "mixture"),
+        and(study.tracers.iter().map(|tracer| tracer_name(tracer))),
+        env!("CARGO_PKG_VERSION")
+    )
+}
+
+fn preset(preset: Preset) -> String {
+    let tool = match preset {
+        Preset::Mixsiar => "MixSIAR (Stock et al. 2018)",
+        Preset::Siar => "SIAR (Parnell et al. 2010)",
+        Preset::Mixsir => "MixSIR (Moore and Semmens 2008)",
+        Preset::Simmr => "simmr",
+    };
+    format!("We used its preset for the model of {tool}.")
+}
+
+fn mixtures(study: &Study) -> Option<String> {
+    let mixtures = &study.mixtures;
+    let form = match (&mixtures.counts, &mixtures.sds) {
+        (Some(_), _) => {
+            Some(format!("The mixtures entered as {} of means, SDs and sample sizes.", counted(mixtures.len(), "set")))
+        }
+        (None, Some(_)) => Some("Each mixture's measurement variance was added to its modelled variance.".into()),
+        (None, None) => None,
+    };
+    let missing = mixtures.values.iter().filter(|value| value.is_nan()).count();
+    let missing =
+        (missing > 0).then(|| format!("The likelihood left out {}.", counted(missing, "missing tracer value")));
+    form.into_iter().chain(missing).reduce(|a, b| format!("{a} {b}"))
+}
+
+fn sources(study: &Study, model: &Model) -> String {
+    let by =
+        study.settings.sources_by.as_ref().map_or(String::new(), |by| format!(", separately for each level of {by}"));
+    let known = model.options.known_sources;
+    let treatment = match study.profiles.first().map(|profile| &profile.data) {
+        Some(ProfileData::Raw(_)) if !known => format!(
+            "The sources' means and covariances were estimated from their samples within the model{by}; on the standardised \
+             scale the means had normal priors with variance 1000, the SDs inverse-gamma(0.001, 0.001) priors and the \
+             correlations an LKJ({}) prior.",
+            readable(model.options.correlation_shape)
+        ),
+        Some(ProfileData::Summary { n: Some(_), .. }) if !known => {
+            format!(
+                "The sources' means and variances were estimated within the model from their sample means, SDs and sizes{by}."
+            )
+        }
+        _ => format!("The sources' means and SDs were taken as known{by}."),
+    };
+    let absent = study.source_levels.iter().any(|level| level.profiles.contains(&None));
+    treatment + if absent { " A source's share was fixed at zero where it is absent." } else { "" }
+}
+
+fn discrimination(study: &Study, model: &Model) -> String {
+    let any = |values: &[f64]| values.iter().any(|&value| value != 0.0);
+    let uncertain = study.discrimination.iter().any(|level| any(&level.sd));
+    if !uncertain && !study.discrimination.iter().any(|level| any(&level.mean)) {
+        return "No discrimination was applied.".into();
+    }
+    let by = study.settings.discrimination_by.as_ref().map_or(String::new(), |by| format!(" for each level of {by}"));
+    let steps =
+        study.settings.trophic_steps.map_or(String::new(), |steps| format!(" over {} trophic steps", readable(steps)));
+    let error = match model.options.discrimination_error {
+        _ if !uncertain => "and treated as exact",
+        DiscriminationError::Shared => "with a normal error of the stated SD that all sources and mixtures shared",
+        DiscriminationError::Independent => "with their variance added to that of each source",
+    };
+    format!("Discrimination factors{by} were added to the sources{steps}, {error}.")
+}
+
+/// Said only where a prior is on the standardised scale.
+fn standardising(fit: &Fit) -> Option<String> {
+    let needs_it = |part: &Part| {
+        let (model, raw) = (&part.model, matches!(fit.study.profiles[0].data, ProfileData::Raw(_)));
+        let scaled = !matches!(model.noise, Noise::Known(_) | Noise::Multiplicative(_));
+        (raw && !model.options.known_sources) || (scaled && priors::error(model).contains("standardised"))
+    };
+    fit.parts
+        .iter()
+        .any(needs_it)
+        .then(|| "Tracers were standardised by the pooled mean and SD of mixtures and sources.".into())
+}
+
+fn formula(study: &Study, model: &Model) -> Option<String> {
+    let formula = study.settings.formula.as_ref().filter(|_| !model.design.effects.is_empty())?;
+    Some(format!("The shares varied on the isometric log-ratio scale according to the formula {}.", formula.trim()))
+}
+
+fn sampling(fit: &Fit) -> String {
+    let range = |of: fn(&Part) -> usize| {
+        let (least, most) = (fit.parts.iter().map(of).min().unwrap_or(0), fit.parts.iter().map(of).max().unwrap_or(0));
+        if least == most { thousands(most) } else { format!("{} to {}", thousands(least), thousands(most)) }
+    };
+    let method = match fit.study.settings.sampler {
+        Some(Sampler::Metropolis) => {
+            let kappa = fit.study.settings.kappa.map_or("the default".into(), readable);
+            format!("Metropolis–Hastings sampling with a Dirichlet proposal whose concentration was {kappa}")
+        }
+        _ if fit.parts.iter().any(|part| part.run.maxima > 1) => {
+            "adaptive Hamiltonian Monte Carlo with Metropolis jumps between modes".into()
+        }
+        _ => "adaptive Hamiltonian Monte Carlo".into(),
+    };
+    let thinning = match fit.parts.iter().any(|part| part.run.thinning > 1) {
+        true => format!(", one in every {} iterations,", range(|part| part.run.thinning.max(1))),
+        false => String::new(),
+    };
+    format!(
+        "We ran {} chains of {method} (seed {}), and kept {} draws from each{thinning} after {} iterations of warm-up.",
+        Draws::CHAINS,
+        fit.study.settings.seed(),
+        range(|part| part.draws.chain_length()),
+        range(|part| part.run.warmup)
+    )
+}
+
+fn convergence(fit: &Fit) -> String {
+    let all = || fit.parts.iter().flat_map(|part| &part.convergence().summaries);
+    let rhat = all().map(|(_, summary)| summary.rhat).fold(1.0, f64::max);
+    let shares = all().filter(|(quantity, _)| matches!(quantity, Quantity::Share { .. }));
+    let ess = shares.map(|(_, summary)| summary.ess_bulk.min(summary.ess_tail)).fold(f64::NAN, f64::min);
+    let divergences = match fit.parts.iter().map(|part| part.run.divergences).sum() {
+        0 => String::new(),
+        total => format!("; {} diverged", counted(total, "transition")),
+    };
+    format!(
+        "The chains {}: the largest rank-normalised split R-hat was {rhat:.3}, and the smallest bulk or tail effective sample \
+         size of any share was {} (Vehtari et al. 2021){divergences}.",
+        if fit.converged() { "converged" } else { "did NOT converge, so these results should not be reported" },
+        thousands(ess as usize)
+    )
+}

@@ -1,0 +1,12 @@
+//! The report: one HTML file that needs nothing else.
+
+mod figures;
+mod lead;
+mod methods;
+mod page;
+mod priors;
+mod sections;
+mod tables;
+
+pub use methods::{Methods, methods};
+pub use sections::{Report, report};

@@ -1,0 +1,201 @@
+//! What the report says, and in what order.
+
+use isomix::answers::{convergence_notes, groups};
+use isomix::fit::{Watcher, report as progress};
+use isomix::insight::{DiagnoseOptions, ResolveOptions, diagnose, resolve};
+use isomix::plotting::{counted, gallery};
+use isomix::table::{Note, NoteKind};
+use isomix::{Answer, Error, Fit, Result, Table, geometry};
+use rayon::prelude::*;
+
+use super::figures::{Drawn, guarded, left_out};
+use super::lead::lead_table;
+use super::methods::methods;
+use super::page::Page;
+use crate::markup::Escaped;
+
+/// Checks of each mixture and of each group take longer than the fit beyond these sizes, so they are left to
+/// their own commands.
+const MOST_MIXTURES: usize = 20_000;
+const MOST_GROUPS: usize = 2000;
+
+/// A report.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Report {
+    /// The page.
+    pub html: String,
+    /// Warnings about the page itself: parts that failed, and characters that no font has.
+    pub notes: Vec<Note>,
+}
+
+struct Writer<'a> {
+    fit: &'a Fit,
+    answer: &'a Answer,
+    checked: Answer,
+    resolved: Answer,
+    diagnosed: Answer,
+    /// The figures that are not on the page yet, by name.
+    figures: Vec<(&'static str, Drawn)>,
+    shown: usize,
+}
+
+/// The report of a fit whose tables and notes are `answer`. A figure or check that fails is named in the
+/// report and in its notes; only cancelling makes the whole fail.
+pub fn report(fit: &Fit, answer: &Answer, watcher: Watcher<'_>) -> Result<Report> {
+    let (few_mixtures, few_groups) = (fit.study.mixtures.len() <= MOST_MIXTURES, groups(fit).len() <= MOST_GROUPS);
+    let mut exhibits = gallery(fit);
+    exhibits.retain(|exhibit| few_mixtures || exhibit.name != "predictive");
+    let questions: [(&str, bool, &(dyn Fn() -> Result<Answer> + Sync)); 3] = [
+        ("check", few_mixtures, &|| geometry::check(&fit.study)),
+        ("resolve", few_groups, &|| resolve(fit, &ResolveOptions::default())),
+        ("diagnose", few_mixtures, &|| diagnose(fit, &DiagnoseOptions::default(), watcher)),
+    ];
+    let going = || progress(watcher, "writing the report", 0.5);
+    let (answers, drawn): (Vec<_>, Vec<_>) = rayon::join(
+        || {
+            questions
+                .par_iter()
+                .map(|(name, is_quick, ask)| if *is_quick { guarded(ask) } else { Ok(skipped(name)) })
+                .collect()
+        },
+        || exhibits.par_iter().map(|exhibit| going().and_then(|()| Drawn::new(fit, exhibit, watcher))).collect(),
+    );
+    let mut notes = Vec::new();
+    let mut kept = Vec::new();
+    for ((name, ..), result) in questions.iter().zip(answers) {
+        kept.push(or_noted(result, &format!("the results of `{name}`"), &mut notes)?.unwrap_or_default());
+    }
+    let mut figures = Vec::new();
+    for (exhibit, result) in exhibits.iter().zip(drawn) {
+        figures.extend(
+            or_noted(result, &format!("the figure `{}`", exhibit.name), &mut notes)?.map(|drawn| (exhibit.name, drawn)),
+        );
+    }
+    let [checked, resolved, diagnosed] = [0, 1, 2].map(|index| std::mem::take(&mut kept[index]));
+    let missing = figures.iter().flat_map(|(_, drawn)| &drawn.notes).max_by_key(|note| note.text.len()).cloned();
+    let html = Writer { fit, answer, checked, resolved, diagnosed, figures, shown: 0 }.write(&notes);
+    Ok(Report { html, notes: notes.into_iter().chain(missing).collect() })
+}
+
+fn or_noted<T>(result: Result<T>, part: &str, notes: &mut Vec<Note>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        result => Ok(result.map_err(|error| notes.push(left_out(part, &error))).ok()),
+    }
+}
+
+fn skipped(question: &str) -> Answer {
+    let text = format!("The study is too large for all checks to be made unasked: `isomix {question}` makes the rest.");
+    Answer { tables: Vec::new(), notes: vec![Note::new(NoteKind::Finding, "skipped", text)] }
+}
+
+impl Writer<'_> {
+    fn write(mut self, failures: &[Note]) -> String {
+        let mut page = Page::default();
+        page.section("answer", "The answer", |page| self.lead(page));
+        page.section("input", "Checks on the input", |page| self.input(page));
+        page.section("tables", "Tables", |page| self.tables(page));
+        page.section("figures", "Figures", |page| {
+            page.notes(failures);
+            self.figures(page, |name| !["predictive", "traces", "ranks"].contains(&name));
+        });
+        page.section("diagnostics", "Diagnostics", |page| self.diagnostics(page));
+        page.section("methods", "Methods", |page| self.methods(page));
+        let study = &self.fit.study;
+        let sizes = [
+            (study.mixtures.total() as usize, "mixture"),
+            (study.sources.len(), "source"),
+            (study.tracers.len(), "tracer"),
+        ];
+        let sizes = sizes.map(|(size, noun)| counted(size, noun)).join(", ");
+        page.finish("Mixing model report", &format!("{sizes}. Fitted with isomix {}.", env!("CARGO_PKG_VERSION")))
+    }
+
+    fn figures(&mut self, page: &mut Page, mut wanted: impl FnMut(&str) -> bool) {
+        for (_, drawn) in self.figures.extract_if(.., |(name, _)| wanted(name)) {
+            self.shown += 1;
+            page.figure(&drawn, self.shown);
+        }
+    }
+
+    fn lead(&mut self, page: &mut Page) {
+        let all = [self.answer, &self.checked, &self.resolved, &self.diagnosed].map(|answer| &answer.notes);
+        let mut warnings: Vec<&Note> = Vec::new();
+        for note in all.into_iter().flatten().filter(|note| note.kind == NoteKind::Warning) {
+            if !warnings.iter().any(|other| other.code == note.code) {
+                warnings.push(note);
+            }
+        }
+        warnings.sort_by_key(|note| note.code != "not_converged");
+        page.notes(warnings);
+        if let Some((about, table)) =
+            self.answer.table("summary").and_then(|summary| lead_table(self.fit, summary, &self.resolved))
+        {
+            page.text("p", &about);
+            page.cells(&table);
+        }
+        if self.resolved.notes.iter().any(|note| note.kind != NoteKind::Warning) {
+            page.text("h3", "What can be claimed");
+            page.notes(calm(&self.resolved));
+        }
+        let mut first = true;
+        self.figures(page, |name| name == "intervals" && std::mem::take(&mut first));
+    }
+
+    fn input(&mut self, page: &mut Page) {
+        page.text("h3", "What was read and assumed");
+        page.notes(self.answer.notes.iter().filter(|note| note.kind == NoteKind::Understood));
+        page.text("h3", "What the tracers allow");
+        page.notes(calm(&self.checked));
+        self.figures(page, |name| name == "isospace");
+        let about = "The least and the greatest share with which the sources' means make each group's mean mixture exactly. \
+            Both are blank when no diet does.";
+        add(page, self.checked.table("ranges"), "Feasible ranges", about, false);
+    }
+
+    fn tables(&self, page: &mut Page) {
+        let about = "The posterior mean, SD and quantiles of each share; q2.5 to q97.5 is the 95% credible interval. \
+            mcse_mean is the simulation error of the mean, rhat is near 1 when the chains agree, and ess counts effective draws.";
+        add(page, self.answer.table("summary"), "Shares", about, true);
+        let about = "Sums of sources that the data do pin down, the finest grouping first. sd_ratio is the posterior SD over \
+            the prior SD, and narrower says how many times narrower the sums are than their sources.";
+        add(page, self.resolved.table("groupings"), "Resolved groupings", about, groups(self.fit).len() == 1);
+        let about = "How far the data moved each share (shift, in prior SDs) and narrowed it (sd_ratio).";
+        add(page, self.resolved.table("shares"), "Shares beside their priors", about, false);
+        let about = "Effects on the log shares, the SDs of group effects (tau), and the terms of the error.";
+        add(page, self.answer.table("parameters"), "Other parameters", about, false);
+    }
+
+    fn diagnostics(&mut self, page: &mut Page) {
+        page.notes(
+            convergence_notes(self.fit)
+                .iter()
+                .filter(|note| note.kind != NoteKind::Warning)
+                .chain(calm(&self.diagnosed)),
+        );
+        let about = "The fraction of mixtures inside their 50% and 95% predictive intervals, and the errors of the predictions \
+            in each tracer's own unit.";
+        add(page, self.diagnosed.table("tracers"), "Fit to each tracer", about, true);
+        self.figures(page, |_| true);
+    }
+
+    fn methods(&self, page: &mut Page) {
+        let methods = methods(self.fit);
+        page.markup(r#"<p class="about">A paragraph to adapt, written from this fit.</p>"#);
+        page.markup(format_args!(
+            r#"<p id="paragraph">{}</p><h3>References</h3><ul class="references">"#,
+            Escaped(&methods.paragraph)
+        ));
+        methods.references.iter().for_each(|reference| page.text("li", reference));
+        page.markup("</ul>");
+    }
+}
+
+/// The notes of an answer but its warnings, which lead the report.
+fn calm(answer: &Answer) -> impl Iterator<Item = &Note> {
+    answer.notes.iter().filter(|note| note.kind != NoteKind::Warning)
+}
+
+fn add(page: &mut Page, table: Option<&Table>, title: &str, about: &str, open: bool) {
+    table.into_iter().for_each(|table| page.table(table, title, about, open));
+}
