@@ -67,26 +67,34 @@ impl Column<'_> {
             values.iter().map(|value| value + 0.0).zip(0..).filter(|(value, _)| !value.is_nan()).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; values.len()] };
-        let (mut numbers, mut joined) = (Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
         for run in order.chunk_by(|a, b| a.0 == b.0) {
             let (value, row) = run[0];
             run.iter().for_each(|&(_, row)| labels.codes[row as usize] = numbers.len() as u32);
-            // As codes, 1.1 and 1.10 may be meant to differ.
-            if let Cell::Text(first) = self.cell(row as usize)
-                && value.fract() != 0.0
-                && joined.len() <= MOST_DESCRIBED
-            {
-                let other = run.iter().map(|&(_, row)| self.text(row as usize)).find(|text| text != first);
-                joined.extend(other.map(|other| (other.into_owned(), first.to_string())));
-            }
             // A code such as 007 keeps its zeros.
             let code = (value.fract() == 0.0).then(|| self.text(row as usize));
             let code = code.filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
             labels.levels.push(code.map_or_else(|| value.to_string(), Cow::into_owned));
             numbers.push(value);
         }
-        self.note_joined(&joined, findings);
+        self.note_joined(&self.respelled_fractions(&labels, values), findings);
         Labels { numbers: Some(numbers), ..labels }
+    }
+
+    /// Spellings such as 1.10 beside 1.1, which as codes may be meant to differ.
+    fn respelled_fractions(&self, labels: &Labels, values: &[f64]) -> Vec<(String, String)> {
+        let mut first = vec![None; labels.levels.len()];
+        let mut respelled = Vec::new();
+        for row in (0..values.len()).filter(|&row| values[row].fract() != 0.0) {
+            if let (Cell::Text(text), Some(code)) = (self.cell(row), labels.code(row)) {
+                let first = *first[code].get_or_insert(text);
+                if first.len() != text.len() && !respelled.contains(&(text, first)) && respelled.len() <= MOST_DESCRIBED
+                {
+                    respelled.push((text, first));
+                }
+            }
+        }
+        respelled.into_iter().map(|(text, first)| (text.into(), first.into())).collect()
     }
 
     /// Labels in the order in which `rows` meets them.

@@ -24,6 +24,10 @@ pub fn excerpt(text: &str) -> String {
 
 /// Without outer spaces, including those of no width.
 pub fn trim(text: &str) -> &str {
+    let ends = [text.as_bytes().first(), text.as_bytes().last()];
+    if ends.into_iter().flatten().all(u8::is_ascii_graphic) {
+        return text;
+    }
     text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}'))
 }
 

@@ -171,6 +171,12 @@ fn names_that_differ_in_case_are_joined_and_slips_are_not() {
 }
 
 #[test]
+fn codes_that_are_one_number_are_noted() {
+    let plots = input(MIXTURES.replace("summer", "1.1").replace("winter", "1.10"), SOURCES).set("by = 'Season'");
+    assert_eq!(plots.note("names_joined"), "In mixtures, column `Season`, `1.10` is read as `1.1`.");
+}
+
+#[test]
 fn levels_keep_their_order_and_numbers_sort() {
     let levels = |cells: [&str; 4]| {
         let table = each_line(MIXTURES, |i, line| format!("{},{line}", if i == 0 { "Plot" } else { cells[i - 1] }));

@@ -247,7 +247,11 @@ impl Table<'_> {
         };
         let (no_sd, no_count) = (lacking(|reading| &reading.sds), lacking(|reading| &reading.counts));
         if !no_sd.is_empty() {
-            findings.note(
+            // A gap in a table that has SDs is more likely an oversight.
+            let has_sds = self.readings.iter().any(|reading| reading.sds.is_some());
+            let record = if has_sds { Findings::warn } else { Findings::note };
+            record(
+                findings,
                 "source_without_sd",
                 format!("Where a source has no SD, its mean is taken as exact: {}.", list(&no_sd)),
             );
