@@ -15,4 +15,4 @@ mod text;
 
 pub use html::{Methods, Report, methods, report};
 pub use render::{Format, Image, Size, render};
-pub use saving::{REPORT_FILE, check_destination, file_stem, save};
+pub use saving::{REPORT_FILE, check_destination, file_stem, save, save_figure};

@@ -1,6 +1,6 @@
 //! A fit's folder with its report, and the names of figures' files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use isomix::fit::Watcher;
 use isomix::plotting::Exhibit;
@@ -8,6 +8,7 @@ use isomix::table::Note;
 use isomix::{Answer, Fit, Result, files};
 
 use crate::html::report;
+use crate::render::{Format, Image};
 
 /// The name of the report in a saved folder.
 pub const REPORT_FILE: &str = "report.html";
@@ -24,6 +25,14 @@ pub fn save(fit: &Fit, answer: &Answer, folder: &Path, watcher: Watcher<'_>) -> 
     let report = report(fit, answer, watcher)?;
     folder.add(REPORT_FILE, report.html.as_bytes())?;
     Ok(report.notes)
+}
+
+/// Saves a drawn figure in a folder under its usual name, and returns its path. It replaces only a file that isomix
+/// wrote and nobody has changed. A later fit saved there removes it, so a folder never shows another fit's figure.
+pub fn save_figure(exhibit: &Exhibit, image: &Image, format: Format, folder: &Path) -> Result<PathBuf> {
+    let name = format!("{}.{}", file_stem(exhibit), format.extension());
+    files::Folder::lock(folder)?.add(&name, &image.bytes)?;
+    Ok(folder.join(name))
 }
 
 /// A figure's file name without its ending, such as `intervals-Pack`. It is safe on every system.

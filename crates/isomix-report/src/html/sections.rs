@@ -119,12 +119,13 @@ impl Writer<'_> {
     }
 
     fn lead(&mut self, page: &mut Page) {
-        let all = [self.answer, &self.checked, &self.resolved, &self.diagnosed].map(|answer| &answer.notes);
         let mut warnings: Vec<&Note> = Vec::new();
-        for note in all.into_iter().flatten().filter(|note| note.kind == NoteKind::Warning) {
-            if !warnings.iter().any(|other| other.code == note.code) {
-                warnings.push(note);
-            }
+        // Several answers warn of the same thing, in words that can differ.
+        for answer in [self.answer, &self.checked, &self.resolved, &self.diagnosed] {
+            let is_new =
+                |note: &&Note| note.kind == NoteKind::Warning && warnings.iter().all(|other| other.code != note.code);
+            let new: Vec<&Note> = answer.notes.iter().filter(is_new).collect();
+            warnings.extend(new);
         }
         warnings.sort_by_key(|note| note.code != "not_converged");
         page.notes(warnings);
@@ -151,6 +152,9 @@ impl Writer<'_> {
         let about = "The least and the greatest share with which the sources' means make each group's mean mixture exactly. \
             Both are blank when no diet does.";
         add(page, self.checked.table("ranges"), "Feasible ranges", about, false);
+        let about = "Whether each mixture lies inside the mixing polygon, the probability of that given the spread of the \
+            sources, and its distance outside in SDs.";
+        add(page, self.checked.table("mixtures"), "Mixtures and the polygon", about, false);
     }
 
     fn tables(&self, page: &mut Page) {

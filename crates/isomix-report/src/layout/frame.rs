@@ -7,10 +7,10 @@ use super::{MM, SMALL, TEXT, most};
 use crate::scene::{Form, INK, Paint, Point, Scene};
 use crate::text::Block;
 
-/// How far a tick's label may stick out past its panel. Twice this lies between panels.
-const OVERHANG: f64 = 6.5;
+/// The room on each side of a panel, into which its title and the labels of its ticks may reach.
+const OVERHANG: f64 = 8.0;
 const TICK: f64 = 2.5;
-const PAD: f64 = 2.0;
+const PAD: f64 = 2.5;
 const ROW_GAP: f64 = 7.0;
 /// The least height of a panel.
 const LOWEST: f64 = 30.0;
@@ -93,7 +93,7 @@ impl<'a> Frame<'a> {
         }
         for cell in &mut frame.cells {
             let (panel, neighbour) = (cell.panel, panel_at((cell.row + 1, cell.column)).map(|other| &other.x));
-            let ticks = ticks::horizontal(&panel.x, across, OVERHANG - 0.5);
+            let ticks = ticks::horizontal(&panel.x, across, OVERHANG - 1.5);
             cell.below = Edge::new(ticks, &panel.x, neighbour, x_label.is_some(), across + OVERHANG);
             cell.title = Block::wrapped(&panel.title, TEXT, across + OVERHANG);
             cell.remark = Block::wrapped(&panel.remark, SMALL, across + OVERHANG);
@@ -120,10 +120,15 @@ impl<'a> Frame<'a> {
         padded(self.y_label.height()) + gutter(0).max(OVERHANG) + between
     }
 
+    /// The room above a row for its remarks.
+    fn remarks(&self, row: usize) -> f64 {
+        most(self.cells.iter().filter(|cell| cell.row == row).map(|cell| cell.remark.height()))
+    }
+
     /// The room above a row for its titles and remarks, and below it.
     fn margins(&self, row: usize) -> [f64; 2] {
         let cells = || self.cells.iter().filter(|cell| cell.row == row);
-        let above = most(cells().map(|cell| cell.title.height() + cell.remark.height()));
+        let above = most(cells().map(|cell| cell.title.height())) + self.remarks(row);
         [padded(above).max(SMALL * 0.6), most(cells().map(|cell| cell.below.room(Block::height).iter().sum()))]
     }
 
@@ -155,7 +160,7 @@ impl<'a> Frame<'a> {
         let areas: Vec<Area> = self.cells.iter().map(|cell| area(cell.row, cell.column)).collect();
         for (cell, &area) in self.cells.iter().zip(&areas) {
             cell.draw_axes(scene, area);
-            cell.draw_text(scene, area, self.gutter(cell.column)[0]);
+            cell.draw_text(scene, area, self.gutter(cell.column)[0], self.remarks(cell.row));
         }
         areas
     }
@@ -190,10 +195,10 @@ impl Cell<'_> {
         scene.draw(Form::Open(vec![[left, top], [left, bottom], [right, bottom]]), axis);
     }
 
-    fn draw_text(&self, scene: &mut Scene, [[left, top], [right, bottom]]: Area, gutter: f64) {
+    fn draw_text(&self, scene: &mut Scene, [[left, top], [right, bottom]]: Area, gutter: f64, remarks: f64) {
         let centre = (left + right) / 2.0;
-        scene.write(&self.title, [centre, top - PAD - self.remark.height() - self.title.height()], 0.5);
-        scene.write(&self.remark, [centre, top - PAD - self.remark.height()], 0.5);
+        scene.write(&self.title, [centre, top - PAD - remarks - self.title.height()], 0.5);
+        scene.write(&self.remark, [centre, top - PAD - remarks], 0.5);
         for (fraction, label) in &self.left.ticks {
             scene.write(label, [left - TICK - PAD, bottom - fraction * (bottom - top) - label.height() / 2.0], 1.0);
         }

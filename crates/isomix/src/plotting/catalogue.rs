@@ -1,9 +1,7 @@
-//! Every figure by name, and those that suit a fit.
+//! Every figure by name.
 
 use super::figure::Figure;
-use super::{
-    FigureOptions, chains, covariate, densities, intervals, isospace, predictive, selection, tradeoffs, whatif,
-};
+use super::{FigureOptions, chains, covariate, densities, intervals, isospace, predictive, tradeoffs, whatif};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::questions::{Needs, Subject, question};
@@ -87,9 +85,15 @@ impl Kind {
     /// The least that it can be drawn from.
     pub fn needs(&self) -> Needs {
         match self.make {
-            Make::Study(_) | Make::WatchedStudy(_) => Needs::Study,
+            Make::Study(_) => Needs::Study,
+            Make::WatchedStudy(_) => question(self.name).map_or(Needs::Study, |question| question.needs),
             Make::Fit(_) | Make::Watched(_) => Needs::Fit,
         }
+    }
+
+    /// Whether it has this option.
+    pub(super) fn takes(&self, option: &str) -> bool {
+        self.options().contains(&option)
     }
 
     /// The names of its options. A figure that has a question's name takes that question's options too.
@@ -102,7 +106,7 @@ impl Kind {
 /// Makes the figure called `name`. All of its marks lie inside their axes.
 pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher: Watcher<'_>) -> Result<Figure> {
     let kind = kind(name)?;
-    if let Some(option) = options.to_map().keys().find(|option| !kind.options().contains(&option.as_str())) {
+    if let Some(option) = options.to_map().keys().find(|option| !kind.takes(option)) {
         let remedy = format!("It takes {}.", list(&kind.options()));
         return Err(Error::input(format!("option `{option}`"), format!("`{name}` has no such option"), remedy));
     }
@@ -127,54 +131,4 @@ pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher
         ));
     }
     Ok(figure)
-}
-
-/// A figure with its options.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Exhibit {
-    /// The figure's name.
-    pub name: &'static str,
-    /// Its options.
-    pub options: FigureOptions,
-    /// What sets it apart from the figure with no options, such as the column that it shows; else empty.
-    pub variant: String,
-}
-
-/// The most figures of one name that are made unasked.
-const MOST_VARIANTS: usize = 4;
-
-/// The figures that suit a fit and need no further fits, in reading order. They are few however large it is.
-pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
-    let plain = |name| Exhibit { name, options: FigureOptions::default(), variant: String::new() };
-    let shown: Vec<String> = intervals::usual_groups(fit).iter().map(|group| group.label()).collect();
-    let left_out = selection::families(fit)
-        .into_iter()
-        .filter(|(name, groups)| !name.is_empty() && !shown.contains(&groups[0].label()));
-    let families = left_out.map(|(variant, _)| Exhibit {
-        options: FigureOptions { groups: vec![variant.clone()], ..FigureOptions::default() },
-        name: "intervals",
-        variant,
-    });
-    let covariates = covariate::covariates(fit).into_iter().enumerate().map(|(index, name)| Exhibit {
-        name: "covariate",
-        options: FigureOptions { along: Some(name.into()), ..FigureOptions::default() },
-        variant: if index == 0 { String::new() } else { name.into() },
-    });
-    let sources = fit.parts[0].model.design.groups[0].present.iter().filter(|&&present| present).count();
-    let for_sources = |names: &[(&'static str, usize)]| -> Vec<Exhibit> {
-        names.iter().filter(|(_, least)| sources >= *least).map(|(name, _)| plain(name)).collect()
-    };
-    (["isospace", "intervals"].map(plain).into_iter())
-        .chain(families.take(MOST_VARIANTS))
-        .chain([plain("densities")])
-        .chain(covariates.take(MOST_VARIANTS))
-        .chain(for_sources(&[
-            ("sum", 4),
-            ("tradeoff", 3),
-            ("pairs", 3),
-            ("predictive", 0),
-            ("traces", 2),
-            ("ranks", 2),
-        ]))
-        .collect()
 }

@@ -22,8 +22,9 @@ fn by_share(
 ) -> Result<Figure> {
     let group: FitGroup = selection::one(fit, options)?;
     let (shares, draws) = (selection::shares(&fit.study, options)?, group.shares());
-    let columns = if shares.len() > 4 { 3 } else { 2 };
-    let mut figure = Figure::new(title, Grid { narrowest: 35.0, ..Grid::flowing(shares.len(), columns, 0.5) });
+    let columns = if shares.len() == 4 { 2 } else { 3 };
+    let aspect = if shares.len() > 9 { 0.35 } else { 0.5 };
+    let mut figure = Figure::new(title, Grid { narrowest: 35.0, ..Grid::flowing(shares.len(), columns, aspect) });
     let look = |chain: usize| Series::group(format!("Chain {}", chain + 1), chain).keyed(Key::Line);
     let chains = std::array::from_fn(|chain| figure.series(look(chain)));
     for share in shares.iter().filter(|share| share.varies(&group.group().present)) {

@@ -12,12 +12,14 @@ const NARROWEST: f64 = 0.004;
 /// A share and its density.
 pub(super) type Curve = Vec<[f64; 2]>;
 
-/// A kernel estimate that is reflected at the least and the greatest draw, so that it respects 0, 1 and
-/// any constraint. Kernels are narrow where draws are dense (Abramson's square-root law), which keeps a
-/// spike sharp and the tail beside it smooth.
-pub(super) fn estimate(sorted: &[f64]) -> Curve {
-    let from = sorted[0].min(1.0 - NARROWEST);
-    let to = sorted[sorted.len() - 1].max(from + NARROWEST);
+/// A kernel estimate that is reflected at 0 and 1. Under `constraints` the bounds can be anywhere, so it is
+/// reflected at the least and the greatest draw. Kernels are narrow where draws are dense (Abramson's
+/// square-root law), which keeps a spike sharp and the tail beside it smooth.
+pub(super) fn estimate(sorted: &[f64], constraints: bool) -> Curve {
+    let (least, greatest) = (sorted[0], sorted[sorted.len() - 1]);
+    let margin = if constraints { 0.0 } else { 0.12 * (greatest - least) };
+    let from = (least - margin).clamp(0.0, 1.0 - NARROWEST);
+    let to = (greatest + margin).clamp(from + NARROWEST, 1.0f64.max(from + NARROWEST));
     let (step, count) = ((to - from) / STEPS as f64, sorted.len() as f64);
     let mut mass = vec![0.0; STEPS + 1];
     for draw in sorted {
@@ -32,7 +34,7 @@ pub(super) fn estimate(sorted: &[f64]) -> Curve {
     let width = (0.9 * spread * count.min(4000.0).powf(-0.2) / step).max(0.5);
     let pilot = smooth(&mass, |_| width);
     let typical = libm::exp(mass.iter().zip(&pilot).map(|(mass, pilot)| mass * libm::log(pilot.max(1e-300))).sum());
-    let heights = smooth(&mass, |node| (width * (typical / pilot[node]).sqrt()).clamp(0.5, STEPS as f64 / 10.0));
+    let heights = smooth(&mass, |node| (width * (typical / pilot[node]).sqrt()).clamp(0.5, STEPS as f64 / 16.0));
     evenly(from, to, STEPS).zip(heights).map(|(share, height)| [share, height / step]).collect()
 }
 
@@ -62,6 +64,12 @@ pub(super) fn beta(a: f64, b: f64) -> Curve {
     evenly(0.0, 1.0, STEPS).map(|share| [share, density(share.clamp(1e-4, 1.0 - 1e-4))]).collect()
 }
 
+/// The height that a panel needs for a curve. A spike against 0 or 1 is cut off, or it would flatten the rest.
+pub(super) fn height(curve: &Curve) -> f64 {
+    let inner = curve.iter().filter(|point| (0.02..0.98).contains(&point[0])).map(|point| point[1]).fold(0.0, f64::max);
+    peak(curve).min((2.0 * inner).max(4.0))
+}
+
 /// The greatest height of a curve.
 pub(super) fn peak(curve: &Curve) -> f64 {
     curve.iter().map(|point| point[1]).fold(0.0, f64::max)
@@ -76,7 +84,7 @@ mod tests {
         let mut random = Random::new(1, 0);
         let mut draws: Vec<f64> = (0..20_000).map(|_| random.dirichlet(&[a, b])[0]).collect();
         draws.sort_by(f64::total_cmp);
-        estimate(&draws)
+        estimate(&draws, false)
     }
 
     #[test]

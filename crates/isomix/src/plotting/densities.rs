@@ -1,6 +1,6 @@
 //! Posterior densities of shares over their priors, and of sources beside their sum.
 
-use super::curve::{self, Curve, peak};
+use super::curve::{self, Curve, height, peak};
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series};
 use super::palette::{GREY, INK};
 use super::prior::PriorCurves;
@@ -58,7 +58,11 @@ impl Curves {
 
     fn posterior(&mut self, stand: Stand, series: usize, curve: &Curve) {
         self.area.spans(stand.panel, series, stand.area(curve));
-        self.outline.points(stand.panel, series, stand.area(curve).map(|(top, _)| top));
+        let tops: Vec<[f64; 2]> = stand.area(curve).map(|(top, _)| top).collect();
+        // Where a curve is cut off, its outline stays open.
+        for run in tops.chunk_by(|a, b| a[1].min(b[1]) < stand.base + stand.room).filter(|run| run.len() > 1) {
+            self.outline.points(stand.panel, series, run.iter().copied());
+        }
     }
 
     /// Puts a curve's shape on its top, so that curves which share a panel differ by more than colour.
@@ -94,18 +98,20 @@ pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
         let y = if ridges { rows.clone() } else { Axis::between("Density", 0.0, 1.0) };
         figure.panel(share.name(), Axis::between(SHARE, 0.0, 1.0), y);
     }
+    let (constraints, mut is_cut) = (!fit.study.constraints.is_empty(), false);
     for (row, group) in groups.iter().enumerate() {
         let (draws, priors) = (group.shares(), PriorCurves::new(*group));
         for (panel, share) in shares.iter().enumerate().filter(|(_, share)| share.varies(&group.group().present)) {
             let sorted = share.sorted(&draws);
-            let (curve, prior) = (curve::estimate(&sorted), priors.of(share));
+            let (curve, prior) = (curve::estimate(&sorted, constraints), priors.of(share));
             let stand = if ridges {
-                Stand { panel, base: Axis::row(row), unit: RIDGE / peak(&curve), room: RIDGE }
+                Stand { panel, base: Axis::row(row), unit: RIDGE / height(&curve), room: RIDGE }
             } else {
-                let room = 1.05 * peak(&curve).max(peak(&prior).min(1.5 * peak(&curve)));
+                let room = 1.05 * height(&curve).max(height(&prior).min(1.5 * height(&curve)));
                 (figure.panels[panel].y.max, figure.panels[panel].remark) = (room, spike(&sorted));
                 Stand { panel, base: 0.0, unit: 1.0, room }
             };
+            is_cut |= peak(&curve) > height(&curve);
             curves.prior.spans(panel, prior_series, stand.area(&prior));
             curves.posterior(stand, figure.series(share.series.clone()), &curve);
         }
@@ -116,6 +122,9 @@ pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
          the more the data have said; a curve that follows the prior repeats an assumption.",
     );
     figure.say(if ridges { "Each row is scaled to the same height." } else { "Each panel has its own density scale." });
+    if is_cut {
+        figure.say("A spike against 0 or 1 is cut off at the top.");
+    }
     if fit.study.truth.is_some() {
         figure.say("Dashed lines mark the true shares.");
     }
@@ -167,7 +176,7 @@ pub(super) fn sums(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     let mut curves = Curves::new();
     for sum in &sums {
         let parts = sum.members.iter().filter(|&&k| present[k]).map(|&k| Share::source(study, k));
-        let with_curve = |share: Share| (curve::estimate(&share.sorted(&draws)), share);
+        let with_curve = |share: Share| (curve::estimate(&share.sorted(&draws), !study.constraints.is_empty()), share);
         let shown: Vec<(Curve, Share)> = parts.chain([sum.clone()]).map(with_curve).collect();
         // A source's spike at zero is cut off, or it would flatten the sum.
         let own = peak(&shown[shown.len() - 1].0);

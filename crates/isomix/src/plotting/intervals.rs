@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::densities::truth_series;
-use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
+use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent, thinned};
 use super::palette::{INK, Shape};
 use super::selection::{self, Share, family};
 use super::{FigureOptions, SHARE};
@@ -67,7 +67,7 @@ pub(super) fn intervals(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     };
     let by_group: Vec<Vec<Quantiles>> = groups.par_iter().map(summarise).collect();
     let mut figure = match groups.len() {
-        1 => by_source(fit, &shares, &by_group[0]),
+        count if count == 1 || (count <= 4 && shares.len() > 6) => by_source(fit, &shares, &groups, &by_group),
         2..=MOST_ROWS => by_name(fit, &shares, &groups, &by_group),
         _ => by_rank(&shares, &groups, &by_group),
     };
@@ -82,16 +82,29 @@ const TITLE: &str = "Credible intervals";
 const HOW_TO_READ: &str = "Posterior median of each share (symbol), with its 50% (thick line) and 95% (thin line) \
     credible intervals. The share lies within the thin line with a probability of 95%.";
 
-/// One panel, with a row for each share.
-fn by_source(fit: &Fit, shares: &[Share], quantiles: &[Quantiles]) -> Figure {
-    let mut figure = Figure::new(TITLE, Grid { row_height: 7.0, ..Grid::flowing(1, 1, 0.0) });
-    let panel = figure.panel("", Axis::shares(SHARE), Axis::rows(shares.iter().map(|share| share.name().into())));
-    let (mut bars, mut truth) = (Bars::new([0.9, 2.6, 6.0], [1.0; 2]), Layer::new("truth", Geom::Point, 5.0, 1.0));
-    for (row, (share, &quantiles)) in shares.iter().zip(quantiles).enumerate() {
-        let place = |share| [share, Axis::row(row)];
-        bars.add(panel, [figure.series(share.series.clone()); 2], quantiles, place);
-        let series = figure.series(truth_series().shaped(Shape::Cross).keyed(Key::Point));
-        truth.points(panel, series, share.truth(&fit.study).map(place));
+/// From 0 to 1, or to less where all shares are small, so that symbols do not hide their intervals.
+fn share_axis(fit: &Fit, shares: &[Share], by_group: &[Vec<Quantiles>]) -> Axis {
+    let truths = shares.iter().filter_map(|share| share.truth(&fit.study));
+    let most = extent(by_group.iter().flatten().map(|quantiles| quantiles[4]).chain(truths)).1;
+    let end = [0.2, 0.4, 0.6].into_iter().find(|&end| most < end).unwrap_or(1.0);
+    Axis::between(SHARE, -0.04 * end, 1.04 * end)
+}
+
+/// A panel for each group, with a row for each share.
+fn by_source(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
+    let row_height = if shares.len() > 8 { 5.0 } else { 7.0 };
+    let mut figure = Figure::new(TITLE, Grid { row_height, ..Grid::flowing(groups.len(), 4, 0.0) });
+    let (x, rows) = (share_axis(fit, shares, by_group), Axis::rows(shares.iter().map(|share| share.name().into())));
+    let (mut bars, mut truth) = (Bars::new([0.9, 2.4, 5.5], [1.0; 2]), Layer::new("truth", Geom::Point, 5.0, 1.0));
+    for (group, quantiles) in groups.iter().zip(by_group) {
+        let title = if groups.len() > 1 { selection::name(group) } else { String::new() };
+        let panel = figure.panel(title, x.clone(), rows.clone());
+        for (row, (share, &quantiles)) in shares.iter().zip(quantiles).enumerate() {
+            let place = |share| [share, Axis::row(row)];
+            bars.add(panel, [figure.series(share.series.clone()); 2], quantiles, place);
+            let series = figure.series(truth_series().shaped(Shape::Cross).keyed(Key::Point));
+            truth.points(panel, series, share.truth(&fit.study).map(place));
+        }
     }
     figure.say(HOW_TO_READ);
     figure.with_layers(bars.0.into_iter().chain([truth]))
@@ -99,12 +112,12 @@ fn by_source(fit: &Fit, shares: &[Share], quantiles: &[Quantiles]) -> Figure {
 
 /// A panel for each share, with a row for each group.
 fn by_name(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
-    let grid = Grid { narrowest: 19.0, ..Grid::flowing(shares.len(), 5, 0.0) };
+    let grid = Grid { narrowest: 21.0, ..Grid::flowing(shares.len(), 4, 0.0) };
     let mut figure = Figure::new(TITLE, Grid { row_height: if groups.len() > 12 { 3.6 } else { 5.0 }, ..grid });
     let (mut bars, mut truth) = (Bars::new([0.7, 2.0, 4.5], [1.0; 2]), Layer::new("truth", Geom::Segment, 0.8, 1.0));
-    let rows = Axis::rows(groups.iter().map(selection::name));
+    let (x, rows) = (share_axis(fit, shares, by_group), Axis::rows(groups.iter().map(selection::name)));
     for (index, share) in shares.iter().enumerate() {
-        let panel = figure.panel(share.name(), Axis::shares(SHARE), rows.clone());
+        let panel = figure.panel(share.name(), x.clone(), rows.clone());
         let (series, true_series) = (figure.series(share.series.clone()), figure.series(truth_series()));
         for (row, quantiles) in by_group.iter().enumerate() {
             bars.add(panel, [series; 2], quantiles[index], |share| [share, Axis::row(row)]);

@@ -10,6 +10,7 @@ mod covariate;
 mod curve;
 mod densities;
 mod figure;
+mod gallery;
 mod intervals;
 mod isospace;
 mod options;
@@ -22,8 +23,9 @@ mod tradeoffs;
 mod typeset;
 mod whatif;
 
-pub use catalogue::{Exhibit, FIGURES, Kind, figure, gallery, kind};
+pub use catalogue::{FIGURES, Kind, figure, kind};
 pub use figure::{Axis, Figure, Geom, Grid, Key, Layer, Mark, Panel, Series};
+pub use gallery::{Exhibit, exhibits, gallery};
 pub use options::{FIGURE_OPTIONS, FigureOptions};
 pub use palette::{Outline, Shape};
 pub use typeset::{counted, fixed, thousands, tracer_label, tracer_name};

@@ -50,6 +50,9 @@ pub(super) const INK: u32 = 0x222222;
 /// For marks that call for a look.
 pub(super) const ALERT: u32 = 0xb2182b;
 
+/// For a halo behind such a mark, which leaves its own symbol to be seen.
+pub(super) const HALO: u32 = 0xf7b9b0;
+
 /// For what stands behind the data.
 pub(super) const GREY: u32 = 0x858585;
 

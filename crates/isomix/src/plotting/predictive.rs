@@ -1,5 +1,7 @@
 //! Each mixture beside what the model predicts for it.
 
+use std::collections::HashMap;
+
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
 use super::palette::{ALERT, INK, Outline, Shape};
 use super::typeset::tracer_label;
@@ -36,7 +38,7 @@ pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_
     let [observed, mean, lower, upper] = ["observed", "mean", "q2.5", "q97.5"].map(column);
     let names = table.and_then(|table| table.text("tracer")).unwrap_or_default();
     let most = (MOST_IN_ALL / tracers.len()).clamp(50, MOST_IN_PANEL);
-    let grid = Grid::flowing(tracers.len(), if tracers.len() > 4 { 3 } else { 2 }, 0.65);
+    let grid = Grid::flowing(tracers.len(), if tracers.len() == 4 { 2 } else { 3 }, 0.65);
     let mut figure = Figure::new("Predictive check", Grid { narrowest: 36.0, ..grid });
     let [band, inside, outside] = [
         Series::plain("95% predictive interval", 0xb4c3d3).keyed(Key::Area),
@@ -44,32 +46,37 @@ pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_
         Series::plain("Observed, outside it", ALERT).shaped(Shape::Filled(Outline::Triangle)).keyed(Key::Point),
     ]
     .map(|series| figure.series(series));
-    let mut bars = Layer::new("interval_95", Geom::Rect, 0.0, 0.7);
-    let mut points = Layer::new("observed", Geom::Point, if fit.study.mixtures.len() > 60 { 1.8 } else { 2.8 }, 1.0);
-    for name in tracers.iter().map(|&j| &fit.study.tracers[j]) {
+    let mut bars = Layer::new("interval_95", Geom::Ribbon, 0.0, 0.7);
+    let mut points = Layer::new(
+        "observed",
+        Geom::Point,
+        if fit.study.mixtures.len() * tracers.len() > 200 { 1.8 } else { 2.8 },
+        1.0,
+    );
+    for (j, name) in tracers.iter().map(|&j| (j, &fit.study.tracers[j])) {
         let value =
             |row: usize| Value { observed: observed[row], mean: mean[row], lower: lower[row], upper: upper[row] };
-        let all: Vec<Value> = (0..names.len()).filter(|&row| names[row] == name).map(value).collect();
+        let mut all: Vec<Value> = (0..names.len()).filter(|&row| names[row] == name).map(value).collect();
+        pool_alike(fit, j, &mut all);
         let mut shown: Vec<Value> = thinned(all.len(), most).map(|index| all[index]).collect();
-        // With one prediction for all, the order of the means would be only simulation noise.
-        let by_mean = has_several_predictions(fit);
-        shown.sort_by(|a, b| if by_mean { a.mean.total_cmp(&b.mean) } else { a.observed.total_cmp(&b.observed) });
-        let order = format!("Mixtures, in order of their {}", if by_mean { "prediction" } else { "value" });
-        let x = Axis::between(order, 0.0, shown.len() as f64 + 1.0).named(Vec::new());
+        shown.sort_by(|a, b| a.mean.total_cmp(&b.mean).then(a.observed.total_cmp(&b.observed)));
+        let x = Axis::between("Mixtures, in order of prediction, then value", 0.0, shown.len() as f64 + 1.0)
+            .named(Vec::new());
         let y =
             Axis::around(tracer_label(name), shown.iter().flat_map(|value| [value.observed, value.lower, value.upper]));
         let panel = figure.panel("", x, y);
         let covered = all.iter().filter(|value| value.is_inside()).count();
         figure.panels[panel].remark = format!("{} of {} inside", thousands(covered), thousands(all.len()));
-        let half = if shown.len() > 60 { 0.5 } else { 0.35 };
+
+        let step = |(x, value): (f64, &Value)| [x - 0.5, x + 0.5].map(|x| ([x, value.lower], [x, value.upper]));
+        bars.spans(panel, band, (1..).map(f64::from).zip(&shown).flat_map(step));
         for (x, value) in (1..).map(f64::from).zip(&shown) {
-            bars.span(panel, band, [x - half, value.lower], [x + half, value.upper]);
             points.points(panel, if value.is_inside() { inside } else { outside }, [[x, value.observed]]);
         }
     }
     figure.say(
         "Each mixture's measured value (point) beside the interval in which the fitted model expects 95% of such \
-         mixtures (bar). About one in twenty should fall outside. Many more, or a run on one side, points to a \
+         mixtures (band). About one in twenty should fall outside. Many more, or a run on one side, points to a \
          missing source, a wrong discrimination or a difference between groups that the model lacks.",
     );
     if fit.study.mixtures.len() > most {
@@ -78,7 +85,27 @@ pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_
     Ok(figure.with_layers([bars, points]))
 }
 
-fn has_several_predictions(fit: &Fit) -> bool {
+/// Gives the values of tracer `j` that have the same prediction the mean of its simulated limits, so that
+/// simulation noise does not look like a difference between them.
+fn pool_alike(fit: &Fit, j: usize, values: &mut [Value]) {
     let study = &fit.study;
-    fit.parts.len() * fit.parts[0].model.design.diets.len() * study.source_levels.len() * study.discrimination.len() > 1
+    let mut diets = vec![(0, 0); study.mixtures.len()];
+    for (index, (part, rows)) in fit.parts.iter().zip(study.parts()).enumerate() {
+        rows.into_iter().zip(&part.model.design.diet_of).for_each(|(row, &diet)| diets[row] = (index, diet));
+    }
+    let mut alike = HashMap::<_, Vec<usize>>::new();
+    for (index, row) in (0..diets.len()).filter(|&row| !study.mixture(row)[j].is_nan()).enumerate() {
+        let own = [study.measurement_sd(row, j), study.mixtures.count(row)].map(f64::to_bits);
+        alike
+            .entry((diets[row], study.source_level(row), study.discrimination_level(row), own))
+            .or_default()
+            .push(index);
+    }
+    for indices in alike.values() {
+        let average =
+            |of: fn(&Value) -> f64| indices.iter().map(|&index| of(&values[index])).sum::<f64>() / indices.len() as f64;
+        let (mean, lower, upper) =
+            (average(|value| value.mean), average(|value| value.lower), average(|value| value.upper));
+        indices.iter().for_each(|&index| values[index] = Value { mean, lower, upper, ..values[index] });
+    }
 }

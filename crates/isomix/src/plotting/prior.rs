@@ -35,7 +35,10 @@ impl<'a> PriorCurves<'a> {
                     |inside| present().filter(|k| share.members.contains(k) == inside).map(|k| weights[k]).sum();
                 curve::beta(weight(true), weight(false))
             }
-            _ => curve::estimate(&share.sorted(self.draws.get_or_init(|| self.draw()))),
+            _ => curve::estimate(
+                &share.sorted(self.draws.get_or_init(|| self.draw())),
+                !model.study.constraints.is_empty(),
+            ),
         }
     }
 

@@ -72,7 +72,8 @@ fn clouds(mut figure: Figure, fit: &Fit, shares: &[Share], by_source: &[Vec<f64>
     let true_series = figure.series(Series::plain("True shares", 0x000000).shaped(Shape::Cross).keyed(Key::Point));
     for [a, b] in pairs_of(shares.len()) {
         let panel = figure.panel("", axis(a), axis(b));
-        figure.panels[panel].remark = format!("r = {}", fixed(covariance.correlation(a, b), 2));
+        let r = covariance.correlation(a, b);
+        figure.panels[panel].remark = format!("r = {}", fixed(r, if r.abs() < 0.995 { 2 } else { 3 }));
         figure.panels[panel].cell = Some((b - 1, a)).filter(|_| !alone);
         cloud.points(panel, series, thinned(draws[a].len(), most).map(|draw| [draws[a][draw], draws[b][draw]]));
         truth.points(panel, true_series, shares[a].truth(&fit.study).zip(shares[b].truth(&fit.study)).map(Into::into));
@@ -111,7 +112,7 @@ pub(super) fn pairs(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     let columns = shares.len() - 1;
     let square = Grid::flowing(1, 1, 1.0);
     let mut figure = if shares.len() <= MOST_CLOUDS {
-        let grid = Grid { width: (42.0 * columns as f64).clamp(85.0, PAGE), columns, narrowest: 17.0, ..square };
+        let grid = Grid { width: (45.0 * columns as f64 + 20.0).clamp(85.0, PAGE), columns, narrowest: 17.0, ..square };
         clouds(Figure::new(TITLE, grid), fit, &shares, &draws, 500)
     } else {
         let narrowest = if shares.len() <= MOST_PRINTED { 6.2 } else { 1.0 } * columns as f64;

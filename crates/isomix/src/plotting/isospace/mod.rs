@@ -5,7 +5,8 @@ mod level;
 mod polygon;
 
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent, thinned};
-use super::palette::{ALERT, GREY, MOST_GROUPS, Shape};
+use super::palette::{GREY, HALO, MOST_GROUPS};
+use super::typeset::tracer_name;
 use super::{FigureOptions, selection};
 use crate::error::{Error, Result};
 use crate::formula::Design;
@@ -73,6 +74,9 @@ pub(super) fn isospace(study: &Study, options: &FigureOptions) -> Result<Figure>
             thousands(all)
         ));
     }
+    if total == 1 && !options.groups.is_empty() {
+        figure.remark("groups_unused", "`groups` picks levels of the sources, and this study has only one.".into());
+    }
     if levels.len() < total {
         let text = format!("{} of the sources' {} levels are shown.", levels.len(), thousands(total));
         figure.say(&text);
@@ -82,7 +86,11 @@ pub(super) fn isospace(study: &Study, options: &FigureOptions) -> Result<Figure>
 }
 
 fn axes(study: &Study, options: &FigureOptions, levels: &[Level]) -> Result<Vec<Direction>> {
-    let tracers = selection::pick("tracers", "tracer", &options.tracers, &study.tracers)?;
+    let mut tracers = selection::pick("tracers", "tracer", &options.tracers, &study.tracers)?;
+    if options.tracers.is_empty() {
+        // Journals draw carbon across.
+        tracers.sort_by_key(|&j| !tracer_name(&study.tracers[j]).starts_with("δ¹³C"));
+    }
     if tracers.len() <= MOST_PAIRED {
         return Ok(tracers.into_iter().map(|j| Direction::tracer(study, j)).collect());
     }
@@ -130,7 +138,7 @@ impl<'a> Drawing<'a> {
     fn new(study: &'a Study, options: &FigureOptions, levels: &[Level], pairs: usize) -> Result<Self> {
         let panels = levels.len() * pairs.max(1);
         let grid = match (pairs, levels.len()) {
-            (0, _) => Grid { row_height: 5.0, ..Grid::flowing(panels, 2, 0.0) },
+            (0, _) => Grid { row_height: 8.0, ..Grid::flowing(panels, 2, 0.0) },
             (3, 1) => Grid::flowing(2, 2, 0.85),
             _ => Grid::flowing(panels, if panels == 4 { 2 } else { 3 }, if panels == 1 { 0.8 } else { 1.0 }),
         };
@@ -150,7 +158,7 @@ impl<'a> Drawing<'a> {
             region: Layer::new("polygon_area", Geom::Polygon, 0.0, 0.13),
             outline: Layer::new("polygon", Geom::Line, 0.6, 1.0),
             mixtures: Layer::new("mixtures", Geom::Point, size, if crowded { 0.7 } else { 0.9 }),
-            outside: Layer::new("outside", Geom::Point, 1.15 * size, 0.9),
+            outside: Layer::new("outside", Geom::Point, 2.0 * size, 1.0),
             spread: Layer::new("spread", Geom::Segment, 0.9, 1.0),
             sources: Layer::new("sources", Geom::Point, 6.5, 1.0),
             study,
@@ -168,8 +176,8 @@ impl<'a> Drawing<'a> {
     fn add_mixture(&mut self, panel: usize, row: usize, at: [f64; 2]) {
         self.mixtures.points(panel, self.group_series[self.group_of(row)], [at]);
         if self.is_outside[row] {
-            let cross = Series::plain("Outside the polygon", ALERT).shaped(Shape::Cross).keyed(Key::Point);
-            self.outside.points(panel, self.figure.series(cross), [at]);
+            let halo = Series::plain("Outside the polygon", HALO).keyed(Key::Point);
+            self.outside.points(panel, self.figure.series(halo), [at]);
         }
     }
 
@@ -234,7 +242,7 @@ impl<'a> Drawing<'a> {
             all.filter(|axis| axis.label == direction.label).for_each(|axis| *axis = fitted.clone());
         }
         self.write_caption(levels, axes);
-        self.figure.with_layers([self.region, self.outline, self.mixtures, self.outside, self.spread, self.sources])
+        self.figure.with_layers([self.region, self.outside, self.outline, self.mixtures, self.spread, self.sources])
     }
 
     fn write_caption(&mut self, levels: &[Level], axes: &[Direction]) {
@@ -255,7 +263,7 @@ impl<'a> Drawing<'a> {
             ));
         }
         if !self.outside.marks.is_empty() {
-            figure.say("Crosses mark mixtures outside it. Scatter puts some just outside; many, or far, suggest a missing source or a wrong discrimination.");
+            figure.say("Red halos mark mixtures outside it. Scatter puts some just outside; many, or far, suggest a missing source or a wrong discrimination.");
             if study.tracers.len() > axes.len().min(2) {
                 figure.say("This is judged on all tracers at once, so a marked mixture can look inside here.");
             }

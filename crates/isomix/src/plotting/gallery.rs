@@ -1,0 +1,82 @@
+//! The figures that suit a fit, and those that a request for several means.
+
+use super::{FigureOptions, covariate, intervals, kind, selection};
+use crate::error::{Error, Result};
+use crate::fit::Fit;
+
+/// A figure with its options.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Exhibit {
+    /// The figure's name.
+    pub name: &'static str,
+    /// Its options.
+    pub options: FigureOptions,
+    /// What sets it apart from the figure with no options, such as the column that it shows; else empty.
+    pub variant: String,
+}
+
+/// The most figures of one name that are made unasked.
+const MOST_VARIANTS: usize = 4;
+
+/// The figures that suit a fit and need no further fits, in reading order. They are few however large it is.
+pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
+    let plain = |name| Exhibit { name, options: FigureOptions::default(), variant: String::new() };
+    let shown: Vec<String> = intervals::usual_groups(fit).iter().map(|group| group.label()).collect();
+    let left_out = selection::families(fit)
+        .into_iter()
+        .filter(|(name, groups)| !name.is_empty() && !shown.contains(&groups[0].label()));
+    let families = left_out.map(|(variant, _)| Exhibit {
+        options: FigureOptions { groups: vec![variant.clone()], ..FigureOptions::default() },
+        name: "intervals",
+        variant,
+    });
+    let covariates = covariate::covariates(fit).into_iter().enumerate().map(|(index, name)| Exhibit {
+        name: "covariate",
+        options: FigureOptions { along: Some(name.into()), ..FigureOptions::default() },
+        variant: if index == 0 { String::new() } else { name.into() },
+    });
+    let sources = fit.parts[0].model.design.groups[0].present.iter().filter(|&&present| present).count();
+    let for_sources = |names: &[(&'static str, usize)]| -> Vec<Exhibit> {
+        names.iter().filter(|(_, least)| sources >= *least).map(|(name, _)| plain(name)).collect()
+    };
+    (["isospace", "intervals"].map(plain).into_iter())
+        .chain(families.take(MOST_VARIANTS))
+        .chain([plain("densities")])
+        .chain(covariates.take(MOST_VARIANTS))
+        .chain(for_sources(&[
+            ("sum", 4),
+            ("tradeoff", 3),
+            ("pairs", 3),
+            ("predictive", 0),
+            ("traces", 2),
+            ("ranks", 2),
+        ]))
+        .collect()
+}
+
+/// The figures of these names, each with those of `options` that it takes. With no names, they are those that
+/// suit the fit, or isospace where there is none.
+pub fn exhibits(names: &[String], fit: Option<&Fit>, options: &FigureOptions) -> Result<Vec<Exhibit>> {
+    let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let given = options.to_map();
+    match fit.filter(|_| names.is_empty()).map(gallery) {
+        Some(all) if given.is_empty() => return Ok(all),
+        Some(all) => names = all.iter().map(|exhibit| exhibit.name).collect(),
+        None if names.is_empty() => names.push("isospace"),
+        None => {}
+    }
+    names.dedup();
+    let kinds = names.into_iter().map(kind).collect::<Result<Vec<_>>>()?;
+    if let Some(unused) = given.keys().find(|option| !kinds.iter().any(|kind| kind.takes(option))) {
+        let takers: Vec<&str> = super::FIGURES.iter().filter(|kind| kind.takes(unused)).map(|kind| kind.name).collect();
+        let remedy = format!("Remove it, or name a figure that does: {}.", crate::error::list(&takers));
+        return Err(Error::input(format!("option `{unused}`"), "none of these figures takes it", remedy));
+    }
+    let exhibit = |kind: &super::Kind| {
+        let options =
+            FigureOptions::from_map(given.clone().into_iter().filter(|(option, _)| kind.takes(option)).collect())?;
+        let variant = options.along.iter().chain(&options.groups).cloned().collect::<Vec<_>>().join(",");
+        Ok(Exhibit { name: kind.name, options, variant })
+    };
+    kinds.into_iter().map(exhibit).collect()
+}
