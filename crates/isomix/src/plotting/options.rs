@@ -33,11 +33,11 @@ pub struct FigureOptions {
 }
 
 /// The options that several figures have, as interfaces list them.
-pub const FIGURE_OPTIONS: [QuestionOption; 6] = {
+pub const FIGURE_OPTIONS: &[QuestionOption] = {
     const fn option(name: &'static str, shape: Shape, help: &'static str) -> QuestionOption {
         QuestionOption { name, shape, help }
     }
-    [
+    &[
         option(
             "groups",
             Shape::Names,
