@@ -1,7 +1,7 @@
 //! The `isomix` command as a function, so that the Python package can install it too.
 //!
-//! It converts arguments, calls the library and prints. To add a command, add a variant and a file in
-//! `commands`, and build its arguments from `StudyArgs` and `Output`.
+//! It converts arguments, calls the library and prints. Each of the library's questions is a command by
+//! itself. For any other, add a variant and a file in `commands`, with `StudyArgs` and `Output`.
 
 mod commands;
 mod output;

@@ -49,7 +49,7 @@ impl Output {
         if let Some(only) = self.only(&names)?.map(String::from) {
             answer.tables.retain(|table| table.name == only);
         }
-        let shown = answer.notes.iter().filter(|note| !self.quiet || note.kind == NoteKind::Warning);
+        let shown = answer.notes.iter().filter(|note| self.shows(note));
         let (before, after): (Vec<&Note>, Vec<&Note>) = shown.partition(|note| note.kind == NoteKind::Understood);
         let gap = if self.format == Format::Table { "\n" } else { "" };
         if !before.is_empty() {
@@ -64,6 +64,30 @@ impl Output {
             tell(&format!("{gap}{}", terminal::notes(&after)));
         }
         Ok(())
+    }
+
+    /// As [`Self::print`], but a reader is shown only the `leading` tables, and told of the others.
+    pub fn print_leading(&self, mut answer: Answer, leading: usize) -> Result<()> {
+        if self.format != Format::Table || self.table.is_some() || answer.tables.len() <= leading {
+            return self.print(answer);
+        }
+        let others = answer.tables.split_off(leading);
+        self.print(answer)?;
+        let names: Vec<&str> =
+            others.iter().filter(|table| table.rows() > 0).map(|table| table.name.as_str()).collect();
+        if !names.is_empty() {
+            self.mention(&format!("More with --table: {}.", names.join(", ")));
+        }
+        Ok(())
+    }
+
+    /// Prints notes without tables.
+    pub fn print_notes(&self, notes: &[Note]) {
+        notes.iter().filter(|note| self.shows(note)).for_each(|note| tell(&terminal::notes(&[note])));
+    }
+
+    fn shows(&self, note: &Note) -> bool {
+        !self.quiet || note.kind == NoteKind::Warning
     }
 
     /// Tells the user what was done, unless they asked for quiet.

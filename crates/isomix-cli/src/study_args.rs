@@ -1,10 +1,11 @@
 //! The analysis file, and a flag for every setting.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 use isomix::input::Tables;
-use isomix::{Error, Result, Settings, Study, files};
+use isomix::questions::Needs;
+use isomix::{Error, Result, Settings, Study, files, whatif};
 use serde_json::{Map, Value};
 
 /// The arguments of a command that reads a study.
@@ -18,11 +19,32 @@ pub struct StudyArgs {
 impl StudyArgs {
     /// The study, with flags overriding the file.
     pub fn load(&self) -> Result<Study> {
+        let (settings, tables) = self.read()?;
+        Study::read(settings, &tables)
+    }
+
+    /// The study for a question, which can also be that of a saved fit.
+    pub fn load_for(&self, needs: Needs) -> Result<Study> {
+        let is_fit = |path: &&Path| path.join(files::FIT_FILE).is_file() && !path.join("analysis.toml").exists();
+        if let Some(folder) = self.analysis.as_deref().filter(is_fit) {
+            let Some((key, _)) = self.flags.first() else { return Ok(files::open(folder)?.study) };
+            let place = format!("--{}", key.replace('_', "-"));
+            return Err(Error::input(
+                place,
+                "a saved fit's settings cannot be changed",
+                "Name its analysis file instead.",
+            ));
+        }
+        let (settings, tables) = self.read()?;
+        if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+    }
+
+    fn read(&self) -> Result<(Settings, Tables)> {
         if self.analysis.is_none() && self.flags.is_empty() {
             let remedy = "Name an analysis file, or give --mixtures and --sources. `isomix example DIR` writes one.";
             return Err(Error::input("", "no study is given", remedy));
         }
-        files::load_study(self.analysis.as_deref(), self.overrides()?, Tables::new())
+        files::load_analysis(self.analysis.as_deref(), self.overrides()?, Tables::new())
     }
 
     /// A flag that is repeated adds to a list or a set of names, and otherwise takes its last value.

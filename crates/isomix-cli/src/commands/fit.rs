@@ -1,12 +1,12 @@
 //! `isomix fit`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use isomix::answers::{FIT_TABLES, fit_answer};
-use isomix::{Fit, Result, files};
+use isomix::answers::{FIT_TABLES, fit_answer, fit_notes, fit_table};
+use isomix::{Answer, Fit, Result, files};
 
-use super::{Status, summary};
+use super::Status;
 use crate::output::Output;
 use crate::progress;
 use crate::study_args::StudyArgs;
@@ -30,16 +30,24 @@ impl Arguments {
             files::check_destination(folder, &[])?;
         }
         let fit = progress::watch(|watcher| Fit::new(study, watcher))?;
+        let whole = self.out.as_deref().map(|folder| (folder, fit_answer(&fit)));
         // Saving comes first and its failure last, so that a stalled pipe or a full disk loses only one of the two.
-        let saved = self.out.as_deref().map(|folder| save(&fit, folder).map(|()| folder)).transpose();
-        let printed = self.output.print(summary::answer(&fit, only)?);
+        let saved = whole.as_ref().map(|(folder, whole)| files::save(&fit, whole, folder).map(|_| *folder)).transpose();
+        let printed = self.output.print(match whole {
+            Some((_, whole)) if only.is_none_or(|name| whole.table(name).is_some()) => whole,
+            _ => answer(&fit, only)?,
+        });
         if let Some(folder) = saved? {
             self.output.mention(&format!("Saved in {}", folder.display()));
         }
-        printed.map(|()| Status::of(&fit))
+        printed.map(|()| Status::of(&[fit]))
     }
 }
 
-fn save(fit: &Fit, folder: &Path) -> Result<()> {
-    files::save(fit, &fit_answer(fit), folder).map(drop)
+/// The fit's answer, with `only` one table if no other will be printed.
+pub fn answer(fit: &Fit, only: Option<&str>) -> Result<Answer> {
+    match only {
+        Some(name) => Ok(Answer { tables: vec![fit_table(fit, name)?], notes: fit_notes(fit) }),
+        None => Ok(fit_answer(fit)),
+    }
 }

@@ -1,9 +1,9 @@
-//! The commands, a file each.
+//! The commands, a file each. Those that ask one of the library's questions share one.
 
 mod completions;
 mod example;
 mod fit;
-mod summary;
+mod question;
 
 use clap::Subcommand;
 use isomix::{Fit, Result};
@@ -12,8 +12,8 @@ use isomix::{Fit, Result};
 pub enum Command {
     /// Fit a study, and print the share of each source.
     Fit(fit::Arguments),
-    /// Print the results of a saved fit.
-    Summary(summary::Arguments),
+    #[command(flatten)]
+    Question(question::Arguments),
     /// Write a small study to edit into your own.
     Example(example::Arguments),
     /// Print the script that completes isomix commands in a shell.
@@ -24,7 +24,7 @@ impl Command {
     pub fn run(self) -> Result<Status> {
         match self {
             Self::Fit(arguments) => arguments.run(),
-            Self::Summary(arguments) => arguments.run(),
+            Self::Question(arguments) => arguments.run(),
             Self::Example(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
         }
@@ -39,7 +39,7 @@ pub enum Status {
 }
 
 impl Status {
-    fn of(fit: &Fit) -> Self {
-        if fit.converged() { Self::Done } else { Self::NotConverged }
+    fn of(fits: &[Fit]) -> Self {
+        if fits.iter().all(Fit::converged) { Self::Done } else { Self::NotConverged }
     }
 }

@@ -35,21 +35,43 @@ impl<'a> FitGroup<'a> {
 
     /// Its label, which begins with its level of `by`.
     pub fn label(&self) -> String {
-        match (self.by(), self.group().label.as_str()) {
+        self.labelled().label()
+    }
+
+    /// The label's columns and values.
+    pub fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.labelled().values()
+    }
+
+    /// Its draws by source.
+    pub fn shares(&self) -> Vec<Vec<f64>> {
+        self.part.shares(self.group())
+    }
+
+    fn labelled(&self) -> Labelled<'a> {
+        Labelled { part: self.part, label: &self.group().label, values: &self.group().values }
+    }
+}
+
+/// What names a diet within its part, whether or not the summary reports it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Labelled<'a> {
+    pub part: &'a Part,
+    pub label: &'a str,
+    pub values: &'a [(String, String)],
+}
+
+impl<'a> Labelled<'a> {
+    pub fn label(&self) -> String {
+        match (self.by(), self.label) {
             (None, label) => label.into(),
             (Some((by, level)), "") => format!("{by}={level}"),
             (Some((by, level)), label) => format!("{by}={level}/{label}"),
         }
     }
 
-    /// The label's columns and values.
-    pub fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        self.by().into_iter().chain(self.group().values.iter().map(|(name, value)| (name.as_str(), value.as_str())))
-    }
-
-    /// Its draws by source.
-    pub fn shares(&self) -> Vec<Vec<f64>> {
-        self.part.shares(self.group())
+    fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+        self.by().into_iter().chain(self.values.iter().map(|(name, value)| (name.as_str(), value.as_str())))
     }
 
     fn by(&self) -> Option<(&'a str, &'a str)> {
@@ -61,8 +83,13 @@ impl<'a> FitGroup<'a> {
 /// A table with a row for each of `rows`, which has the `group` column and a detail column for each factor
 /// or covariate in the labels.
 pub fn group_table(name: &str, rows: &[FitGroup<'_>]) -> Table {
-    let mut table = Table::new(name).with_text("group", rows.iter().map(FitGroup::label));
-    let names: IndexSet<&str> = rows.iter().flat_map(FitGroup::values).map(|(name, _)| name).collect();
+    labelled_table(name, &rows.iter().map(FitGroup::labelled).collect::<Vec<_>>())
+}
+
+/// As [`group_table`], for any diets.
+pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
+    let mut table = Table::new(name).with_text("group", rows.iter().map(Labelled::label));
+    let names: IndexSet<&str> = rows.iter().flat_map(Labelled::values).map(|(name, _)| name).collect();
     for name in names {
         let cells = rows.iter().map(|row| row.values().find(|(column, _)| *column == name).map(|(_, value)| value));
         let values = match is_covariate(rows[0].part, name) {

@@ -7,6 +7,7 @@ use super::{parameters_table, understood_notes};
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
+use crate::insight::findings;
 use crate::table::{Answer, Note, Table};
 
 /// The tables that a fit can give, the main one first. The draws come only when they are asked for.
@@ -28,10 +29,11 @@ pub fn fit_table(fit: &Fit, name: &str) -> Result<Table> {
     }
 }
 
-/// What was understood, then how the sampling went.
+/// What was understood, how the sampling went, and then what matters most about the result.
 pub fn fit_notes(fit: &Fit) -> Vec<Note> {
     let mut notes = understood_notes(&fit.study, &fit.parts.iter().map(|part| &part.model).collect::<Vec<_>>());
     notes.extend(convergence_notes(fit));
+    notes.extend(findings(fit));
     notes
 }
 

@@ -30,8 +30,14 @@ pub fn load_analysis(
     let mut map = analysis.map(read_settings).transpose()?.unwrap_or_default();
     map.extend(overrides);
     let settings = Settings::from_map(map)?;
+    let tables = load_tables(settings.files(), frames)?;
+    Ok((settings, tables))
+}
+
+/// `frames`, with the file of each of `names` that it does not have.
+pub fn load_tables(names: Vec<String>, frames: Tables) -> Result<Tables> {
     let (mut tables, mut problems) = (frames, Vec::new());
-    for name in settings.files() {
+    for name in names {
         if !tables.contains_key(&name) {
             match read(Path::new(&name), MAX_FILE_BYTES) {
                 Ok(bytes) => drop(tables.insert(name, Data::Bytes(bytes))),
@@ -39,7 +45,7 @@ pub fn load_analysis(
             }
         }
     }
-    if problems.is_empty() { Ok((settings, tables)) } else { Err(Error::Input(problems)) }
+    if problems.is_empty() { Ok(tables) } else { Err(Error::Input(problems)) }
 }
 
 fn read_settings(path: &Path) -> Result<Map<String, Value>> {

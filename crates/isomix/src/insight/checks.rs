@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::covariance::mean;
-use super::diets::{Label, grouped, map_all};
+use super::diets::{grouped, map_all};
 use super::interval::{Estimate, Interval};
 use super::rows::{Thinned, in_study_order};
 use super::surprise::{Surprise, covered, excess_spread, poor_coverage, unexplained, unexplained_limit};
+use crate::answers::FitGroup;
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
 use crate::table::{Answer, Note, NoteKind, Table};
@@ -95,17 +96,20 @@ fn tracers(fit: &Fit, surprises: &[Surprise], estimates: &[Vec<Estimate>]) -> Ta
 
 fn mixtures(fit: &Fit, surprises: &[Surprise]) -> Table {
     let study = &fit.study;
-    let labels: Vec<Label> = fit.parts.iter().map(|part| Label::within(part, "", &[])).collect();
     let by = study.covariate_of(&study.settings.by);
     let worst = |surprise: &Surprise| {
         let gaps = surprise.percentiles.iter().map(|percentile| (percentile - 0.5).abs()).zip(&study.tracers);
         gaps.filter(|(gap, _)| !gap.is_nan()).max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name)
     };
-    grouped("mixtures", (0..surprises.len()).map(|row| &labels[by.map_or(0, |by| by.codes[row] as usize)]))
-        .with_integers("row", study.mixtures.rows.iter().map(|&row| row as usize))
-        .with_numbers("probability", surprises.iter().map(|row| row.probability))
-        .with_text("worst_tracer", surprises.iter().map(worst))
-        .with_flags("unexplained", surprises.iter().map(|row| row.probability < unexplained_limit(fit)))
+    grouped(
+        "mixtures",
+        (0..surprises.len())
+            .map(|row| FitGroup { part: &fit.parts[by.map_or(0, |by| by.codes[row] as usize)], index: 0 }),
+    )
+    .with_integers("row", study.mixtures.rows.iter().map(|&row| row as usize))
+    .with_numbers("probability", surprises.iter().map(|row| row.probability))
+    .with_text("worst_tracer", surprises.iter().map(worst))
+    .with_flags("unexplained", surprises.iter().map(|row| row.probability < unexplained_limit(fit)))
 }
 
 fn predictions(fit: &Fit, surprises: &[Surprise], estimates: &[Vec<Estimate>], interval: Interval) -> Table {

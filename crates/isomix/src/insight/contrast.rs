@@ -4,10 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::Combination;
-use super::diets::{Diet, grouped, map_all, select};
+use super::diets::{grouped, map_all, select};
 use super::interval::{Estimate, Interval};
 use super::rows::spaced;
 use super::verdicts::percent;
+use crate::answers::FitGroup;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit};
 use crate::input::Names;
@@ -68,7 +69,7 @@ pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
     let diets = select(fit, &options.groups)?;
     let between_groups = !options.groups.is_empty() && diets.len() > 1;
     let sources = choose_sources(&options.sources, &names, between_groups)?;
-    let shares = |diet: &Diet<'_>| combination.draws(&diet.shares());
+    let shares = |diet: &FitGroup<'_>| combination.draws(&diet.shares());
     let count = |items: usize, times: usize| items * (items - 1) / 2 * times;
     refuse_too_many(if between_groups {
         count(diets.len(), sources.len())
@@ -89,9 +90,9 @@ pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
     };
     let differences: Vec<Difference> = differences.into_iter().flatten().collect();
     let rankings = map_all(&diets, |diet| Ranking::new(&shares(diet)));
-    let table = grouped("differences", differences.iter().map(|row| &diets[row.first.0].label))
+    let table = grouped("differences", differences.iter().map(|row| diets[row.first.0]))
         .with_text("source", differences.iter().map(|row| &names[row.first.1]))
-        .with_text("other_group", differences.iter().map(|row| &diets[row.second.0].label.text))
+        .with_text("other_group", differences.iter().map(|row| diets[row.second.0].label()))
         .with_text("other_source", differences.iter().map(|row| &names[row.second.1]));
     let table = (interval.columns(table, differences.iter().map(|row| row.estimate)))
         .with_numbers("p_larger", differences.iter().map(|row| row.probability));
@@ -136,8 +137,8 @@ impl Difference {
         Self { first, second, estimate: interval.estimate(&mut draws), probability }
     }
 
-    fn note(&self, diets: &[Diet<'_>], names: &[String], interval: Interval) -> Note {
-        let name = |(group, source): (usize, usize)| match diets[group].label.text.as_str() {
+    fn note(&self, diets: &[FitGroup<'_>], names: &[String], interval: Interval) -> Note {
+        let name = |(group, source): (usize, usize)| match diets[group].label().as_str() {
             "" => format!("`{}`", names[source]),
             label => format!("`{}` in `{label}`", names[source]),
         };
@@ -178,17 +179,17 @@ impl Ranking {
     }
 }
 
-fn ranking_tables(diets: &[Diet<'_>], rankings: &[Ranking], names: &[String]) -> Vec<Table> {
-    let all = || diets.iter().map(|diet| &diet.label).zip(rankings);
-    let ranks = || all().flat_map(|(label, ranking)| ranking.sources.iter().zip(names).map(move |row| (label, row)));
-    let orders = || all().flat_map(|(label, ranking)| ranking.orders.iter().map(move |row| (label, row)));
+fn ranking_tables(diets: &[FitGroup<'_>], rankings: &[Ranking], names: &[String]) -> Vec<Table> {
+    let all = || diets.iter().copied().zip(rankings);
+    let ranks = || all().flat_map(|(diet, ranking)| ranking.sources.iter().zip(names).map(move |row| (diet, row)));
+    let orders = || all().flat_map(|(diet, ranking)| ranking.orders.iter().map(move |row| (diet, row)));
     let spell = |order: &[u8]| order.iter().map(|&k| names[k as usize].as_str()).collect::<Vec<_>>().join(" > ");
     vec![
-        grouped("ranking", ranks().map(|(label, _)| label))
+        grouped("ranking", ranks().map(|(diet, _)| diet))
             .with_text("source", ranks().map(|(_, (_, name))| name))
             .with_numbers("mean_rank", ranks().map(|(_, (&(rank, _), _))| rank))
             .with_numbers("p_largest", ranks().map(|(_, (&(_, first), _))| first)),
-        grouped("orders", orders().map(|(label, _)| label))
+        grouped("orders", orders().map(|(diet, _)| diet))
             .with_text("order", orders().map(|(_, (order, _))| spell(order)))
             .with_numbers("probability", orders().map(|(_, &(_, probability))| probability)),
     ]

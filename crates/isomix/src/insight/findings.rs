@@ -1,12 +1,14 @@
 //! The few sentences that end a plain fit.
 
 use super::checks::check_draws;
-use super::diets::{diets, map_all};
+use super::diets::map_all;
 use super::resolution::Resolution;
 use super::rows::{Thinned, in_study_order};
 use super::surprise::{Surprise, excess_spread, poor_coverage, unexplained, unexplained_limit};
 use super::verdicts::Verdicts;
+use crate::answers::groups;
 use crate::fit::{Fit, Part, unwatched};
+use crate::geometry;
 use crate::table::Note;
 
 /// The most notes, unless there are more warnings than that.
@@ -16,7 +18,7 @@ const MOST_FINDINGS: usize = 3;
 /// data do not resolve. Nothing when all is well.
 pub fn findings(fit: &Fit) -> Vec<Note> {
     let surprises = in_study_order(fit, map_all(&fit.parts, |part| screen(fit, part)));
-    let resolutions = Resolution::all(fit, &diets(fit));
+    let resolutions = Resolution::all(&groups(fit));
     let verdicts = Verdicts::new(&resolutions, &fit.study.sources);
     let warnings = [
         unexplained(fit, &surprises),
@@ -24,7 +26,8 @@ pub fn findings(fit: &Fit) -> Vec<Note> {
         verdicts.two_modes(),
         verdicts.narrow_by_spread(),
     ];
-    let mut notes: Vec<Note> = warnings.into_iter().flatten().collect();
+    let mut notes = geometry::warnings(&fit.study);
+    notes.extend(warnings.into_iter().flatten());
     let room = MOST_FINDINGS.saturating_sub(notes.len());
     notes.extend([verdicts.unresolved(), verdicts.uninformed(), excess_spread(fit)].into_iter().flatten().take(room));
     notes

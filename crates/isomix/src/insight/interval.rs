@@ -52,13 +52,18 @@ impl Interval {
     /// Adds `mean`, `sd` and the three quantiles.
     pub fn columns(self, table: Table, estimates: impl Iterator<Item = Estimate>) -> Table {
         let estimates: Vec<Estimate> = estimates.collect();
-        let name = |probability: f64| format!("q{}", (probability * 1e12).round() / 1e10);
+        let [lower, upper] = self.names();
         table
             .with_numbers("mean", estimates.iter().map(|estimate| estimate.mean))
             .with_numbers("sd", estimates.iter().map(|estimate| estimate.sd))
-            .with_numbers(&name(self.tail()), estimates.iter().map(|estimate| estimate.lower))
+            .with_numbers(&lower, estimates.iter().map(|estimate| estimate.lower))
             .with_numbers("q50", estimates.iter().map(|estimate| estimate.median))
-            .with_numbers(&name(1.0 - self.tail()), estimates.iter().map(|estimate| estimate.upper))
+            .with_numbers(&upper, estimates.iter().map(|estimate| estimate.upper))
+    }
+
+    /// The names of the columns of its two ends.
+    pub fn names(self) -> [String; 2] {
+        [self.tail(), 1.0 - self.tail()].map(|probability| format!("q{}", (probability * 1e12).round() / 1e10))
     }
 }
 

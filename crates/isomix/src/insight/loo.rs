@@ -7,15 +7,19 @@ use super::psis::{Psis, log_mean_exp, pareto_k_limit, psis};
 use super::rows::{Thinned, in_study_order};
 use crate::error::{Error, Result};
 use crate::fit::{Fit, Part, Progress, Watcher, random, report};
-use crate::model::{Model, Moments, draw_effect};
+use crate::model::sample::Sample;
+use crate::model::{Model, Moments, Values, draw_effect};
 
 /// The work that refits may take unless the user says how many to make, in evaluations of one source in
 /// one tracer of one cell by each chain: a few seconds.
 const REFIT_WORK: usize = 200_000_000;
 
 /// The draws, and the new effects at each, with which a mixture's own effects are integrated out. The
-/// next is tried while the Pareto k is too high.
-const INTEGRATIONS: [(usize, usize); 2] = [(1000, 12), (1000, 150)];
+/// next is tried while the Pareto k is above [`SETTLED_K`].
+const INTEGRATIONS: [(usize, usize); 2] = [(1000, 16), (1000, 128)];
+
+/// Below this Pareto k, more new effects would gain little.
+const SETTLED_K: f64 = 0.5;
 
 /// How a mixture's density was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,7 +114,7 @@ fn importance_sample(part: &Part, draws: usize, watcher: Watcher<'_>) -> Result<
         for (&row, psis) in rows.iter().zip(integrated.into_iter().collect::<Result<Vec<_>>>()?) {
             points[row] = LooPoint::new(psis, points[row].lpd, thinned.values.len(), LooMethod::Integrated);
         }
-        rows.retain(|&row| !points[row].reliable);
+        rows.retain(|&row| points[row].pareto_k > SETTLED_K);
     }
     Ok(points)
 }
@@ -140,7 +144,7 @@ fn integrated_likelihoods(thinned: &Thinned<'_>, row: usize, own: &[OwnEffect], 
     shared.retain(|(effect, _)| own.iter().all(|own| own.0 != *effect));
     let profiles = &study.source_levels[study.source_level(row)].profiles;
     let (mut shares, mut logs) = (vec![0.0; sources], Vec::new());
-    let integrate = |values: &crate::model::Values| {
+    let integrate = |values: &Values| {
         let base = model.shares(values, &shared, |k| profiles[k].is_some());
         let sd = own.iter().map(|&(_, weight, scale)| (weight * values.tau[scale]).powi(2)).sum::<f64>().sqrt();
         let mut log_likelihood = |shares: &[f64]| {
@@ -178,19 +182,30 @@ fn choose_refits(fit: &Fit, parts: &[Vec<LooPoint>], most: Option<usize>) -> Vec
     doubtful
 }
 
-/// A row's log predictive density under the fit without it. Its values are blanked, so the design and
-/// the priors stay as they are. `None` when the other rows cannot be fitted alone.
-pub(super) fn refit(part: &Part, row: usize, watcher: Watcher<'_>) -> Result<Option<f64>> {
-    let (whole, tracers) = (&part.model, part.model.tracers());
-    let mut study = whole.study.clone();
+/// The model with a row's values blanked, so that the design and the priors stay as they are. `None` when
+/// the other rows cannot be fitted alone.
+fn without_row(whole: &Model, row: usize) -> Option<Model> {
+    let (mut study, tracers) = (whole.study.clone(), whole.tracers());
     study.mixtures.values[row * tracers..][..tracers].fill(f64::NAN);
-    let without = match Model::with_scale(study, whole.scale.clone()).and_then(|model| Part::sample(model, watcher)) {
+    let mut model = Model::with_scale(study, whole.scale.clone()).ok()?;
+    // Where tracers covary the blank row has a cell of its own, which needs a tracer but can weigh nothing.
+    for sample in model.cells.samples.iter_mut().filter(|sample| sample.observed.is_empty()) {
+        *sample = Sample { observed: vec![0], rows: 0.0, count: 0.0, mean: vec![0.0], scatter_root: Vec::new() };
+    }
+    (!model.covaries() || model.cells.cells.len() > 1).then_some(model)
+}
+
+/// A row's log predictive density under the fit without it, if there is one that converges.
+pub fn refit(part: &Part, row: usize, watcher: Watcher<'_>) -> Result<Option<f64>> {
+    let whole = &part.model;
+    let Some(model) = without_row(whole, row) else { return Ok(None) };
+    let without = match Part::sample(model, watcher) {
         Ok(without) if without.convergence().converged() => without,
         Err(Error::Cancelled) => return Err(Error::Cancelled),
         _ => return Ok(None),
     };
     let mut moments = Moments::new(whole);
-    let log_likelihood = |values: &crate::model::Values| {
+    let log_likelihood = |values: &Values| {
         moments.set(whole, values, row, &whole.row_shares(values, row));
         moments.log_likelihood(whole, row)
     };

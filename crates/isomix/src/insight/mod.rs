@@ -34,7 +34,7 @@ pub use contrast::{ContrastOptions, contrast};
 pub use covariance::Covariance;
 pub use findings::findings;
 pub use groupings::{Grouping, RESOLVED_RATIO, resolved_groupings};
-pub use loo::{Loo, LooMethod, LooPoint, loo};
+pub use loo::{Loo, LooMethod, LooPoint, loo, refit};
 pub use matrices::{DrawMatrix, log_likelihood, posterior_predictive};
 pub use predict::{PredictOptions, predict};
 pub use prior::Prior;

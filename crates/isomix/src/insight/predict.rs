@@ -4,9 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::Combination;
-use super::diets::{Label, grouped, map_all};
+use super::diets::map_all;
 use super::interval::{Estimate, Interval};
 use super::rows::parameter;
+use crate::answers::{Labelled, labelled_table};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Part, random};
 use crate::formula::{self, NewEffect, Prediction};
@@ -50,7 +51,9 @@ type Point = Vec<(String, String)>;
 /// One diet to predict.
 struct Target<'a> {
     part: &'a Part,
-    label: Label,
+    /// Its columns and values, without `by` and the covariate that is followed.
+    values: Point,
+    label: String,
     /// The value of the covariate that is followed.
     along: f64,
     prediction: Prediction,
@@ -87,7 +90,7 @@ pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<A
         combination.draws(&target.shares()).iter_mut().map(|draws| interval.estimate(draws)).collect()
     });
     let rows = || targets.iter().flat_map(|target| combination.sums.iter().map(move |sum| (target, sum)));
-    let mut table = grouped("predictions", rows().map(|(target, _)| &target.label));
+    let mut table = labelled_table("predictions", &rows().map(|(target, _)| target.labelled()).collect::<Vec<_>>());
     if let Some(along) = along {
         table = table.with_text("covariate", rows().map(|_| &along.name));
         table = table.with_numbers("value", rows().map(|(target, _)| target.along));
@@ -184,11 +187,12 @@ impl<'a> Columns<'a> {
 
     fn notes(&self, targets: &[Target<'_>], along: Option<&Covariate>) -> Vec<Note> {
         let named = |name: &String| {
-            along.is_some_and(|along| along.name == *name) || targets[0].label.values.iter().any(|pair| pair.0 == *name)
+            along.is_some_and(|along| along.name == *name) || targets[0].values.iter().any(|pair| pair.0 == *name)
         };
         let unnamed: Vec<&String> = self.in_formula.iter().filter(|name| !named(name)).collect();
         let new = targets.iter().filter(|target| !target.prediction.new_effects.is_empty());
-        let new: Vec<&String> = new.map(|target| &target.label.text).collect::<IndexSet<_>>().into_iter().collect();
+        let new: Vec<String> =
+            new.map(|target| target.labelled().label()).collect::<IndexSet<_>>().into_iter().collect();
         let beyond: Vec<String> =
             targets.iter().flat_map(Target::beyond).collect::<IndexSet<_>>().into_iter().collect();
         let held = format!(
@@ -278,18 +282,21 @@ fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
 impl<'a> Target<'a> {
     fn new(part: &'a Part, point: &Point, along: Option<(&String, f64)>, present: Vec<bool>) -> Result<Self> {
         let by = part.model.study.settings.by.as_ref();
-        let mut values: Point = point.iter().filter(|(name, _)| Some(name) != by).cloned().collect();
-        let text: Vec<String> = values.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let label = Label::within(part, &text.join("/"), &values);
-        values.extend(along.map(|(name, value)| (name.clone(), value.to_string())));
-        let along = along.map_or(f64::NAN, |(_, value)| value);
-        Ok(Self { part, label, along, prediction: design_at(part, &values)?, present })
+        let values: Point = point.iter().filter(|(name, _)| Some(name) != by).cloned().collect();
+        let label = values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("/");
+        let followed = along.map(|(name, value)| (name.clone(), value.to_string()));
+        let prediction = design_at(part, &values.iter().cloned().chain(followed).collect())?;
+        Ok(Self { part, values, label, along: along.map_or(f64::NAN, |(_, value)| value), prediction, present })
+    }
+
+    fn labelled(&self) -> Labelled<'_> {
+        Labelled { part: self.part, label: &self.label, values: &self.values }
     }
 
     /// The covariate values that lie outside the data.
     fn beyond(&self) -> Vec<String> {
         let outside = |(name, range): (&str, formula::Scaling)| {
-            let value: f64 = self.label.values.iter().find(|pair| pair.0 == name)?.1.trim().parse().ok()?;
+            let value: f64 = self.values.iter().find(|pair| pair.0 == name)?.1.trim().parse().ok()?;
             (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", readable(value)))
         };
         self.part.model.design.covariates().into_iter().filter_map(outside).collect()

@@ -1,10 +1,10 @@
 //! What the data did to each share of one diet.
 
-use super::diets::{Diet, map_all};
+use super::diets::map_with_priors;
 use super::modes::{Modes, two_modes};
 use super::spreads::means_only;
-use super::{Covariance, Grouping, Prior, RESOLVED_RATIO, resolved_groupings};
-use crate::fit::Fit;
+use super::{Covariance, Grouping, RESOLVED_RATIO, resolved_groupings};
+use crate::answers::FitGroup;
 
 /// A share is uninformed when it keeps this fraction of its prior SD, and its mean moves less than
 /// [`UNINFORMED_SHIFT`] prior SDs.
@@ -25,7 +25,7 @@ pub(super) enum Status {
 
 /// The posterior of one diet beside its prior.
 pub(super) struct Resolution<'a> {
-    pub diet: Diet<'a>,
+    pub diet: FitGroup<'a>,
     pub posterior: Covariance,
     pub prior: Covariance,
     pub groupings: Vec<Grouping>,
@@ -46,13 +46,12 @@ impl Status {
 }
 
 impl<'a> Resolution<'a> {
-    /// One for each of these diets of `fit`.
-    pub fn all(fit: &Fit, diets: &[Diet<'a>]) -> Vec<Self> {
-        let priors: Vec<Prior<'_>> = fit.parts.iter().map(|part| Prior::new(&part.model)).collect();
-        map_all(diets, |diet| Self::new(diet, priors[diet.part_index].of(diet.group())))
+    /// One for each of these diets.
+    pub fn all(diets: &[FitGroup<'a>]) -> Vec<Self> {
+        map_with_priors(diets, Self::new)
     }
 
-    fn new(diet: &Diet<'a>, prior: Covariance) -> Self {
+    fn new(diet: FitGroup<'a>, prior: Covariance) -> Self {
         let shares = diet.shares();
         let posterior = Covariance::of(&shares);
         let modes = |(source, draws): (usize, &Vec<f64>)| {
@@ -61,7 +60,7 @@ impl<'a> Resolution<'a> {
             two_modes(draws, diet.part.summary(diet.index, source).ess_bulk)
         };
         Self {
-            diet: diet.clone(),
+            diet,
             groupings: resolved_groupings(&posterior, &prior),
             modes: shares.iter().enumerate().map(modes).collect(),
             means_only: means_only(diet, &shares, &posterior),

@@ -30,7 +30,7 @@ pub struct ResolveOptions {
 /// - `correlations` has each pair once: `group`, `source`, `other`, `correlation`.
 pub fn resolve(fit: &Fit, options: &ResolveOptions) -> Result<Answer> {
     let names = &fit.study.sources;
-    let all = Resolution::all(fit, &select(fit, &options.groups)?);
+    let all = Resolution::all(&select(fit, &options.groups)?);
     let verdicts = Verdicts::new(&all, names);
     let notes = [
         verdicts.all_resolved(),
@@ -58,7 +58,7 @@ fn groupings(all: &[Resolution<'_>], names: &[String]) -> Table {
         sums.map(estimate).collect()
     });
     let rows = || all.iter().zip(&sums).flat_map(|(found, sums)| sums.iter().map(move |row| (found, row)));
-    let table = grouped("groupings", rows().map(|(found, _)| &found.diet.label))
+    let table = grouped("groupings", rows().map(|(found, _)| found.diet))
         .with_integers("rank", rows().map(|(_, (rank, ..))| rank + 1))
         .with_text("sum", rows().map(|(_, (_, sum, _))| &sum.name));
     (Interval::USUAL.columns(table, rows().map(|(_, &(.., estimate))| estimate)))
@@ -70,7 +70,7 @@ fn groupings(all: &[Resolution<'_>], names: &[String]) -> Table {
 
 fn shares(all: &[Resolution<'_>], names: &[String]) -> Table {
     let rows = || all.iter().flat_map(|found| (0..names.len()).map(move |source| (found, source)));
-    grouped("shares", rows().map(|(found, _)| &found.diet.label))
+    grouped("shares", rows().map(|(found, _)| found.diet))
         .with_text("source", rows().map(|(_, k)| &names[k]))
         .with_numbers("mean", rows().map(|(found, k)| found.posterior.means[k]))
         .with_numbers("sd", rows().map(|(found, k)| found.posterior.sd(&[k])))
@@ -86,7 +86,7 @@ fn shares(all: &[Resolution<'_>], names: &[String]) -> Table {
 fn correlations(all: &[Resolution<'_>], names: &[String]) -> Table {
     let pairs = || (0..names.len()).flat_map(|k| (k + 1..names.len()).map(move |l| (k, l)));
     let rows = || all.iter().flat_map(|found| pairs().map(move |(k, l)| (found, k, l)));
-    grouped("correlations", rows().map(|(found, ..)| &found.diet.label))
+    grouped("correlations", rows().map(|(found, ..)| found.diet))
         .with_text("source", rows().map(|(_, k, _)| &names[k]))
         .with_text("other", rows().map(|(.., l)| &names[l]))
         .with_numbers("correlation", rows().map(|(found, k, l)| found.posterior.correlation(k, l)))

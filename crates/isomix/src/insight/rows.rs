@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use crate::error::Result;
-use crate::fit::{Draws, Part, Watcher, report};
+use crate::fit::{Draws, Fit, Part, Watcher, random, report};
 use crate::model::{Moments, Parameter, Values};
+use crate::random::Random;
 
 /// The most rows that are worked on together.
 const BATCH: usize = 64;
@@ -102,8 +103,8 @@ impl<'a> Thinned<'a> {
         finish: impl Fn(Vec<Vec<f64>>) -> T + Sync,
     ) -> Result<Vec<T>> {
         let (model, tracers) = (&self.part.model, self.part.model.tracers());
-        let seed = crate::fit::random(model, 13).uniform().to_bits();
-        let start = |row| (crate::random::Random::new(seed, row as u64), vec![0.0; tracers], vec![Vec::new(); tracers]);
+        let seed = random(model, 13).uniform().to_bits();
+        let start = |row| (Random::new(seed, row as u64), vec![0.0; tracers], vec![Vec::new(); tracers]);
         self.fold(
             &self.rows(),
             watcher,
@@ -118,7 +119,7 @@ impl<'a> Thinned<'a> {
 }
 
 /// The results for each part's rows, in the order of the whole study's rows.
-pub(super) fn in_study_order<T>(fit: &crate::Fit, by_part: Vec<Vec<T>>) -> Vec<T> {
+pub(super) fn in_study_order<T>(fit: &Fit, by_part: Vec<Vec<T>>) -> Vec<T> {
     let mut all: Vec<(usize, T)> = fit.study.parts().into_iter().flatten().zip(by_part.into_iter().flatten()).collect();
     all.sort_by_key(|&(row, _)| row);
     all.into_iter().map(|(_, result)| result).collect()

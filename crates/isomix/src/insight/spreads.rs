@@ -7,7 +7,7 @@
 use nalgebra::DMatrix;
 
 use super::Covariance;
-use super::diets::Diet;
+use crate::answers::FitGroup;
 use crate::fit::random;
 use crate::model::Model;
 use crate::random::Random;
@@ -17,7 +17,7 @@ const DRAWS: usize = 300;
 
 /// The moments of the shares without what the mixtures' spread says. `None` when no direction is free,
 /// or when the model has several diets, which inform each other.
-pub(super) fn means_only(diet: &Diet<'_>, shares: &[Vec<f64>], posterior: &Covariance) -> Option<Covariance> {
+pub(super) fn means_only(diet: FitGroup<'_>, shares: &[Vec<f64>], posterior: &Covariance) -> Option<Covariance> {
     let model = &diet.part.model;
     if !(model.has_process() && model.design.effects.is_empty() && model.cells.strata.len() == 1) {
         return None;

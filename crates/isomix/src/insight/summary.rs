@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::diets::{Diet, grouped, map_all, select};
-use super::interval::{Estimate, Interval};
-use super::{Combination, Prior};
+use super::Combination;
+use super::diets::{grouped, map_with_priors, select};
+use super::interval::Interval;
+use crate::answers::with_summaries;
 use crate::diagnostics::{Summariser, Summary};
 use crate::error::Result;
 use crate::fit::{Draws, Fit};
@@ -36,33 +37,24 @@ pub fn summary(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
     let combination = Combination::parse(&options.combine, &fit.study.sources)?;
     let interval = Interval::new(options.interval)?;
     let diets = select(fit, &options.groups)?;
-    let priors: Vec<Prior<'_>> = fit.parts.iter().map(|part| Prior::new(&part.model)).collect();
-    let summarised = map_all(&diets, |diet| {
+    let summarised = map_with_priors(&diets, |diet, prior| {
         let mut summariser = Summariser::new(Draws::CHAINS, diet.part.draws.chain_length());
         let summarise = |draws: &Vec<f64>| summariser.summarise_with_interval(draws, interval.0);
-        let summaries: Vec<Summary> = combination.draws(&diet.shares()).iter().map(summarise).collect();
-        (summaries, priors[diet.part_index].of(diet.group()))
+        (diet, prior, combination.draws(&diet.shares()).iter().map(summarise).collect::<Vec<Summary>>())
     });
-    let rows = || {
-        let sums = &combination.sums;
-        diets.iter().zip(&summarised).flat_map(move |(diet, (summaries, prior))| {
-            sums.iter().zip(summaries).map(move |(sum, summary)| (diet, sum, summary, prior))
-        })
-    };
-    let summaries = || rows().map(|(_, _, summary, _)| summary);
-    let estimate = |&Summary { mean, sd, lower, median, upper, .. }| Estimate { mean, sd, lower, median, upper };
-    let table = grouped("summary", rows().map(|row| &row.0.label)).with_text("source", rows().map(|row| &row.1.name));
-    let mut table = (interval.columns(table, summaries().map(estimate)))
-        .with_numbers("mcse_mean", summaries().map(|summary| summary.mcse_mean))
-        .with_numbers("rhat", summaries().map(|summary| summary.rhat))
-        .with_numbers("ess_bulk", summaries().map(|summary| summary.ess_bulk))
-        .with_numbers("ess_tail", summaries().map(|summary| summary.ess_tail))
-        .with_numbers("prior_mean", rows().map(|(_, sum, _, prior)| sum.total(&prior.means)))
-        .with_numbers("prior_sd", rows().map(|(_, sum, _, prior)| prior.sd(&sum.sources)));
+    let rows =
+        || summarised.iter().flat_map(|(diet, prior, _)| combination.sums.iter().map(move |sum| (*diet, prior, sum)));
+    let table =
+        grouped("summary", rows().map(|(diet, ..)| diet)).with_text("source", rows().map(|(.., sum)| &sum.name));
+    let summaries: Vec<Summary> = summarised.iter().flat_map(|(.., summaries)| summaries).copied().collect();
+    let mut table = with_summaries(table, &summaries)
+        .with_numbers("prior_mean", rows().map(|(_, prior, sum)| sum.total(&prior.means)))
+        .with_numbers("prior_sd", rows().map(|(_, prior, sum)| prior.sd(&sum.sources)));
+    let usual = Interval::USUAL.names();
+    let ends = table.columns.iter_mut().filter(|column| !column.detail && usual.contains(&column.name));
+    ends.zip(interval.names()).for_each(|(column, name)| column.name = name);
     if let Some(truth) = &fit.study.truth {
-        let typical = |diet: &Diet<'_>| diet.index == 0;
-        let truths = rows().map(|(diet, sum, ..)| if typical(diet) { sum.total(truth) } else { f64::NAN });
-        table = table.with_numbers("truth", truths);
+        table = table.with_numbers("truth", rows().map(|(.., sum)| sum.total(truth)));
     }
     Ok(Answer { tables: vec![table], notes: Vec::new() })
 }

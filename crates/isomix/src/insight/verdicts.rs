@@ -105,7 +105,7 @@ impl<'a> Verdicts<'a> {
         let all = diets[0].modes.iter().zip(self.names).filter_map(|(modes, name)| Some(((*modes)?, name)));
         let gap = |peaks: [f64; 2]| peaks[1] - peaks[0];
         let (modes, name) = all.max_by(|a, b| gap(a.0.peaks).total_cmp(&gap(b.0.peaks)))?;
-        let example = if diets.len() > 1 { format!("in `{}`, ", diets[0].diet.label.text) } else { String::new() };
+        let example = if diets.len() > 1 { format!("in `{}`, ", diets[0].diet.label()) } else { String::new() };
         let text = format!(
             "{} has two modes: {example}`{name}` is near {:.2} (probability {}) or near {:.2} ({}). A mean between \
              them describes neither, so show the whole posterior.",
@@ -145,8 +145,8 @@ impl<'a> Verdicts<'a> {
     /// The start of a sentence about some of the diets, up to its subject.
     fn opening(&self, diets: &[&Resolution<'_>], subject: &str) -> String {
         match diets {
-            [only] if only.diet.label.text.is_empty() => subject[..1].to_uppercase() + &subject[1..],
-            [only] => format!("In `{}`, {subject}", only.diet.label.text),
+            [only] if only.diet.label().is_empty() => subject[..1].to_uppercase() + &subject[1..],
+            [only] => format!("In `{}`, {subject}", only.diet.label()),
             _ if diets.len() == self.diets.len() => format!("In every group, {subject}"),
             _ => format!("In {} of {} groups, {subject}", diets.len(), self.diets.len()),
         }

@@ -1,7 +1,8 @@
 //! Every question, with its options.
 
 use super::{Needs, Question, QuestionOption, Shape};
-use crate::insight;
+use crate::answers::{FIT_TABLES, fit_answer};
+use crate::{geometry, insight, whatif};
 
 const fn option(name: &'static str, shape: Shape, help: &'static str) -> QuestionOption {
     QuestionOption { name, shape, help }
@@ -19,20 +20,36 @@ const GROUPS: QuestionOption = option(
     "Only these groups, as the summary labels them. A column stands for its levels. The default is all.",
 );
 
-/// Every question, in the order of a study's life.
+/// Every question.
 pub const QUESTIONS: &[Question] = &[
+    Question {
+        name: "check",
+        about: "Say before a fit what the tracers can resolve, and which mixtures the sources cannot make.",
+        needs: Needs::Study,
+        options: &[],
+        tables: &["ranges", "freedom", "directions", "mixtures", "pairs", "tracers"],
+        leading: 1,
+        answer: |request| geometry::check(request.study()?),
+    },
     Question {
         name: "summary",
         about: "Summarise the shares of a fit, or sums of them.",
         needs: Needs::Fit,
         options: &[COMBINE, INTERVAL, GROUPS],
-        answer: |request| insight::summary(request.fit()?, &request.options()?),
+        tables: &FIT_TABLES,
+        leading: 2,
+        answer: |request| match request.is_plain() {
+            true => Ok(fit_answer(request.fit()?)),
+            false => insight::summary(request.fit()?, &request.options()?),
+        },
     },
     Question {
         name: "resolve",
         about: "Say which shares the data resolve, and find the sums that they do.",
         needs: Needs::Fit,
         options: &[GROUPS],
+        tables: &["groupings", "shares", "correlations"],
+        leading: 2,
         answer: |request| insight::resolve(request.fit()?, &request.options()?),
     },
     Question {
@@ -50,6 +67,8 @@ pub const QUESTIONS: &[Question] = &[
             COMBINE,
             INTERVAL,
         ],
+        tables: &["differences", "ranking", "orders"],
+        leading: 2,
         answer: |request| insight::contrast(request.fit()?, &request.options()?),
     },
     Question {
@@ -69,6 +88,8 @@ pub const QUESTIONS: &[Question] = &[
             COMBINE,
             INTERVAL,
         ],
+        tables: &["predictions"],
+        leading: 1,
         answer: |request| insight::predict(request.fit()?, &request.options()?, request.tables),
     },
     Question {
@@ -76,6 +97,8 @@ pub const QUESTIONS: &[Question] = &[
         about: "Check a fit against its mixtures: coverage, unexplained mixtures and variance explained.",
         needs: Needs::Fit,
         options: &[INTERVAL],
+        tables: &["tracers", "mixtures", "predictions"],
+        leading: 1,
         answer: |request| insight::diagnose(request.fit()?, &request.options()?, request.watcher),
     },
     Question {
@@ -88,6 +111,82 @@ pub const QUESTIONS: &[Question] = &[
             "The most refits of each model for mixtures whose Pareto k is too high. By default, as many as take a \
              few seconds.",
         )],
+        tables: &["comparison", "pointwise"],
+        leading: 1,
         answer: |request| insight::compare(&request.fits()?, &request.options()?, request.watcher),
+    },
+    Question {
+        name: "sensitivity",
+        about: "Show how far the shares move when the discrimination, the prior, a tracer or a source changes.",
+        needs: Needs::Fit,
+        options: &[
+            option(
+                "vary",
+                Shape::Names,
+                "What to change: any of `discrimination`, `prior`, `tracer` and `source`. The default is all.",
+            ),
+            option(
+                "shift",
+                Shape::Amounts,
+                "How far to move each tracer's discrimination up and down, as in d15N=1. The default is its SD.",
+            ),
+            option("other_prior", Shape::Amounts, "The Dirichlet weights of one more prior, as in Deer=2,Salmon=1."),
+        ],
+        tables: &["sensitivity", "changes"],
+        leading: 2,
+        answer: |request| whatif::sensitivity(request.fit()?, &request.options()?, request.watcher),
+    },
+    Question {
+        name: "simulate",
+        about: "Simulate mixtures of a stated diet from the sources, ready to fit.",
+        needs: Needs::Sources,
+        options: &[
+            option(
+                "diet",
+                Shape::Amounts,
+                "The true share of each source, as in Deer=0.7,Salmon=0.3. The default is the setting `truth`.",
+            ),
+            option(
+                "n",
+                Shape::Count,
+                "The number of mixtures. By default as many as the study has, or 20 for each level of its sources.",
+            ),
+            option("xi", Shape::Number, "The mixtures' variance over what the sources predict. The default is 1.0."),
+        ],
+        tables: &["mixtures", "sources", "discrimination", "analysis"],
+        leading: 1,
+        answer: |request| whatif::simulate(request.study()?, &request.options()?),
+    },
+    Question {
+        name: "plan",
+        about: "Say whether more mixtures, more source samples or another tracer would narrow the shares.",
+        needs: Needs::Sources,
+        options: &[
+            option(
+                "diet",
+                Shape::Amounts,
+                "The true share of each source. By default the setting `truth`, or else diets from the posterior of \
+                 the study's mixtures, or from the prior if it has none.",
+            ),
+            option("n", Shape::Counts, "The numbers of mixtures to try. All else is compared with the first."),
+            option("source_samples", Shape::Counts, "The numbers of samples of each source to try."),
+            option(
+                "extra_tracer",
+                Shape::Switch,
+                "Try one more tracer that separates the sources about as well as the present ones.",
+            ),
+            option("tracer_means", Shape::Amounts, "The mean in each source of one more tracer to try."),
+            option("tracer_sd", Shape::Number, "That tracer's SD within a source."),
+            COMBINE,
+            option("studies", Shape::Count, "The simulated studies in each scenario. The default is 100."),
+            option(
+                "xi",
+                Shape::Number,
+                "The mixtures' variance over what the sources predict. By default 1, or what the study's mixtures show.",
+            ),
+        ],
+        tables: &["plan", "scenarios"],
+        leading: 1,
+        answer: |request| whatif::plan(request.study()?, &request.options()?, request.watcher),
     },
 ];

@@ -17,6 +17,8 @@ pub enum Shape {
     Number,
     /// A whole number that is not negative.
     Count,
+    /// Yes or no.
+    Switch,
     /// A list of names.
     Names,
     /// A list of whole numbers.
@@ -45,7 +47,7 @@ impl QuestionOption {
     pub fn from_flags(&self, texts: &[String]) -> Result<Value> {
         let items = || texts.iter().flat_map(|text| split_names(text, ','));
         Ok(match self.shape {
-            Shape::Text | Shape::Table | Shape::Number | Shape::Count => texts.last().cloned().into(),
+            Shape::Text | Shape::Table | Shape::Number | Shape::Count | Shape::Switch => texts.last().cloned().into(),
             Shape::Sums => texts.into(),
             Shape::Names | Shape::Counts => items().collect(),
             Shape::Levels | Shape::Amounts => pairs(items()).ok_or_else(|| self.refuse(&texts.join(",").into()))?,
@@ -61,6 +63,7 @@ impl QuestionOption {
             Shape::Text | Shape::Table => text(value),
             Shape::Number => number(value),
             Shape::Count => count(value),
+            Shape::Switch => string(value).and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from),
             Shape::Names => each(value, text),
             Shape::Counts => each(value, count),
             Shape::Sums => named_sums(value).or_else(|| each(value, text)),
@@ -76,6 +79,7 @@ impl QuestionOption {
             Shape::Table => "Give one table.",
             Shape::Number => "Give one number.",
             Shape::Count => "Give one whole number.",
+            Shape::Switch => "Give true or false.",
             Shape::Names => "Give a list of names.",
             Shape::Counts => "Give whole numbers, such as 20,200.",
             Shape::Sums => "Give sums such as `depleted=C3+SPOM`.",

@@ -4,11 +4,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{QUESTIONS, QuestionOption, Shape};
+use crate::answers::convergence_notes;
 use crate::error::{Error, Problem, Result, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
 use crate::study::Study;
-use crate::table::Answer;
+use crate::table::{Answer, Note, NoteKind};
 
 /// What a question is asked of.
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +25,8 @@ pub enum Subject<'a> {
 /// The least that a question can be asked of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
+    /// A study that may lack mixtures, as [`read_study`](crate::whatif::read_study) reads it.
+    Sources,
     /// A study.
     Study,
     /// One fit.
@@ -43,6 +46,10 @@ pub struct Question {
     pub needs: Needs,
     /// Its options.
     pub options: &'static [QuestionOption],
+    /// The tables that it can give, the main one first.
+    pub tables: &'static [&'static str],
+    /// How many of them are for reading at a glance. The others have the detail.
+    pub leading: usize,
     pub(super) answer: fn(&Request<'_>) -> Result<Answer>,
 }
 
@@ -76,7 +83,13 @@ pub fn ask(
     watcher: Watcher<'_>,
 ) -> Result<Answer> {
     let question = question(name)?;
-    (question.answer)(&Request { name: question.name, subject, options: question.convert(options)?, tables, watcher })
+    let request = Request { name: question.name, subject, options: question.convert(options)?, tables, watcher };
+    let mut answer = (question.answer)(&request)?;
+    if matches!(question.needs, Needs::Fit | Needs::Fits) {
+        let doubts = request.doubts()?.into_iter().filter(|doubt| !answer.notes.contains(doubt)).collect::<Vec<_>>();
+        answer.notes.extend(doubts);
+    }
+    Ok(answer)
 }
 
 impl Question {
@@ -110,6 +123,22 @@ impl<'a> Request<'a> {
     pub fn options<T: DeserializeOwned>(&self) -> Result<T> {
         let unfit = |error| Error::input(format!("the options of `{}`", self.name), format!("{error}"), "Correct it.");
         serde_json::from_value(self.options.clone().into()).map_err(unfit)
+    }
+
+    /// Whether every option has its default.
+    pub fn is_plain(&self) -> bool {
+        self.options.is_empty()
+    }
+
+    /// The warnings about the sampling of each fit, which bear on any answer from it.
+    fn doubts(&self) -> Result<Vec<Note>> {
+        let fits = self.fits()?;
+        let of = |&(name, fit): &(&str, &Fit)| {
+            let prefix = if fits.len() > 1 { format!("`{name}`: ") } else { String::new() };
+            let warnings = convergence_notes(fit).into_iter().filter(|note| note.kind == NoteKind::Warning);
+            warnings.map(move |note| Note { text: format!("{prefix}{}", note.text), ..note })
+        };
+        Ok(fits.iter().flat_map(of).collect())
     }
 
     pub fn study(&self) -> Result<&'a Study> {

@@ -3,7 +3,7 @@
 use isomix::input::Data;
 use isomix::insight::{findings, log_likelihood, posterior_predictive};
 use isomix::model::Moments;
-use isomix::questions::{Needs, QUESTIONS};
+use isomix::questions::QUESTIONS;
 use serde_json::json;
 
 use crate::recipe::{Kind, Recipe};
@@ -111,7 +111,9 @@ fn every_question_answers_for_every_kind_of_model() {
     for recipe in recipes {
         let fit = fit(&recipe.simulate());
         assert!(findings(&fit).iter().all(|note| !note.text.contains("NaN")));
-        for question in QUESTIONS.iter().filter(|question| question.needs != Needs::Study) {
+        for question in
+            QUESTIONS.iter().filter(|question| !matches!(question.name, "sensitivity" | "simulate" | "plan"))
+        {
             let answer = answer(&fit, question.name, json!({}));
             let numbers =
                 answer.tables.iter().flat_map(|table| ["mean", "elpd", "probability"].map(|name| table.numbers(name)));

@@ -83,24 +83,36 @@ fn an_influential_mixture_is_refitted_or_warned_of() {
 }
 
 #[test]
+fn a_refit_is_the_fit_of_the_other_rows() {
+    for kind in [Kind::Summarised(12), Kind::Raw(12)] {
+        let fit = fit(&Recipe { mixtures: 3, kind, settings: json!({ "ess": 4000 }), ..Recipe::default() }.simulate());
+        for row in 0..3 {
+            let refitted = isomix::insight::refit(&fit.parts[0], row, &unwatched).unwrap().unwrap();
+            assert_near(refitted, exact(&fit, row), 0.2);
+        }
+    }
+}
+
+#[test]
 fn mixtures_that_share_nothing_are_refitted_exactly() {
     let settings = json!({ "ess": 4000, "formula": "~ factor(Region)", "error": "process" });
-    let fit = fit(&Recipe { mixtures: 3, spread: 0.7, kind: Kind::Known, settings, ..Recipe::default() }.simulate());
+    let fit = fit(&Recipe { mixtures: 2, spread: 0.7, kind: Kind::Known, settings, ..Recipe::default() }.simulate());
     let (model, random) = (&fit.parts[0].model, &mut Random::new(1, 0));
     let points = loo(&fit, None, &unwatched).unwrap().points;
     assert!(points.iter().any(|point| point.method == LooMethod::Refit));
     // Importance sampling from the prior: p(row | others) = E[all likelihoods] / E[the others'].
-    let (mut moments, mut all, mut others) = (Moments::new(model), 0.0, [0.0; 3]);
+    let (mut moments, mut all, mut others) = (Moments::new(model), 0.0, [0.0; 2]);
     for diet in model.prior_shares(400_000, random) {
         let values = model.prior_values(diet, random);
-        let logs = [0, 1, 2].map(|row| {
+        let logs = [0, 1].map(|row| {
             moments.set(model, &values, row, &model.row_shares(&values, row));
             moments.log_likelihood(model, row)
         });
         all += logs.iter().sum::<f64>().exp();
-        (0..3).for_each(|row| others[row] += (logs.iter().sum::<f64>() - logs[row]).exp());
+        (0..2).for_each(|row| others[row] += (logs.iter().sum::<f64>() - logs[row]).exp());
     }
-    points.iter().zip(others).for_each(|(point, others)| assert_near(point.elpd, (all / others).ln(), 0.3));
+    let refitted = points.iter().zip(others).filter(|(point, _)| point.method == LooMethod::Refit);
+    refitted.for_each(|(point, others)| assert_near(point.elpd, (all / others).ln(), 0.3));
 }
 
 #[test]

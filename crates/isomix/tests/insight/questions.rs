@@ -3,7 +3,8 @@
 use isomix::insight::{
     CompareOptions, ContrastOptions, DiagnoseOptions, PredictOptions, ResolveOptions, SummaryOptions,
 };
-use isomix::questions::question;
+use isomix::questions::{QUESTIONS, question};
+use isomix::whatif::{PlanOptions, SensitivityOptions, SimulateOptions};
 use serde_json::{json, to_value};
 
 use crate::*;
@@ -17,6 +18,9 @@ fn every_field_of_the_options_is_listed_with_its_default() {
         ("predict", to_value(PredictOptions::default())),
         ("diagnose", to_value(DiagnoseOptions::default())),
         ("compare", to_value(CompareOptions::default())),
+        ("sensitivity", to_value(SensitivityOptions::default())),
+        ("simulate", to_value(SimulateOptions::default())),
+        ("plan", to_value(PlanOptions::default())),
     ];
     for (name, defaults) in defaults {
         let (options, defaults) = (question(name).unwrap().options, defaults.unwrap());
@@ -29,6 +33,17 @@ fn every_field_of_the_options_is_listed_with_its_default() {
                 option.help
             );
         }
+    }
+}
+
+#[test]
+fn every_question_lists_its_tables() {
+    let fit = fit(&tutorial(3, THREE, json!({ "truth": { "C3": 0.4, "C4": 0.3, "Algae": 0.3 } })));
+    for question in QUESTIONS {
+        let options = if question.name == "plan" { json!({ "studies": 4 }) } else { json!({}) };
+        let tables = answer(&fit, question.name, options).tables;
+        assert_eq!(tables[0].name, question.tables[0]);
+        assert!(tables.iter().all(|table| question.tables.contains(&table.name.as_str())), "{}", question.name);
     }
 }
 

@@ -29,8 +29,16 @@ fn a_mistyped_value_is_unexplained_although_it_inflates_the_variance() {
 
 #[test]
 fn spread_that_the_error_cannot_hold_is_poor_coverage() {
-    let study =
-        |xi| Recipe { mixtures: 60, xi, settings: json!({ "error": "process" }), ..Recipe::default() }.simulate();
+    let study = |xi| {
+        Recipe {
+            mixtures: 60,
+            xi,
+            kind: recipe::Kind::Known,
+            settings: json!({ "error": "process" }),
+            ..Recipe::default()
+        }
+        .simulate()
+    };
     assert!(!fires(&study(1.0), "diagnose", "poor_coverage"));
     assert!(fires(&study(16.0), "diagnose", "poor_coverage"));
 }

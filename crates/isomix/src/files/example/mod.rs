@@ -16,13 +16,18 @@ const FILES: [(&str, &str); 4] = [
 
 /// Writes a simulated study into `folder`, and returns the path of its analysis file. It overwrites nothing.
 pub fn write_example(folder: &Path) -> Result<PathBuf> {
-    if let Some(taken) = FILES.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+    write_study(folder, &FILES)
+}
+
+/// Writes the named files of a study into `folder`, and returns the path of its analysis file. It writes
+/// nothing if one of them is already there.
+pub fn write_study(folder: &Path, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<PathBuf> {
+    if let Some(taken) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
         let found = "this file is already there, and will not be overwritten";
-        return Err(Error::input(taken.display().to_string(), found, "Name a new folder for the example."));
+        return Err(Error::input(taken.display().to_string(), found, "Name a new folder for the study."));
     }
-    let write = |(name, text): &(&str, &str)| File::create_new(folder.join(name))?.write_all(text.as_bytes());
-    fs::create_dir_all(folder)
-        .and_then(|()| FILES.iter().try_for_each(write))
-        .map_err(|error| not_saved(folder, &error))?;
-    Ok(folder.join(FILES[0].0))
+    let write =
+        || files.iter().try_for_each(|(name, bytes)| File::create_new(folder.join(name))?.write_all(bytes.as_ref()));
+    fs::create_dir_all(folder).and_then(|()| write()).map_err(|error| not_saved(folder, &error))?;
+    Ok(folder.join("analysis.toml"))
 }
