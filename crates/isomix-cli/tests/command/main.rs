@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod faults;
 mod fit;
+mod questions;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -54,15 +54,10 @@ impl<'a> Resolution<'a> {
     fn new(diet: FitGroup<'a>, prior: Covariance) -> Self {
         let shares = diet.shares();
         let posterior = Covariance::of(&shares);
-        let modes = |(source, draws): (usize, &Vec<f64>)| {
-            // Few shares get past the first look, so a saved fit rarely needs its diagnostics again.
-            two_modes(draws, draws.len() as f64)?;
-            two_modes(draws, diet.part.summary(diet.index, source).ess_bulk)
-        };
         Self {
             diet,
             groupings: resolved_groupings(&posterior, &prior),
-            modes: shares.iter().enumerate().map(modes).collect(),
+            modes: shares.iter().map(|draws| two_modes(draws)).collect(),
             means_only: means_only(diet, &shares, &posterior),
             posterior,
             prior,

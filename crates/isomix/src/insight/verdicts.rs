@@ -15,7 +15,7 @@ pub(super) struct Verdicts<'a> {
 
 /// A number with two significant digits.
 pub(super) fn rough(value: f64) -> String {
-    let decimals = if value == 0.0 { 0.0 } else { (1.0 - value.abs().log10().floor()).clamp(0.0, 6.0) };
+    let decimals = if value == 0.0 { 0.0 } else { (1.0 - (value.abs() / 0.995).log10().floor()).clamp(0.0, 6.0) };
     format!("{value:.*}", decimals as usize)
 }
 
@@ -51,7 +51,7 @@ impl<'a> Verdicts<'a> {
         }
         let ratios = diets.iter().flat_map(|found| (0..self.names.len()).map(|k| found.sd_ratio(&[k])));
         let text = format!(
-            "{} do not resolve {sources}: up to {} of the prior SD is left{}. Report intervals, not means alone. \
+            "{} do not resolve {sources}: the posterior SD is up to {} of the prior's{}. Report intervals, not means alone. \
              `plan` shows whether more mixtures, more source samples or another tracer would help.",
             self.opening(&diets, "the data"),
             percent(ratios.fold(0.0, f64::max)),
@@ -76,11 +76,16 @@ impl<'a> Verdicts<'a> {
             let (mean, sd) = (sum.total(&first.posterior.means), first.posterior.sd(&sum.sources));
             if shared.len() == 1 { format!("{} ({mean:.2}, SD {})", sum.name, rough(sd)) } else { sum.name }
         };
+        let place = match shared.len() {
+            all if all == unresolved.len() => String::new(),
+            1 => format!("in `{}` ", first.diet.label()),
+            some => format!("in {some} of them "),
+        };
         let narrower = shared.iter().map(|(_, grouping)| grouping.narrower).sum::<f64>() / shared.len() as f64;
         let text = format!(
-            "{} do not resolve every source, but they do resolve {}, {} times narrower than the sources apart. \
+            "{} do not resolve every source, but {place}they do resolve {}, {} times narrower than the sources apart. \
              To report {}, give `summary` the option `combine` as '{combine}'.",
-            self.opening(&shared.iter().map(|&(found, _)| found).collect::<Vec<_>>(), "the data"),
+            self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),
             rough(narrower),
             if joined().count() == 1 { "that sum" } else { "these sums" },
@@ -92,7 +97,7 @@ impl<'a> Verdicts<'a> {
     pub fn uninformed(&self) -> Option<Note> {
         let (diets, sources) = self.having(|found, k| found.status(k) == Status::Uninformed)?;
         let text = format!(
-            "{} say almost nothing about {sources}: the posterior is close to the prior, so do not report its mean \
+            "{} say almost nothing about {sources}: the posterior is close to the prior, so do not report such a mean \
              as a result.",
             self.opening(&diets, "the data")
         );

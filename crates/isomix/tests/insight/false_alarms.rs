@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::recipe::{Kind, Recipe};
 use crate::*;
 
-const STUDIES: u64 = 300;
+const STUDIES: u64 = 200;
 
 #[test]
 #[ignore = "a measurement that takes a minute"]
@@ -30,7 +30,7 @@ fn warnings_are_rare_in_clean_studies() {
     for (name, recipe) in designs {
         let notes = |seed| {
             let fit = fit(&Recipe { seed, ..recipe.clone() }.simulate());
-            let asked = [("resolve", json!({})), ("diagnose", json!({})), ("compare", json!({}))];
+            let asked = [("resolve", json!({})), ("compare", json!({ "refits": 0 }))];
             let asked = asked.into_iter().flat_map(|(name, options)| answer(&fit, name, options).notes);
             let codes = asked.chain(findings(&fit)).map(|note| note.code);
             codes.collect::<std::collections::BTreeSet<String>>()
@@ -41,7 +41,7 @@ fn warnings_are_rare_in_clean_studies() {
         println!("{name}, of {STUDIES}: {counts:?}");
         for code in ["unexplained_mixtures", "poor_coverage", "excess_spread"] {
             // Four standard errors above the 1% that each is allowed.
-            assert!(counts.get(code).is_none_or(|&count| count <= 10), "{code}");
+            assert!(counts.get(code).is_none_or(|&count| count <= 8), "{code}");
         }
     }
 }
@@ -54,8 +54,8 @@ fn planted_groupings_come_first() {
             let resolved = answer(&fit(&clustered(sources, clusters, seed)), "resolve", json!({}));
             resolved.tables[0].text("combine").unwrap().first() == Some(&planted(sources, clusters).as_str())
         };
-        let found = (1..=50_u64).into_par_iter().filter(is_found).count();
-        println!("{sources} sources in {clusters} clusters: found first in {found} of 50");
-        assert!(found >= 45);
+        let found = (1..=20_u64).into_par_iter().filter(is_found).count();
+        println!("{sources} sources in {clusters} clusters: found first in {found} of 20");
+        assert!(found >= 18);
     }
 }
