@@ -1,0 +1,42 @@
+//! A question whose caller wants one table of the answer.
+
+use serde_json::{Map, Value};
+
+use crate::answers::{fit_notes, fit_table};
+use crate::error::{Error, Result, suggest};
+use crate::files::load_tables;
+use crate::fit::Watcher;
+use crate::input::Tables;
+use crate::questions::{Subject, ask, question};
+use crate::table::Answer;
+
+/// As [`ask`], but it loads the tables that `options` name and `frames` lacks. The answer has the `wanted`
+/// table, perhaps among others, and a name that the question does not have is refused before any work.
+pub fn answer(
+    name: &str,
+    subject: Subject<'_>,
+    options: &Map<String, Value>,
+    frames: Tables,
+    wanted: Option<&str>,
+    watcher: Watcher<'_>,
+) -> Result<Answer> {
+    let question = question(name)?;
+    if let Some(wanted) = wanted.filter(|wanted| !question.tables.contains(wanted)) {
+        return Err(no_table(wanted, question.tables));
+    }
+    let is_plain_summary = name == "summary" && options.values().all(Value::is_null);
+    if let (true, Some(wanted), Subject::Fit(fit) | Subject::Fits(&[(_, fit)])) = (is_plain_summary, wanted, subject) {
+        return Ok(Answer { tables: vec![fit_table(fit, wanted)?], notes: fit_notes(fit) });
+    }
+    let answer = ask(name, subject, options, &load_tables(question.files(options)?, frames)?, watcher)?;
+    match wanted.filter(|wanted| answer.table(wanted).is_none()) {
+        Some(wanted) => {
+            Err(no_table(wanted, &answer.tables.iter().map(|table| table.name.as_str()).collect::<Vec<_>>()))
+        }
+        None => Ok(answer),
+    }
+}
+
+fn no_table(wanted: &str, names: &[&str]) -> Error {
+    Error::input("`table`", format!("this answer has no table `{wanted}`"), suggest(wanted, names))
+}
