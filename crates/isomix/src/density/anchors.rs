@@ -56,17 +56,17 @@ impl Frame {
         let entries = (0..counts.len()).flat_map(|target| (0..counts.len()).map(move |anchor| (target, anchor)));
         let weights = entries.map(|(t, a)| (t, a, inverse[(t, a)])).filter(|entry| entry.2.abs() > 1e-12).collect();
         // Group effects trade off against the anchors along ridges that are straight in logarithms.
-        let plain = plain || (!design.scales.is_empty() && crate::sampler::knob("BEND", 0.0) == 0.0);
+        let plain = plain || !design.scales.is_empty();
         let leverage = model.leverage(&model.inner_diet);
         let typical = leverage.norm_squared() / sources as f64;
         let knee = |count: f64, k: usize| {
             let information = count * 0.5 * (leverage.column(k).norm_squared() + typical);
-            (crate::sampler::knob("KNEE", 3.0) / information.sqrt()).clamp(1e-3, 1.0)
+            (3.0 / information.sqrt()).clamp(1e-3, 1.0)
         };
         let bend = |knee: f64| Bend { log_knee: libm::log(knee), unit: (0.1 / knee).max(1.0) };
         let bends = counts.iter().flat_map(|&count| (0..sources).map(move |k| bend(knee(count, k))));
         let shape = |&count: &f64| {
-            if plain { 4.0 } else { (crate::sampler::knob("SHAPE", 1.0) * (count * typical).sqrt()).clamp(4.0, 100.0) }
+            if plain { 4.0 } else { (count * typical).sqrt().clamp(4.0, 100.0) }
         };
         Self {
             sources,
@@ -283,8 +283,8 @@ impl<S: Simd> Anchors<S> {
         }
         for (anchor, (&total, &shape)) in self.totals.iter().zip(&self.frame.shapes).enumerate() {
             let by_total = shape / total - shape;
-            for i in anchor * sources..(anchor + 1) * sources {
-                gradient[i] = self.logs[i] + by_total * self.amounts[i].amount;
+            for (i, gradient) in gradient.iter_mut().enumerate().skip(anchor * sources).take(sources) {
+                *gradient = self.logs[i] + by_total * self.amounts[i].amount;
             }
         }
         for (((gradient, &x), amount), bend) in gradient.iter_mut().zip(x).zip(&self.amounts).zip(&self.frame.bends) {

@@ -1,6 +1,7 @@
 //! Where each parameter stands in the vector that a sampler moves.
 
 use super::anchors::Frame;
+use super::effects::REFERENCE_TAU;
 use crate::model::sources::MeanError;
 use crate::model::{Model, Noise};
 use crate::settings::Sampler;
@@ -25,6 +26,9 @@ pub struct Coordinates {
     /// The sources' SDs.
     pub spreads: usize,
     pub source_correlations: usize,
+    /// The coordinates that a search for modes must hold, with their values, because the joint density
+    /// peaks far from their posterior.
+    pub held: Vec<(usize, f64)>,
     pub dense: usize,
     pub size: usize,
 }
@@ -61,6 +65,13 @@ impl Coordinates {
         by_size.sort_by_key(|&block| sizes[block]);
         let order: Vec<usize> = [0, 1, 2, first_term].into_iter().chain(by_size).chain(3..first_term).collect();
         let (mut offsets, dense) = place(&sizes, &order, dense_limit);
+        let block = |block: usize, value: f64| (offsets[block]..).take(sizes[block]).map(move |index| (index, value));
+        let mut held: Vec<_> = block(1, libm::log(REFERENCE_TAU)).collect();
+        // With nearly as many effects as mixtures, the joint maximum explains each exactly and has no noise.
+        if !design.scales.is_empty() && 4 * free.len() > model.study.mixtures.len() {
+            let noise = if matches!(model.noise, Noise::Additive(_)) { -1.5 } else { 0.0 };
+            held.extend(block(2, noise).chain((4..first_term).flat_map(|index| block(index, 0.0))));
+        }
         let effects = free.into_iter().map(|effect| {
             let next = &mut offsets[first_term + term(effect)];
             (effect, std::mem::replace(next, *next + sources - 1))
@@ -68,6 +79,7 @@ impl Coordinates {
         Self {
             effects: effects.collect(),
             frame,
+            held,
             shares: sizes[0],
             tau: offsets[1],
             noise: offsets[2],

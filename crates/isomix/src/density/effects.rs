@@ -14,7 +14,11 @@ use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
 use crate::model::{Model, PositivePrior};
 
 /// The τ at which a group effect equals its coordinate.
-pub const REFERENCE_TAU: f64 = 0.6;
+pub(super) const REFERENCE_TAU: f64 = 0.6;
+
+/// Up to this information a level stays non-centred: its likelihood is then too far from Gaussian for
+/// its curvature at one point to say much.
+const WEAK_INFORMATION: f64 = 20.0;
 
 /// One effect's place and prior.
 #[derive(Debug, Clone, Copy)]
@@ -81,7 +85,7 @@ impl<S: Simd> Effects<S> {
         let prior = REFERENCE_TAU.powi(-2);
         for (effect, centring) in self.effects.iter().zip(self.centring.chunks_mut(self.width)) {
             for (i, centring) in centring.iter_mut().enumerate() {
-                let information = (precision(effect.offset + i) - prior).max(0.0);
+                let information = (precision(effect.offset + i) - prior - WEAK_INFORMATION).max(0.0);
                 *centring = Centring { information, unit: (information + prior).sqrt() };
             }
         }

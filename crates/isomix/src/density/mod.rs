@@ -26,21 +26,23 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 pub use coordinates::Coordinates;
-pub use effects::REFERENCE_TAU;
 
+use crate::input::limits::MAX_SOURCES;
 use crate::lanes::{Lanes, splat, zeros};
 use crate::model::{Model, Parameter};
 use slots::Slots;
 
-/// The most sources that a model can have.
-pub const MAX_SOURCES: usize = 128;
-
 /// Repeats an expression for the usual numbers of sources, so that its loops unroll and its arrays
-/// of `ROOM` values stay in registers.
+/// of `ROOM` values stay in registers. Development builds, and the x86-64 processors without AVX2,
+/// keep to one small number: the rest would only cost compile time.
 macro_rules! with_sources {
     ($count:expr, ($room:ident, $sources:ident) => $body:expr) => {
-        with_sources!(@each $count, $room, $sources, $body, [2 => 2, 3 => 3, 4 => 4, 5 => 5, 6 => 6, 7 => 7,
-            8..=16 => 16, _ => crate::density::MAX_SOURCES])
+        if const { cfg!(debug_assertions) || (cfg!(target_arch = "x86_64") && S::f64s::LEN < 4) } {
+            with_sources!(@each $count, $room, $sources, $body, [3 => 3, _ => crate::density::MAX_SOURCES])
+        } else {
+            with_sources!(@each $count, $room, $sources, $body, [2 => 2, 3 => 3, 4 => 4, 5 => 5, 6 => 6, 7 => 7,
+                8..=16 => 16, _ => crate::density::MAX_SOURCES])
+        }
     };
     (@each $count:expr, $room:ident, $sources:ident, $body:expr, [$($pattern:pat => $size:expr),+]) => {{
         let count: usize = $count;
@@ -56,7 +58,7 @@ macro_rules! with_sources {
 use with_sources;
 
 /// A run of cells is worth a thread of its own from about this many nanoseconds.
-const BLOCK_COST: f64 = 30_000.0;
+const BLOCK_COST: f64 = 15_000.0;
 
 /// Rough nanoseconds for the cells' part of one gradient. It steers choices that must not depend on
 /// a clock.
@@ -98,7 +100,7 @@ impl<'m, S: Simd> Density<'m, S> {
         let raw_cost: f64 = raw_sizes.map(|size| size * size * (size + 12.0)).sum();
         let cost = 60.0 + cells_cost(model) + raw_cost + 3.0 * slots.size as f64;
         // A dense metric costs about a fifth of a nanosecond for each entry.
-        let coordinates = Coordinates::new(model, ((10.0 * cost).sqrt() as usize).clamp(64, 200));
+        let coordinates = Coordinates::new(model, ((10.0 * cost).sqrt() as usize).clamp(64, 160));
         let sources = sources::Sources::new(simd, model, &coordinates, slots);
         let tables = tables::Tables::new(model, slots, sources.places);
         let mut inputs = zeros(simd, slots.size);
@@ -121,7 +123,7 @@ impl<'m, S: Simd> Density<'m, S> {
         }
     }
 
-    /// Centres each group effect as far as suits the precision of its coordinate at [`REFERENCE_TAU`].
+    /// Centres each group effect as far as suits the precision of its coordinate at the held τ.
     pub fn centre(&mut self, precision: impl Fn(usize) -> f64) {
         self.effects.centre(precision);
     }

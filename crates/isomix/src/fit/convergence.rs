@@ -12,6 +12,9 @@ pub const RHAT_LIMIT: f64 = 1.01;
 /// The bulk ESS that effects, τ, ξ, ω and the log density must reach.
 pub const PARAMETER_ESS: f64 = 400.0;
 
+/// More divergent trajectories than this fraction call for smaller steps, and for a warning if they remain.
+pub const TOLERATED_DIVERGENCES: f64 = 0.0025;
+
 /// Summaries of this many draws in all are worth the start of a thread pool.
 const PARALLEL_DRAWS: usize = 400_000;
 

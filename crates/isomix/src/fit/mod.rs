@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub use control::{Progress, Watcher, report, unwatched};
-pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT};
+pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
 pub use draws::{Draws, Run};
 
 use crate::diagnostics::Summary;

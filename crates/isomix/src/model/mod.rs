@@ -1,6 +1,7 @@
 //! The model of one study: its priors, its data pooled into cells, and its named parameters.
 
 pub(crate) mod cells;
+mod constraints;
 mod geometry;
 pub(crate) mod layout;
 mod options;
@@ -23,7 +24,7 @@ pub use values::Values;
 use crate::error::{Error, Result};
 use crate::formula::{Design, EffectKind};
 use crate::settings::ErrorStructure;
-use crate::study::Study;
+use crate::study::{Constraint, Study};
 use crate::table::Note;
 
 /// The model of a study that has at most one level of `by`.
@@ -43,6 +44,7 @@ pub struct Model {
     pub parameters: Vec<Parameter>,
     pub(crate) sources: Vec<sources::Source>,
     pub(crate) cells: cells::Cells,
+    pub(crate) constraints: Vec<Constraint>,
     /// A diet well inside the constraints.
     pub(crate) inner_diet: Vec<f64>,
 }
@@ -61,8 +63,14 @@ impl Model {
         let sources: Vec<_> =
             study.profiles.iter().map(|p| sources::Source::new(&study, p, &options, &scale)).collect();
         let covaries = options.error == ErrorStructure::Residual || sources.iter().any(|source| source.raw.is_some());
-        let inner_diet = prior::inner_diet(&study)
-            .ok_or_else(|| Error::input("constraints", "no diet meets them all", "Loosen or remove one of them."))?;
+        let constraints = constraints::for_all_levels(&study);
+        let inner_diet = constraints::inner_diet(study.sources.len(), &constraints).ok_or_else(|| {
+            Error::input(
+                "constraints",
+                "no one diet meets them at every level of the sources",
+                "Loosen or remove one of them.",
+            )
+        })?;
         let mut model = Self {
             noise: Noise::new(&study, options.error, &scale.sd),
             cells: cells::Cells::new(&study, &design, &scale, covaries),
@@ -72,6 +80,7 @@ impl Model {
             scale,
             options,
             sources,
+            constraints,
             inner_diet,
         };
         proper::check(&model)?;

@@ -16,19 +16,12 @@ impl PositivePrior {
 }
 
 impl Model {
-    /// Whether a diet meets the constraints.
-    pub fn allows(&self, shares: &[f64]) -> bool {
-        self.study.constraints.iter().all(|constraint| {
-            constraint.weights.iter().zip(shares).map(|(weight, share)| weight * share).sum::<f64>() <= constraint.bound
-        })
-    }
-
     /// `count` prior draws of the diet that has no effects. They are independent unless the
     /// constraints leave very little room; then they are a well-thinned Markov chain.
     pub fn prior_shares(&self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
         let mut current = self.inner_diet.clone();
         let mut next = || {
-            let tries = if self.study.constraints.is_empty() { 1 } else { 100 };
+            let tries = if self.constraints.is_empty() { 1 } else { 100 };
             match (0..tries).map(|_| self.unconstrained_shares(random)).find(|shares| self.allows(shares)) {
                 Some(shares) => current = shares,
                 None => (0..50 * current.len().pow(2)).for_each(|_| self.trade(&mut current, random)),
@@ -139,27 +132,4 @@ fn wishart(size: usize, df: f64, random: &mut Random) -> nalgebra::DMatrix<f64> 
         std::cmp::Ordering::Greater => random.normal(),
     });
     &factor * factor.transpose()
-}
-
-/// The diet that is farthest inside the simplex and the constraints.
-pub(super) fn inner_diet(study: &crate::Study) -> Option<Vec<f64>> {
-    use microlp::{ComparisonOp, OptimizationDirection, Problem};
-    let sources = study.sources.len();
-    if study.constraints.is_empty() {
-        return Some(vec![1.0 / sources as f64; sources]);
-    }
-    let mut problem = Problem::new(OptimizationDirection::Maximize);
-    let room = problem.add_var(1.0, (0.0, 1.0));
-    let shares: Vec<_> = (0..sources).map(|_| problem.add_var(0.0, (0.0, 1.0))).collect();
-    problem.add_constraint(shares.iter().map(|&share| (share, 1.0)).collect::<Vec<_>>(), ComparisonOp::Eq, 1.0);
-    for &share in &shares {
-        problem.add_constraint([(share, 1.0), (room, -1.0)], ComparisonOp::Ge, 0.0);
-    }
-    for constraint in &study.constraints {
-        let length = constraint.weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
-        let terms = shares.iter().copied().zip(constraint.weights.iter().copied()).chain([(room, length)]);
-        problem.add_constraint(terms.collect::<Vec<_>>(), ComparisonOp::Le, constraint.bound);
-    }
-    let solution = problem.solve().ok()?.into_solution().ok()?;
-    Some(shares.iter().map(|&share| solution[share]).collect())
 }

@@ -5,18 +5,21 @@ use fearless_simd::prelude::*;
 
 use super::chains::Chains;
 use super::kernel::Kernel;
-use super::knob;
+
 use super::record::Recorder;
 use super::tuning::Tuning;
 use crate::error::Result;
-use crate::fit::{Convergence, Draws, Quantity, Run, Watcher};
+use crate::fit::{Convergence, Draws, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
 use crate::lanes::{CHAINS, Mask, splat};
 use crate::model::Model;
 
-const MOST_RETUNES: usize = 3;
+const MOST_RETUNES: usize = 4;
 
-/// More divergent trajectories than this fraction call for smaller steps.
-const TOLERATED_DIVERGENCES: f64 = 0.003;
+/// The effective draws that the last window of warm-up must give, at the default `ess`.
+const WARM_UP_DRAWS: f64 = 50.0;
+
+/// Rough nanoseconds of sampling that vanish beside starting a program.
+const FREE_WORK: f64 = 8e5;
 
 /// The limit on each chain's iterations, for each effective draw that is asked for.
 const MOST_ITERATIONS: f64 = 200.0;
@@ -55,18 +58,19 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
     let mut kernel = Kernel::new(chains, watcher)?;
     let mut tuning = Tuning::new(coordinates.size);
-    let mut effective = knob("WARM", 1.0) * 50.0 * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
+    let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
     let mut retunes = 0;
+    tuning.warm_up(&mut kernel, effective)?;
     loop {
-        tuning.warm_up(&mut kernel, effective)?;
         let mut attempt = Attempt::new(&kernel, &tuning, retunes);
         match attempt.run(&mut kernel, &tuning)? {
             End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
-            End::Divergent => tuning.target = 1.0 - 0.45 * (1.0 - tuning.target),
+            End::Divergent => tuning.shorten_steps(),
             End::Slow => {
                 kernel.search_again();
                 tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
                 effective *= 2.0;
+                tuning.warm_up(&mut kernel, effective)?;
             }
         }
         tuning.iterations += attempt.iterations;
@@ -93,37 +97,26 @@ impl<S: Simd> Attempt<S> {
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
         let model = kernel.chains.density.model;
         let ess = model.study.settings.ess().max(400) as f64;
-        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS) * knob("WORK", 1.0);
+        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS);
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
         let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
         // Where draws cost next to nothing, more of them make the reported quantiles steadier.
-        let cheap = knob("CHEAP", 6e5) / (kernel.chains.density.cost * (tuning.steps + 2.0));
+        let cheap = FREE_WORK / (kernel.chains.density.cost * (tuning.steps + 2.0));
         let mut wanted = (1.6 * expected).max(cheap.min(2.0 * ess));
         loop {
             let before = (kernel.chains.density.evaluations, self.iterations);
-            self.extend(kernel, tuning, wanted as usize, longest)?;
+            let can_retune = self.run.retunes < MOST_RETUNES && (before.0 as f64) < 0.4 * most_gradients;
+            let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 * wanted } else { f64::INFINITY };
+            self.extend(kernel, tuning, (wanted as usize, longest), tolerated)?;
+            if self.run.divergences as f64 > tolerated {
+                return Ok(End::Divergent);
+            }
             let (convergence, whole) = self.check(model);
             let shortfall = convergence.shortfall();
             let done = self.iterations as f64;
             let gradients = kernel.chains.density.evaluations as f64;
             let each = (gradients - before.0 as f64) / (done - before.1 as f64);
             let limit = (MOST_ITERATIONS * ess).min(done + (most_gradients - gradients) / each);
-            if knob("DEBUG", 0.0) > 0.0 {
-                eprintln!(
-                    "round iters {} thin {} evals {} acc {:.2} div {} shortfall {:.2} {:?}",
-                    self.iterations,
-                    self.run.thinning,
-                    gradients,
-                    self.run.acceptance,
-                    self.run.divergences,
-                    shortfall,
-                    convergence.unsettled().first().map(|(q, s)| (q, s.rhat, s.ess_bulk as usize, s.ess_tail as usize))
-                );
-            }
-            let can_retune = self.run.retunes < MOST_RETUNES && gradients < 0.4 * most_gradients;
-            if can_retune && self.run.divergences as f64 > TOLERATED_DIVERGENCES * CHAINS as f64 * done {
-                return Ok(End::Divergent);
-            }
             if shortfall <= 1.0 || limit < 1.1 * done {
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
             }
@@ -134,14 +127,21 @@ impl<S: Simd> Attempt<S> {
         }
     }
 
-    /// Runs until each chain has made about `iterations`, keeping at most `longest` draws of it.
-    fn extend(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning, iterations: usize, longest: usize) -> Result<()> {
+    /// Runs until each chain has made about `iterations`, keeping at most `longest` draws of it, or
+    /// until there are more divergences than are `tolerated`.
+    fn extend(
+        &mut self,
+        kernel: &mut Kernel<'_, S>,
+        tuning: &Tuning,
+        (iterations, longest): (usize, usize),
+        tolerated: f64,
+    ) -> Result<()> {
         let simd = kernel.chains.density.simd;
         let stride = iterations.div_ceil(self.run.thinning * longest).max(1);
         self.run.thinning *= stride;
         let length = iterations.div_ceil(self.run.thinning).max(self.recorder.filled / stride + 1).next_multiple_of(10);
         self.recorder.resize(stride, length);
-        while self.recorder.filled < length {
+        while self.recorder.filled < length && self.run.divergences as f64 <= tolerated {
             let (mut energy, mut all_steps, mut diverged) = (splat(simd, 0.0), 0, Mask::splat(simd, false));
             for _ in 0..self.run.thinning {
                 let steps = tuning.draw_steps(&mut kernel.chains.random);

@@ -1,7 +1,6 @@
 //! L-BFGS from four starts at once.
 //!
-//! It climbs the log density plus a barrier at the walls, with every τ held where it is: a
-//! hierarchical model's joint maximum says little about its posterior.
+//! It climbs the log density plus a barrier at the walls, leaving the held coordinates alone.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -21,7 +20,9 @@ pub fn evaluate<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
     let Chains { density, walls, trial, .. } = chains;
     trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, true);
     trial.value += walls.barrier(simd, density.shares(), &mut trial.gradient);
-    trial.gradient[density.coordinates.tau..][..density.model.design.scales.len()].fill(splat(simd, 0.0));
+    for &(index, _) in &density.coordinates.held {
+        trial.gradient[index] = splat(simd, 0.0);
+    }
 }
 
 /// One step and the fall in the gradient over it.
@@ -37,6 +38,9 @@ struct Pair<S: Simd> {
 #[simd]
 pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
     let (size, zero) = (chains.current.x.len(), splat(simd, 0.0));
+    for &(index, value) in &chains.density.coordinates.held {
+        chains.trial.x[index] = splat(simd, value);
+    }
     evaluate(simd, chains);
     chains.current.clone_from(&chains.trial);
     let mut pairs: Vec<Pair<S>> = Vec::with_capacity(MEMORY);
@@ -67,8 +71,8 @@ pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
             weight: zero,
             coefficient: zero,
         });
-        for i in 0..size {
-            pair.step[i] = better.select(direction[i] * taken, zero);
+        for (i, &direction) in direction.iter().enumerate() {
+            pair.step[i] = better.select(direction * taken, zero);
             pair.fall[i] = better.select(chains.current.gradient[i] - chains.trial.gradient[i], zero);
         }
         let product = dot(&pair.step, &pair.fall);

@@ -13,6 +13,9 @@ use crate::lanes::{Lanes, Mask, add_scaled, dot, exp, splat, zeros};
 /// An error in the energy beyond this is a divergence.
 const DIVERGENT_ERROR: f64 = 1000.0;
 
+/// The fraction of trajectories with much smaller steps, which free a chain from a tight corner.
+const CAUTIOUS: f64 = 0.06;
+
 /// How one trajectory of each chain went.
 #[derive(Clone, Copy)]
 pub struct Outcome<S: Simd> {
@@ -25,7 +28,7 @@ pub struct Outcome<S: Simd> {
 pub struct Hamiltonian<S: Simd> {
     pub metric: Metric,
     reflector: Reflector<S>,
-    jit: f64,
+
     /// For the coordinates that are not dense, in units of their SDs.
     momentum: Vec<Lanes<S>>,
     /// Of the dense coordinates.
@@ -44,7 +47,6 @@ impl<S: Simd> Hamiltonian<S> {
         let (dense, rest) = (shape.root.nrows(), shape.sds.len());
         let metric = Metric::new(shape);
         Self {
-            jit: super::knob("JIT", 0.06),
             reflector: Reflector::new(simd, walls, &metric),
             metric,
             momentum: zeros(simd, dense + rest),
@@ -62,11 +64,10 @@ impl<S: Simd> Hamiltonian<S> {
         steps: usize,
         mut trail: Option<&mut Trail<S>>,
     ) -> Outcome<S> {
-        // Now and then a chain takes much smaller steps, which frees it from a tight corner.
         let mut step = splat(simd, 0.0);
         step.fill_with(|| {
             let u = chains.random.uniform();
-            size * if u < self.jit { 0.04 + u / self.jit * 0.7 } else { 0.85 + 0.3 * u }
+            size * if u < CAUTIOUS { 0.04 + 0.7 * u / CAUTIOUS } else { 0.85 + 0.3 * u }
         });
         let before = self.refresh(simd, chains) - chains.current.value;
         chains.trial.x.copy_from_slice(&chains.current.x);

@@ -35,7 +35,7 @@ impl<S: Simd> Jumps<S> {
     /// The evaluations in one [`Self::attempt`] after a trajectory of `steps` steps: enough for each
     /// pair of modes, unless that would cost much beside the trajectory.
     pub fn attempts(&self, steps: usize) -> usize {
-        (self.landings.len() * self.landings.len().saturating_sub(1)).min(1 + steps / super::knob("JS", 5.0) as usize)
+        (self.landings.len() * self.landings.len().saturating_sub(1)).min(1 + steps / 5)
     }
 
     /// Picks two modes blindly, and proposes the point that stands to the second as the chain's

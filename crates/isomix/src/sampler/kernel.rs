@@ -34,16 +34,6 @@ impl<'m, S: Simd> Kernel<'m, S> {
         let modes = modes::distinguish(&mut chains, &mut peaks);
         chains.density.centre(|coordinate| modes[0].precision(coordinate));
         modes::start(&mut chains, &modes);
-        if super::knob("DEBUG", 0.0) > 0.0 {
-            eprintln!(
-                "dim {} dense {} cost {:.0} search evals {} modes {:.1?}",
-                chains.current.x.len(),
-                chains.density.coordinates.dense,
-                chains.density.cost,
-                chains.density.evaluations,
-                modes.iter().map(|m| m.log_mass - modes[0].log_mass).collect::<Vec<_>>()
-            );
-        }
         Ok(Self {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),

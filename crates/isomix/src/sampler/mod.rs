@@ -26,14 +26,6 @@ use crate::model::Model;
 use crate::random::Random;
 use crate::settings::Sampler;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let knobs = KNOBS.get_or_init(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("IM_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    knobs.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}
-
 /// Samples the posterior of `model`.
 pub(crate) fn sample(model: &Model, random: Random, watcher: Watcher<'_>) -> Result<(Draws, Run, Convergence)> {
     let run = || with_lanes!(simd => sample_with(simd, model, random, watcher));

@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use super::chains::Chains;
 use super::climb;
 use super::metric::{Shape, eigen, scale_columns, times_transpose};
-use crate::density::REFERENCE_TAU;
+
 use crate::error::{Error, Result};
 use crate::fit::{Watcher, report};
 use crate::lanes::{CHAINS, Lanes, splat};
@@ -14,8 +14,8 @@ use crate::lanes::{CHAINS, Lanes, splat};
 /// Coordinates are scaled so that none is much wider than 1; no precision is taken as less than this.
 const LEAST_PRECISION: f64 = 0.25;
 
-/// The precision that each τ's coordinate is given until draws show better.
-const TAU_PRECISION: f64 = 10.0;
+/// The precision that a held coordinate is given until draws show better.
+const HELD_PRECISION: f64 = 25.0;
 
 /// A mode whose approximate mass is this many nats below the largest is ignored.
 const NEGLIGIBLE: f64 = 10.0;
@@ -55,11 +55,9 @@ pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Resu
     Ok(peaks)
 }
 
-/// Climbs from the trial position, with every τ at its reference.
+/// Climbs from the trial position.
 pub fn climb_from_trial<S: Simd>(chains: &mut Chains<'_, S>) -> Vec<Peak> {
-    let (simd, scales) = (chains.density.simd, chains.density.model.design.scales.len());
-    chains.trial.x[chains.density.coordinates.tau..][..scales].fill(splat(simd, libm::log(REFERENCE_TAU)));
-    climb::climb(simd, chains);
+    climb::climb(chains.density.simd, chains);
     let peak = |chain: usize| Peak {
         x: chains.current.x.iter().map(|x| x[chain]).collect(),
         value: chains.current.value[chain],
@@ -102,7 +100,7 @@ fn is_parted<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak, mode: &Mode) -> b
     let along = Lanes::simd_from(chains.density.simd, [0.12, 0.3, 0.5, 0.75]);
     let way: Vec<_> = mode.centre.iter().zip(&peak.x).map(|(to, from)| along * (to - from)).collect();
     place(chains, &peak.x, &way, 1.0);
-    chains.trial.value.simd_gt(peak.value - super::knob("DIP", 1.0)).any_false()
+    chains.trial.value.simd_gt(peak.value - 1.0).any_false()
 }
 
 impl Mode {
@@ -123,15 +121,11 @@ impl Mode {
         (&self.shape.inverse_root * offset).norm()
     }
 
-    /// A compromise between one coordinate's precision given the others and its marginal precision.
+    /// The geometric mean of one coordinate's precision given the others and its marginal precision.
     pub fn precision(&self, i: usize) -> f64 {
         match i.checked_sub(self.shape.root.nrows()) {
             Some(rest) => self.shape.sds[rest].powi(-2),
-            None => {
-                let w = crate::sampler::knob("CW", 0.5);
-                self.shape.inverse_root.column(i).norm_squared().powf(w)
-                    / self.shape.root.column(i).norm_squared().powf(1.0 - w)
-            }
+            None => self.shape.inverse_root.column(i).norm() / self.shape.root.column(i).norm(),
         }
     }
 }
@@ -155,10 +149,10 @@ fn curvature<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64]) -> (DMatrix<f64>, V
         columns.for_each(|column| (0..dense).for_each(|row| precision[(row, column)] = change[row][column - first]));
     }
     precision = (&precision + precision.transpose()) / 2.0;
-    for tau in (coordinates.tau..).take(chains.density.model.design.scales.len()) {
-        precision.row_mut(tau).fill(0.0);
-        precision.column_mut(tau).fill(0.0);
-        precision[(tau, tau)] = TAU_PRECISION;
+    for &(held, _) in coordinates.held.iter().filter(|(held, _)| *held < dense) {
+        precision.row_mut(held).fill(0.0);
+        precision.column_mut(held).fill(0.0);
+        precision[(held, held)] = HELD_PRECISION;
     }
     let mut rest = vec![0.0; x.len() - dense];
     direction.fill(zero);

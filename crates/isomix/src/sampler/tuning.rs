@@ -4,17 +4,20 @@ use fearless_simd::prelude::*;
 
 use super::hamiltonian::{Hamiltonian, Outcome};
 use super::kernel::Kernel;
-use super::knob;
+
 use super::window::{MARKS, Window};
 use crate::error::Result;
 use crate::lanes::CHAINS;
 use crate::random::Random;
 
 const MOST_STEPS: f64 = 4096.0;
-const MOST_WINDOWS: usize = 9;
+const MOST_WINDOWS: usize = 10;
 
 /// What an iteration costs besides its steps, in steps.
 const OVERHEAD: f64 = 3.0;
+
+/// How many further rejections a divergence counts as, so that warm-up leaves few.
+const DIVERGENCE_WEIGHT: f64 = 4.0;
 
 /// How trajectories are run.
 #[derive(Debug, Clone, Copy)]
@@ -33,13 +36,7 @@ pub struct Tuning {
 impl Tuning {
     /// A first guess for `size` coordinates.
     pub fn new(size: usize) -> Self {
-        Self {
-            step: 0.7 / (size as f64).sqrt().sqrt(),
-            steps: 5.0,
-            efficiency: 0.0,
-            target: knob("TARGET", 0.8),
-            iterations: 0,
-        }
+        Self { step: 0.7 / (size as f64).sqrt().sqrt(), steps: 5.0, efficiency: 0.0, target: 0.8, iterations: 0 }
     }
 
     /// The steps of one trajectory. They vary, so that no period of the dynamics can be hit.
@@ -48,19 +45,29 @@ impl Tuning {
         (self.steps * (0.25 + 0.75 * random.uniform())) as usize + 1
     }
 
+    /// Makes the steps smaller, and the trajectories as long as they were.
+    pub fn shorten_steps(&mut self) {
+        self.step /= 1.4;
+        self.steps = (self.steps * 1.4).min(MOST_STEPS);
+        self.target = 1.0 - 0.5 * (1.0 - self.target);
+    }
+
     /// Runs ever longer windows until one has given `effective` draws and trajectories are long enough.
     pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64) -> Result<()> {
         let leeway = leeway(kernel);
         self.window(kernel, 16, self.steps)?;
         let (mut length, mut reach) = (24.0, 1.5 * self.steps);
         for round in 0..MOST_WINDOWS {
+            let before = self.step;
             let window = self.window(kernel, length as usize, reach)?;
             let long_enough = self.choose_steps(kernel, &window, &leeway);
             let draws = length * CHAINS as f64;
             let walled = !kernel.chains.walls.all.is_empty() || !kernel.trades.sparse.is_empty();
             let shape = window.shape(&kernel.hamiltonian.metric.shape, draws * self.efficiency.sqrt().min(1.0), walled);
             kernel.hamiltonian = Hamiltonian::new(kernel.chains.density.simd, shape, &kernel.chains.walls);
-            let growth = if long_enough { 1.3 } else { (0.5 / self.efficiency).sqrt().clamp(1.5, 4.0) };
+            // While a better metric still lets the steps grow, more of them would be wasted.
+            let wanted = (0.5 / self.efficiency).sqrt().min(3.0) * (before / self.step).min(1.0);
+            let growth = if long_enough { 1.3 } else { wanted.max(1.5) };
             reach = (self.steps * growth).clamp(3.0, MOST_STEPS);
             if round > 0
                 && draws * self.efficiency >= effective
@@ -95,10 +102,10 @@ impl Tuning {
         Ok(window)
     }
 
-    /// How much better than the target an iteration went. A divergence counts as several rejections.
+    /// How much better than the target an iteration went.
     fn surplus<S: Simd>(&self, outcome: &Outcome<S>) -> f64 {
         let divergences = f64::from(outcome.diverged.to_bitmask().count_ones());
-        ((outcome.acceptance.iter().sum::<f64>() - knob("PEN", 4.0) * divergences) / CHAINS as f64 - self.target)
+        ((outcome.acceptance.iter().sum::<f64>() - DIVERGENCE_WEIGHT * divergences) / CHAINS as f64 - self.target)
             .max(-1.0)
     }
 
@@ -109,20 +116,9 @@ impl Tuning {
         let score =
             |mark: usize| efficiencies[mark].0 / (efficiencies[mark].1 + OVERHEAD + kernel.trades.attempts() as f64);
         // The scores are noisy and blind to what is slow but small, so a near tie goes to the longer.
-        let good = knob("TIE", 0.85) * (0..MARKS).map(score).fold(0.0, f64::max);
+        let good = 0.85 * (0..MARKS).map(score).fold(0.0, f64::max);
         let best = (0..MARKS).rfind(|&mark| score(mark) >= good).unwrap_or(MARKS - 1);
         (self.steps, self.efficiency) = (window.trail.marks[best] as f64, efficiencies[best].0.max(1e-6));
-        if knob("DEBUG", 0.0) > 0.0 {
-            eprintln!(
-                "  iters {} evals {} step {:.4} reach {} steps {} eff {:.3}",
-                self.iterations,
-                kernel.chains.density.evaluations,
-                self.step,
-                window.trail.marks[MARKS - 1],
-                self.steps,
-                self.efficiency
-            );
-        }
         window.trail.marks[best] < window.trail.marks[MARKS - 1]
     }
 }
@@ -130,8 +126,8 @@ impl Tuning {
 /// By coordinate, how much slower than the shares it may mix under the stopping rule.
 fn leeway<S: Simd>(kernel: &Kernel<'_, S>) -> Vec<f64> {
     let (coordinates, model) = (&kernel.chains.density.coordinates, kernel.chains.density.model);
-    let mut leeway = vec![knob("LEEWAY", 2.0); coordinates.size];
+    let mut leeway = vec![2.0; coordinates.size];
     coordinates.effects.iter().for_each(|&(_, offset)| leeway[offset..][..model.study.sources.len() - 1].fill(1.0));
-    leeway[..coordinates.dense].fill(knob("DL", 1.0));
+    leeway[..coordinates.dense].fill(1.0);
     leeway
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::density::{Density, MAX_SOURCES};
+use crate::density::Density;
 use crate::lanes::{Lanes, Mask, add_scaled, dot, ln, splat};
 use crate::study::Constraint;
 
@@ -17,15 +17,15 @@ pub struct Walls {
 
 impl Walls {
     pub fn new<S: Simd>(density: &Density<'_, S>) -> Self {
-        let (study, linear) = (&density.model.study, density.coordinates.linear());
-        let sources = study.sources.len();
-        debug_assert!(sources <= MAX_SOURCES);
+        let (model, linear) = (density.model, density.coordinates.linear());
+        let sources = model.study.sources.len();
+
         let positive = |k: usize| {
             let weights = (0..sources).map(|other| -f64::from(other == k)).collect();
             Constraint { text: String::new(), weights, bound: 0.0 }
         };
         let simplex = (0..if linear { sources } else { 0 }).map(positive);
-        Self { linear, all: simplex.chain(study.constraints.iter().cloned()).collect() }
+        Self { linear, all: simplex.chain(model.constraints.iter().cloned()).collect() }
     }
 
     /// How far the shares are inside wall `index`.

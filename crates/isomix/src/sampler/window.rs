@@ -144,7 +144,7 @@ impl<S: Simd> Window<S> {
             };
             let moving = (0..variances.len()).filter(|&i| variances[i] > 0.05 || i >= self.dense || !sparse);
             let steps = self.trail.marks[marks.clone()].iter().sum::<usize>() as f64 / count;
-            (moving.map(efficiency).fold(super::knob("CAP", 1.0), f64::min), steps)
+            (moving.map(efficiency).fold(1.0, f64::min), steps)
         })
     }
 
@@ -153,9 +153,9 @@ impl<S: Simd> Window<S> {
     /// little `effective` draws can say. Gradients do not show walls, so when the posterior is
     /// `walled` the shape is never wider than the draws.
     pub fn shape(&self, old: &Shape, effective: f64, walled: bool) -> Shape {
-        let prior = 3.0 + super::knob("KAPPA", 0.25) * self.dense as f64;
+        let prior = 3.0 + 0.25 * self.dense as f64;
         let doubt = prior / (prior + effective);
-        let narrowing = |ratio: f64| ratio.max(if walled { 1.0 } else { 1e-4 }).powf(super::knob("POW", 0.25));
+        let narrowing = |ratio: f64| ratio.max(if walled { 1.0 } else { 1e-4 }).sqrt().sqrt();
         let spread = covariance(self.columns(&self.positions), doubt);
         let steepness = covariance(times(&old.root.transpose(), &self.columns(&self.gradients)), doubt);
         let Some(factor) = spread.cholesky().map(|factor| factor.unpack()) else { return old.clone() };

@@ -101,3 +101,14 @@ fn an_absent_sources_share_is_exactly_zero() {
     assert!(shares[0].iter().zip(&shares[2]).all(|(a, b)| (a + b - 1.0).abs() < 1e-12));
     assert!(share(&part, "Region=r0", "S1").mean > 0.0);
 }
+
+#[test]
+fn constraints_bind_the_shares_of_a_level_that_lacks_a_source() {
+    let settings = json!({ "absent": { "S1": ["r2"] }, "constraints": ["S0 <= 0.4"] });
+    let mut study =
+        Recipe { by_region: true, diet: Some(vec![0.6, 0.3, 0.1]), settings, ..Recipe::default() }.simulate();
+    study.sources.retain(|row| row[..2] != ["S1", "r2"]);
+    let part = part(study.study());
+    assert!(part.model.design.groups.iter().any(|group| !group.present[1]));
+    assert!(part.model.design.groups.iter().all(|group| part.shares(group)[0].iter().all(|&share| share <= 0.4)));
+}
