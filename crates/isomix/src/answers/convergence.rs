@@ -4,7 +4,7 @@ use super::FitGroup;
 use super::parameters::variance_shares;
 use super::summary::summarise_parts;
 use crate::diagnostics::Summary;
-use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT};
+use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
 use crate::input::count;
 use crate::input::limits::thousands;
 use crate::settings::Sampler;
@@ -15,9 +15,6 @@ const MOST_NAMED: usize = 5;
 
 /// Above this R-hat the chains are in different places, and not just short.
 const CHAINS_APART: f64 = 1.1;
-
-/// A smaller fraction of divergent trajectories is mentioned, but is no reason for doubt.
-const FEW_DIVERGENCES: f64 = 0.001;
 
 /// Where the variation lies, the Metropolis acceptance, any divergences, and last the line on convergence.
 pub fn convergence_notes(fit: &Fit) -> Vec<Note> {
@@ -57,7 +54,7 @@ fn divergences(fit: &Fit) -> Option<Note> {
         count(worst.run.divergences, "sampler step"),
         readable(100.0 * fraction(worst))
     );
-    Some(if fraction(worst) <= FEW_DIVERGENCES {
+    Some(if fraction(worst) <= TOLERATED_DIVERGENCES {
         Note::new(NoteKind::Finding, "divergences", format!("{found}; so few rarely matter."))
     } else {
         let advice = "so a narrow part of the posterior may be missed. Check that another `seed` gives the same result; \

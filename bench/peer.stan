@@ -1,0 +1,83 @@
+// isomix's default model for known and summarised sources, tuned for Stan: mixtures are pooled into
+// cells, every step is a matrix operation, and source means and group effects are non-centred.
+data {
+  int<lower=2> sources;
+  int<lower=1> tracers;
+  int<lower=1> cells;
+  vector[cells] count;
+  matrix[cells, tracers] cell_mean;
+  matrix[cells, tracers] cell_squares;
+
+  matrix[sources - 1, sources] basis;           // orthonormal rows that sum to zero
+  int<lower=0> columns;
+  matrix[cells, columns] design;
+  int<lower=0> factors;
+  int<lower=0> levels;
+  array[factors, cells] int level_of;
+  array[levels] int factor_of;
+
+  matrix[sources, tracers] source_mean;
+  matrix[sources, tracers] source_sd;
+  real<lower=0> samples;                        // of each source; 0 when the sources are known
+  row_vector[tracers] discrimination_sd;
+  row_vector[tracers] residual_sd;              // zeros for the multiplicative error
+}
+transformed data {
+  int estimated = samples > 0;
+  int shifted = max(discrimination_sd) > 0;
+  int multiplied = max(residual_sd) == 0;
+  matrix[sources, tracers] source_variance = square(source_sd);
+  matrix[sources, tracers] standard_error = source_sd / sqrt(fmax(samples, 1));
+  matrix[cells, tracers] residual_variance = rep_matrix(square(residual_sd), cells);
+  vector[sources] ones = rep_vector(1, sources);
+}
+parameters {
+  simplex[sources] typical;
+  matrix[columns, sources - 1] fixed;
+  matrix[levels, sources - 1] standard_effect;
+  vector<lower=0>[factors] tau;
+  matrix[estimated * sources, tracers] standard_mean;
+  matrix[estimated * sources, tracers] log_sd_ratio;
+  row_vector[shifted * tracers] standard_shift;
+  vector[multiplied * tracers] log_xi;
+}
+model {
+  matrix[cells, sources] shares = rep_matrix(typical', cells);
+  if (columns + factors > 0) {
+    matrix[cells, sources] growth = columns > 0 ? design * (fixed * basis) : rep_matrix(0, cells, sources);
+    if (factors > 0) {
+      matrix[levels, sources] effect = diag_pre_multiply(tau[factor_of], standard_effect) * basis;
+      for (f in 1:factors) growth += effect[level_of[f]];
+      to_vector(standard_effect) ~ std_normal();
+      tau ~ student_t(3, 0, 1);
+    }
+    shares = shares .* exp(growth);
+    shares = diag_pre_multiply(inv(shares * ones), shares);
+    to_vector(fixed) ~ std_normal();
+  }
+
+  matrix[cells, tracers] residual;
+  matrix[cells, tracers] spread;
+  if (estimated) {
+    matrix[sources, tracers] ratio = exp(log_sd_ratio);
+    matrix[sources, tracers] squared_ratio = square(ratio);
+    residual = cell_mean - shares * (source_mean + standard_error .* ratio .* standard_mean);
+    spread = square(shares) * (source_variance .* squared_ratio);
+    to_vector(standard_mean) ~ std_normal();
+    target += -(samples - 1) * (sum(log_sd_ratio) + 0.5 * sum(inv(squared_ratio)));
+  } else {
+    residual = cell_mean - shares * source_mean;
+    spread = square(shares) * source_variance;
+  }
+  if (shifted) {
+    residual -= rep_matrix(discrimination_sd .* standard_shift, cells);
+    standard_shift ~ std_normal();
+  }
+  if (multiplied) {
+    spread = diag_post_multiply(spread, exp(log_xi));
+    log_xi ~ normal(0, 1.5);
+  } else {
+    spread += residual_variance;
+  }
+  target += -0.5 * (sum(count' * log(spread)) + sum((cell_squares + diag_pre_multiply(count, square(residual))) ./ spread));
+}
