@@ -120,7 +120,7 @@ fn metropolis_has_the_tutorials_acceptance_and_the_same_posterior() {
 /// Weighs prior draws by the row-by-row likelihood.
 fn importance(model: &Model, parameters: &[Parameter]) -> Weighted {
     let (mut random, mut moments, mut sums) = (Random::new(7, 0), Moments::new(model), Weighted::default());
-    for p0 in model.prior_shares(150_000, &mut random) {
+    for p0 in model.prior_shares(600_000, &mut random) {
         let values = model.prior_values(p0, &mut random);
         let row = |row| {
             moments.set(model, &values, row, &model.row_shares(&values, row));
