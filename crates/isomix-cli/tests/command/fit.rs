@@ -11,7 +11,8 @@ fn results_go_to_standard_output_and_notes_to_standard_error() {
     let Outcome { out, err, .. } = desk.succeed("fit study/analysis.toml");
     assert!(out.starts_with("group ") && out.contains("\nSeason=winter  Lemming") && out.contains("\nparameters:\n"));
     assert!(err.starts_with("36 mixtures with 2 tracers: d13C, d15N.\n"));
-    assert!(err.lines().last().unwrap().starts_with("Converged: R-hat at most 1.0"));
+    assert!(err.contains("\nConverged: R-hat at most 1.0"));
+    assert!(err.lines().last().unwrap().contains("they do resolve Lemming+Goose"));
     assert_eq!((desk.path("").read_dir().unwrap().count(), desk.path("study").read_dir().unwrap().count()), (1, 4));
 }
 

@@ -77,7 +77,7 @@ fn bad_names_and_bad_fits_exit_2_with_the_cause() {
         ("predict fit --newdata none.csv", "no such file"),
         ("resolve fit --table share", "Did you mean `shares`?"),
         ("compare fit fewer", "different data"),
-        ("resolve cut", "damaged"),
+        ("resolve cut", "cut short"),
         ("diagnose newer", "newer isomix"),
     ];
     for (command, cause) in refusals {

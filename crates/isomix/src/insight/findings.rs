@@ -33,15 +33,17 @@ pub fn findings(fit: &Fit) -> Vec<Note> {
     notes
 }
 
-/// Looks at every mixture with a few draws, and at the suspicious ones as `diagnose` does.
+/// Looks at every mixture with a few draws, at the suspicious ones with more, and last as `diagnose` does.
 fn screen(fit: &Fit, part: &Part) -> Vec<Surprise> {
     let glance = Thinned::new(part, (1000 / fit.study.mixtures.len()).clamp(8, 32));
     let mut surprises = glance.surprises(&glance.rows(), &unwatched).unwrap_or_default();
-    let suspicious = |&row: &usize| surprises[row].probability < 10.0 * unexplained_limit(fit);
-    let suspects: Vec<usize> = (0..surprises.len()).filter(suspicious).collect();
-    if !suspects.is_empty() {
-        let closer = Thinned::new(part, check_draws(fit)).surprises(&suspects, &unwatched).unwrap_or_default();
-        suspects.into_iter().zip(closer).for_each(|(row, surprise)| surprises[row] = surprise);
+    let mut suspects = glance.rows();
+    for (margin, draws) in [(10.0, 100), (4.0, check_draws(fit))] {
+        suspects.retain(|&row| surprises[row].probability < margin * unexplained_limit(fit));
+        if !suspects.is_empty() {
+            let closer = Thinned::new(part, draws).surprises(&suspects, &unwatched).unwrap_or_default();
+            suspects.iter().zip(closer).for_each(|(&row, surprise)| surprises[row] = surprise);
+        }
     }
     surprises
 }
