@@ -10,6 +10,9 @@ use crate::fit::Fit;
 use crate::input::{Names, fold};
 use crate::table::Table;
 
+/// A label's columns and values.
+type Levels<'a> = [(&'a str, &'a str)];
+
 /// The groups with these labels, or all when there are none. A column stands for its levels, and a
 /// level that only one column has stands for its group.
 pub(super) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup<'a>>> {
@@ -23,7 +26,7 @@ pub(super) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
     let mut chosen = IndexSet::new();
     for label in labels {
         let wanted = fold(&label.replace('`', ""));
-        let matching = |test: &dyn Fn(&[(&str, &str)]) -> bool| -> Vec<usize> {
+        let matching = |test: &dyn Fn(&Levels<'_>) -> bool| -> Vec<usize> {
             (0..all.len()).filter(|&index| test(&values[index])).collect()
         };
         let levels = || {
