@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use nalgebra::DMatrix;
 
 use super::batch::Batch;
-use super::hull::Hull;
+use super::hull::{Hull, dot};
 use crate::model::spread;
 use crate::settings::DiscriminationError;
 use crate::study::{Profile, ProfileData, Study};
 
 /// No mixture is taken to be more precise than this fraction of the sources' range.
 const PRECISION: f64 = 0.002;
+
+/// A squared distance in SDs that is only rounding: the mixture is on an edge.
+const ROUNDING: f64 = 1e-12;
 
 /// One source in one tracer.
 #[derive(Debug, Clone, Copy)]
@@ -183,16 +186,20 @@ impl Space {
         let around: Vec<Blend> =
             (0..mixture.len()).map(|j| Blend { mean: mixture[j], ..self.blend(&shares, j) }).collect();
         hull.set(self.len(), &axes, |k, j| self.pull(k, j, around[j]) / sds[j]);
+        let inside = |shares| Nearest { shares, gaps: vec![0.0; mixture.len()], distance: 0.0, chance: 1.0 };
         let outside;
         (outside, shares) = hull.nearest();
         if outside == 0.0 {
-            return Nearest { shares, gaps: vec![0.0; mixture.len()], distance: 0.0, chance: 1.0 };
+            return inside(shares);
         }
         // The true diet may be anywhere between the middle and this edge, so the larger SD counts.
         sds.iter_mut().enumerate().for_each(|(j, even)| *even = even.max(sd(&shares, j)));
         self.refine(hull, mixture, &sds, &mut shares);
         let gaps = self.gaps(mixture, &sds, &shares);
-        let squared = super::hull::dot(&gaps, &gaps);
+        let squared = dot(&gaps, &gaps);
+        if squared < ROUNDING {
+            return inside(shares);
+        }
         let edge = shares.iter().filter(|&&share| share > 1e-3).count().saturating_sub(1);
         let df = axes.len().saturating_sub(edge).max(1) as f64;
         let redundancy = self.redundancy.min(df);

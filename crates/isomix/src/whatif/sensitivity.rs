@@ -10,7 +10,7 @@ use super::variants::{KINDS, Variant, variants};
 use crate::answers::{FitGroup, group_table, groups};
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result, list};
-use crate::fit::{Fit, Watcher, models};
+use crate::fit::{Fit, Watcher};
 use crate::geometry;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind, Table};
@@ -66,7 +66,9 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
     let variants = variants(&fit.study, options)?;
     let attempt = |index: usize, watcher: Watcher<'_>| match refit(fit, &variants[index], watcher) {
         Err(Error::Input(problems)) => {
-            let text = format!("Could not fit `{}`: {}.", variants[index].name(&fit.study), problems[0].found);
+            let (name, problem) = (variants[index].name(&fit.study), &problems[0]);
+            let place = if problem.place.is_empty() { String::new() } else { format!(" ({})", problem.place) };
+            let text = format!("Could not fit `{name}`{place}: {}.", problem.found);
             Ok(Err(Note::new(NoteKind::Understood, "change_skipped", text)))
         }
         other => other.map(Ok),
@@ -89,8 +91,8 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
 
 fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Refit<'a>> {
     let study = variant.apply(&fit.study);
-    if matches!(variant, Variant::WithoutSource(_)) {
-        check_room(&study)?;
+    if study.source_levels.iter().any(|level| level.profiles.iter().all(Option::is_none)) {
+        return Err(Error::input("", "some level would have no source", ""));
     }
     let outside = !geometry::warnings(&study).is_empty();
     let changed = Fit::new(study, watcher)?;
@@ -105,29 +107,6 @@ fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Re
         }
     }
     Ok(Refit { kind: variant.kind(), name: variant.name(&fit.study), moves, converged: changed.converged(), outside })
-}
-
-/// With a source gone, each level must still have one, and the constraints must still leave the diet room.
-fn check_room(study: &Study) -> Result<()> {
-    let menus = || study.source_levels.iter().map(|level| &level.profiles);
-    let found = if menus().any(|profiles| profiles.iter().all(Option::is_none)) {
-        "some level would have no source"
-    } else if study.constraints.is_empty() {
-        return Ok(());
-    } else if menus().flatten().any(Option::is_none) {
-        "the constraints may not hold where another source is absent"
-    } else if has_room(study, &models(study)?[0].inner_diet) {
-        return Ok(());
-    } else {
-        "the constraints would leave no room"
-    };
-    Err(Error::input("", found, ""))
-}
-
-fn has_room(study: &Study, diet: &[f64]) -> bool {
-    let used = |weights: &[f64]| weights.iter().zip(diet).map(|(weight, share)| weight * share).sum::<f64>();
-    let slack = study.constraints.iter().map(|constraint| constraint.bound - used(&constraint.weights));
-    slack.chain(diet.iter().copied()).all(|room| room > 1e-6)
 }
 
 impl Move<'_> {

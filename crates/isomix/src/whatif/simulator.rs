@@ -2,14 +2,16 @@
 
 use indexmap::IndexMap;
 
-use super::unsampled::for_one_diet;
+use super::unsampled::{for_one_diet, has_mixtures};
 use crate::error::{Error, Result};
 use crate::geometry::{batches, correlations, source_columns};
-use crate::input::Names;
-use crate::input::limits::{MAX_CELLS, MAX_ROWS, thousands};
+use crate::input::limits::{MAX_CELLS, MAX_MAGNITUDE, MAX_ROWS, thousands};
+use crate::input::{ALL, Names, fold};
+use crate::model::layout::pairs;
 use crate::model::{Model, Moments, Parameter, Values};
 use crate::random::Random;
 use crate::study::{Covariate, Mixtures, Study};
+use crate::table::readable;
 
 /// The number of mixtures when there are none to go by.
 const USUAL_MIXTURES: usize = 20;
@@ -54,7 +56,7 @@ impl Simulator {
     /// The number of mixtures that was asked for, if it is possible, or else as many as `study` has.
     pub fn size(&self, asked: Option<usize>, study: &Study) -> Result<usize> {
         let most = MAX_ROWS.min(MAX_CELLS / (self.model.tracers() + 2));
-        let own = match super::unsampled::has_mixtures(&study.settings) {
+        let own = match has_mixtures(&study.settings) {
             true => study.mixtures.total() as usize,
             false => USUAL_MIXTURES * self.levels,
         };
@@ -91,7 +93,7 @@ impl Simulator {
         let mut values = Values { xi: truth.xi.clone(), residual, ..model.prior_values(truth.diet.clone(), random) };
         for (profile, measured) in model.study.profiles.iter().enumerate() {
             let Some(matrix) = correlations(measured, tracers) else { continue };
-            for (tracer, other) in crate::model::layout::pairs(0..tracers) {
+            for (tracer, other) in pairs(0..tracers) {
                 values.set(Parameter::SourceCorrelation { profile, tracer, other }, matrix[(tracer, other)]);
             }
         }
@@ -137,28 +139,30 @@ pub(super) fn stated_diet(study: &Study, diet: &IndexMap<String, f64>) -> Result
         return Err(Error::input("option `diet`", "a share is negative", "Give shares of zero or more."));
     }
     if ![1.0, 100.0].iter().any(|whole| (total / whole - 1.0).abs() < 0.0301) {
-        let found = format!("the shares add up to {}", crate::table::readable(total));
+        let found = format!("the shares add up to {}", readable(total));
         return Err(Error::input("option `diet`", found, "Make them add up to 1, or to 100."));
     }
     let total = if (total - 1.0).abs() < 1e-12 { 1.0 } else { total };
     Ok(Some(shares.iter().map(|share| share / total).collect()))
 }
 
-/// The number that an option gives for each of `names`.
+/// The number that an option gives for each of `names`. An entry called `all` stands for the rest.
 pub(super) fn join(given: &IndexMap<String, f64>, names: &[String], option: &str) -> Result<Vec<Option<f64>>> {
     let (index, mut joined) = (Names::new(names), vec![None; names.len()]);
     for (name, &value) in given {
         let (found, remedy) = match index.find(name) {
-            _ if value.is_nan() || value.abs() > crate::input::limits::MAX_MAGNITUDE => {
+            _ if value.is_nan() || value.abs() > MAX_MAGNITUDE => {
                 (format!("the entry for `{name}` is not a number of a usual size"), "Give it one number.".into())
             }
             Some(at) if joined[at].replace(value).is_none() => continue,
             Some(at) => (format!("`{}` is given twice", names[at]), "Give it once.".into()),
+            None if fold(name) == ALL => continue,
             None => (format!("the study has no `{name}`"), index.suggest(name)),
         };
         return Err(Error::input(format!("option `{option}`"), found, remedy));
     }
-    Ok(joined)
+    let rest = given.iter().find(|(name, _)| fold(name) == ALL && index.find(name).is_none()).map(|(_, &value)| value);
+    Ok(joined.into_iter().map(|value| value.or(rest)).collect())
 }
 
 /// An option that must be a positive number.

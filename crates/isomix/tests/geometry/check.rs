@@ -127,12 +127,12 @@ fn alike_sources_and_useless_tracers_are_named() {
 #[test]
 fn groups_follow_the_formula_and_each_level_has_its_own_sources() {
     let sources = "Source,Site,Mean x,SD x\nA,all,0,1\nB,coast,10,1\nB,inland,20,1\nC,coast,5,1\n";
-    let mixtures = "Site,Sex,Size,x\ncoast,F,1,4\ncoast,M,2,6\ninland,F,4,4\ninland,M,3,8\n";
-    let settings = json!({ "formula": "~ Sex + Size", "sources_by": "Site", "absent": { "C": ["inland"] } });
+    let mixtures = "Site,Age,Size,x\ncoast,F,1,4\ncoast,M,2,6\ninland,F,4,4\ninland,M,3,8\n";
+    let settings = json!({ "formula": "~ Age + Size", "sources_by": "Site", "absent": { "C": ["inland"] } });
     let answer = check(&study(mixtures, sources, settings)).unwrap();
     let mut groups = text(&answer, "ranges", "group");
     groups.dedup();
-    assert_eq!(groups[..4], ["Site=coast", "Site=inland", "Sex=F/Site=coast", "Sex=F/Site=inland"]);
+    assert_eq!(groups[..4], ["Site=coast", "Site=inland", "Age=F/Site=coast", "Age=F/Site=inland"]);
     assert_close(&numbers(&answer, "ranges", "solution")[3..5], &[0.7, 0.3], 1e-9);
     assert_eq!(answer.table("freedom").unwrap().column("free"), Some(&Values::Integer(vec![1, 0])));
 }

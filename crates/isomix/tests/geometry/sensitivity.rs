@@ -75,7 +75,7 @@ fn a_change_that_the_constraints_forbid_is_skipped_by_name() {
     let answer =
         ask(study(MIXTURES, TRIANGLE, json!({ "constraints": ["A > B"] })), json!({ "vary": ["source"] })).unwrap();
     assert_eq!(text(&answer, "changes", "change"), ["without B", "without C"]);
-    assert_eq!(answer.notes[0].text, "Could not fit `without A`: the constraints would leave no room.");
+    assert!(answer.notes[0].text.starts_with("Could not fit `without A` (constraints): "), "{:?}", answer.notes);
 }
 
 #[test]
