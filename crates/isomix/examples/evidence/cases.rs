@@ -1,0 +1,72 @@
+//! The kinds of model that are calibrated.
+
+use serde_json::{Value, json};
+
+use crate::calibration::{Case, Fault};
+use crate::recipe::{Kind, Recipe};
+
+/// Small enough that the prior matters, and with one direction of the diet left free.
+fn small() -> Recipe {
+    Recipe { sources: 4, mixtures: 8, kind: Kind::Known, ..Recipe::default() }
+}
+
+fn with(settings: Value) -> Recipe {
+    Recipe { settings, ..small() }
+}
+
+fn formula(text: &str) -> Recipe {
+    Recipe { sources: 3, mixtures: 18, ..with(json!({ "formula": text })) }
+}
+
+/// Models that are fitted as they were simulated.
+pub fn right() -> Vec<Case> {
+    let (summarised, raw, discrimination) = (Kind::Summarised(6), Kind::Raw(8), Some(0.6));
+    let constraints = ["S0 <= 0.3", "S1 > S2"];
+    let recipes = [
+        ("multiplicative error, known sources", small()),
+        ("additive error", with(json!({ "error": "additive" }))),
+        ("known residual SD, 200 mixtures", Recipe { mixtures: 200, ..with(json!({ "residual_sd": 0.4 })) }),
+        ("process error, one mixture", Recipe { mixtures: 1, ..small() }),
+        ("residual error", with(json!({ "error": "residual" }))),
+        ("summarised sources", Recipe { kind: summarised, ..small() }),
+        ("raw sources", Recipe { kind: raw, correlation: 0.6, ..small() }),
+        ("sources for each site", Recipe { kind: summarised, by_region: true, regions: 2, ..small() }),
+        ("shared discrimination error", Recipe { discrimination, ..small() }),
+        ("discrimination for each tissue", Recipe { discrimination, by_tissue: true, ..small() }),
+        (
+            "independent discrimination error",
+            Recipe { discrimination, ..with(json!({ "discrimination_error": "independent" })) },
+        ),
+        ("concentration", Recipe { concentration: true, kind: summarised, discrimination, ..small() }),
+        ("missing cells", Recipe { blanks: 0.4, tracers: 3, kind: summarised, ..small() }),
+        ("missing cells, raw sources", Recipe { blanks: 0.3, kind: raw, correlation: 0.6, sources: 3, ..small() }),
+        ("measurement SDs", Recipe { sds: true, ..small() }),
+        ("summary rows", Recipe { sds: true, counts: true, mixtures: 3, ..small() }),
+        ("sparse prior, α = 0.1", with(json!({ "prior": 0.1 }))),
+        ("constraints", with(json!({ "constraints": constraints }))),
+        ("sparse prior with constraints", with(json!({ "prior": 0.3, "constraints": constraints }))),
+        ("mixsiar preset", Recipe { kind: summarised, discrimination, ..with(json!({ "preset": "mixsiar" })) }),
+        ("simmr preset", Recipe { spread: 20.0, ..with(json!({ "preset": "simmr" })) }),
+        ("formula: factor", formula("~ Region")),
+        ("formula: covariate", formula("~ Length")),
+        ("formula: interaction", formula("~ Sex * Length")),
+        ("formula: group effect", formula("~ (1 | Region)")),
+        ("formula: nested groups", formula("~ (1 | Region/Pack)")),
+        ("formula: group slopes", formula("~ Length + (1 + Length | Region)")),
+        (
+            "formula: factor, with uncertain sources",
+            Recipe { kind: summarised, concentration: true, discrimination, ..formula("~ Sex") },
+        ),
+    ];
+    recipes.into_iter().map(|(name, recipe)| Case { name, recipe, fault: None }).collect()
+}
+
+/// Models that are fitted as a program with a common mistake would fit them.
+pub fn wrong() -> Vec<Case> {
+    let cases = [
+        ("wrong: no Jacobian for the shares", with(json!({ "prior": 2 })), Fault::SharesJacobian),
+        ("wrong: no Jacobian for ξ", small(), Fault::XiJacobian),
+        ("wrong: an SD used as a variance", Recipe { spread: 0.5, ..small() }, Fault::SdAsVariance),
+    ];
+    cases.into_iter().map(|(name, recipe, fault)| Case { name, recipe, fault: Some(fault) }).collect()
+}
