@@ -1,0 +1,139 @@
+//! A fit, its files and its draws.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use isomix::answers::{convergence_notes, fit_answer, fit_notes};
+use isomix::questions::Needs;
+use isomix::{files, host, insight, plotting};
+use pyo3::prelude::*;
+
+use crate::input::Analysis;
+use crate::output::{Array, Notes, array, flags, notes, numbers};
+use crate::worker::Worker;
+
+/// A variable's name, its label along each dimension, and its draws.
+type Scalar<'py> = (String, Vec<(&'static str, String)>, Array<'py>);
+
+/// The sampler's statistics, under ArviZ's names.
+type Statistics<'py> = Vec<(&'static str, Array<'py>)>;
+
+/// The posterior of a study.
+#[pyclass(frozen, module = "isomix._core")]
+pub struct Fit(pub isomix::Fit);
+
+#[pymethods]
+impl Fit {
+    /// Fits a study, and returns the fit with its notes.
+    #[staticmethod]
+    fn sample(worker: Worker<'_>, analysis: Analysis) -> PyResult<(Self, Notes)> {
+        worker.run(|watcher| {
+            let fit = isomix::Fit::new(analysis.read(Needs::Study)?, watcher)?;
+            let notes = notes(fit_notes(&fit));
+            Ok((Self(fit), notes))
+        })
+    }
+
+    /// Opens a saved fit, and returns it with the notes on its convergence.
+    #[staticmethod]
+    fn open(worker: Worker<'_>, path: PathBuf) -> PyResult<(Self, Notes)> {
+        worker.run(|_| {
+            let fit = files::open(&path)?;
+            let notes = notes(convergence_notes(&fit));
+            Ok((Self(fit), notes))
+        })
+    }
+
+    #[staticmethod]
+    fn from_bytes(worker: Worker<'_>, bytes: &[u8]) -> PyResult<Self> {
+        worker.run(|_| files::from_bytes(bytes, "the pickled fit").map(Self))
+    }
+
+    fn to_bytes(&self, worker: Worker<'_>) -> PyResult<Cow<'static, [u8]>> {
+        worker.run(|_| files::to_bytes(&self.0).map(Cow::Owned))
+    }
+
+    fn save(&self, worker: Worker<'_>, folder: PathBuf) -> PyResult<Notes> {
+        worker.run(|watcher| isomix_report::save(&self.0, &fit_answer(&self.0), &folder, watcher).map(notes))
+    }
+
+    fn report(&self, worker: Worker<'_>) -> PyResult<(String, Notes)> {
+        let report = worker.run(|watcher| isomix_report::report(&self.0, &fit_answer(&self.0), watcher))?;
+        Ok((report.html, notes(report.notes)))
+    }
+
+    fn methods(&self, worker: Worker<'_>) -> PyResult<(String, Vec<&'static str>)> {
+        worker.run(|_| Ok(isomix_report::methods(&self.0))).map(|methods| (methods.paragraph, methods.references))
+    }
+
+    /// Each figure that suits the fit: its file's stem, its name, and its options as JSON.
+    fn gallery(&self, worker: Worker<'_>) -> PyResult<Vec<(String, &'static str, String)>> {
+        let describe = |exhibit: &plotting::Exhibit| {
+            let options = serde_json::Value::from(exhibit.options.to_map());
+            (isomix_report::file_stem(exhibit), exhibit.name, options.to_string())
+        };
+        worker.run(|_| Ok(plotting::gallery(&self.0).iter().map(describe).collect()))
+    }
+
+    fn converged(&self, worker: Worker<'_>) -> PyResult<bool> {
+        worker.run(|_| Ok(self.0.converged()))
+    }
+
+    fn sources(&self) -> &[String] {
+        &self.0.study.sources
+    }
+
+    fn tracers(&self) -> &[String] {
+        &self.0.study.tracers
+    }
+
+    /// The settings as JSON.
+    fn settings(&self) -> String {
+        serde_json::json!(self.0.study.settings).to_string()
+    }
+
+    /// Each mixture's row in the user's table, and row after row of values by tracer.
+    fn mixtures<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Array<'py>)> {
+        let mixtures = &self.0.study.mixtures;
+        Ok((array(py, "int64", &mixtures.rows, |row| i64::from(row).to_ne_bytes())?, numbers(py, &mixtures.values)?))
+    }
+
+    fn posterior<'py>(
+        &self,
+        py: Python<'py>,
+        worker: Worker<'py>,
+        draws: Option<usize>,
+    ) -> PyResult<(Vec<Scalar<'py>>, Statistics<'py>)> {
+        let posterior = worker.run(|_| Ok(host::posterior(&self.0, draws)))?;
+        let statistics = vec![
+            ("lp", numbers(py, &posterior.log_density)?),
+            ("energy", numbers(py, &posterior.energy)?),
+            ("n_steps", array(py, "int64", &posterior.steps, |steps| i64::from(steps).to_ne_bytes())?),
+            ("diverging", flags(py, &posterior.diverging)?),
+        ];
+        let convert = |scalar: host::Scalar| Ok((scalar.variable, scalar.index, numbers(py, &scalar.draws)?));
+        Ok((posterior.scalars.into_iter().map(convert).collect::<PyResult<_>>()?, statistics))
+    }
+
+    /// The number of draws, and mixture after mixture of them.
+    fn log_likelihood<'py>(
+        &self,
+        py: Python<'py>,
+        worker: Worker<'py>,
+        draws: Option<usize>,
+    ) -> PyResult<(usize, Array<'py>)> {
+        let matrix = worker.run(|watcher| insight::log_likelihood(&self.0, draws, watcher))?;
+        Ok((matrix.draws, numbers(py, &matrix.values)?))
+    }
+
+    /// The number of draws, and tracer after tracer of mixture after mixture of them.
+    fn posterior_predictive<'py>(
+        &self,
+        py: Python<'py>,
+        worker: Worker<'py>,
+        draws: Option<usize>,
+    ) -> PyResult<(usize, Array<'py>)> {
+        let matrix = worker.run(|watcher| insight::posterior_predictive(&self.0, draws, watcher))?;
+        Ok((matrix.draws, numbers(py, &matrix.values)?))
+    }
+}

@@ -1,0 +1,58 @@
+//! Settings, options and data frames from Python.
+
+use std::path::PathBuf;
+
+use isomix::input::{Data, FrameColumn, Tables};
+use isomix::questions::Needs;
+use isomix::{Result, Study, files, whatif};
+use pyo3::buffer::PyBuffer;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use serde_json::{Map, Value};
+
+/// Settings or options, and the data frames that they name.
+#[derive(FromPyObject)]
+pub struct Arguments {
+    #[pyo3(from_py_with = json)]
+    pub values: Map<String, Value>,
+    #[pyo3(from_py_with = frames)]
+    pub frames: Tables,
+}
+
+/// A study that has not been read yet: its analysis file, and the settings that override it.
+#[derive(FromPyObject)]
+pub struct Analysis {
+    file: Option<PathBuf>,
+    settings: Arguments,
+}
+
+impl Analysis {
+    /// The study, which may lack mixtures if only its sources are needed.
+    pub fn read(self, needs: Needs) -> Result<Study> {
+        let (settings, tables) =
+            files::load_analysis(self.file.as_deref(), self.settings.values, self.settings.frames)?;
+        if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+    }
+}
+
+fn json(text: &Bound<'_, PyAny>) -> PyResult<Map<String, Value>> {
+    serde_json::from_str(text.extract()?).map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
+fn frames(frames: &Bound<'_, PyAny>) -> PyResult<Tables> {
+    let frames: Vec<(String, Vec<(String, Bound<'_, PyAny>)>)> = frames.extract()?;
+    let frame = |columns: Vec<_>| columns.into_iter().map(|(name, cells)| Ok((name, column(&cells)?))).collect();
+    frames
+        .into_iter()
+        .map(|(name, columns)| PyResult::map(frame(columns), |frame| (name, Data::Frame(frame))))
+        .collect()
+}
+
+/// An array of numbers, or a tuple of levels, an array of codes, and whether the levels are in order.
+fn column(cells: &Bound<'_, PyAny>) -> PyResult<FrameColumn> {
+    if !cells.is_instance_of::<pyo3::types::PyTuple>() {
+        return Ok(FrameColumn::Number(PyBuffer::get(cells)?.to_vec(cells.py())?));
+    }
+    let (levels, codes, ordered): (_, PyBuffer<i32>, _) = cells.extract()?;
+    Ok(FrameColumn::Text { levels, codes: codes.to_vec(cells.py())?, ordered })
+}

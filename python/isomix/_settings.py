@@ -1,0 +1,61 @@
+"""The types of arguments. Their meanings and defaults are the library's."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Literal, TypeAlias, TypedDict
+
+from ._frames import Frame
+
+Path: TypeAlias = str | PathLike[str]
+Table: TypeAlias = Frame | Path
+Names: TypeAlias = str | Iterable[str]
+Amounts: TypeAlias = Mapping[str, float]
+Sums: TypeAlias = Names | Mapping[str, Names]
+Levels: TypeAlias = Mapping[str, str | float | Iterable[str | float]]
+Weights: TypeAlias = float | Amounts | Mapping[str, Amounts]
+
+
+class Settings(TypedDict, total=False):
+    """The settings of a study besides its three main tables. `help(isomix.fit)` says what each does."""
+
+    analysis: Path | None
+    data: Table | None
+    tracers: Names | None
+    formula: str | None
+    by: str | None
+    sources_by: str | None
+    absent: Levels | None
+    discrimination_sd: Weights | None
+    discrimination_by: str | None
+    discrimination_error: Literal["shared", "independent"] | None
+    trophic_steps: float | None
+    concentration: Table | bool | None
+    error: Literal["multiplicative", "additive", "process", "residual"] | None
+    residual_sd: float | Amounts | None
+    prior: Weights | None
+    prior_counts: Weights | None
+    prior_means: Weights | None
+    prior_sds: Weights | None
+    prior_strength: Weights | None
+    constraints: Names | None
+    truth: Amounts | None
+    effect_scale: float | None
+    tau_scale: float | None
+    preset: Literal["mixsiar", "siar", "mixsir", "simmr"] | None
+    keep_mixtures: Levels | None
+    drop_mixtures: Levels | None
+    keep_sources: Names | Levels | None
+    drop_sources: Names | Levels | None
+    mixture_rows: Levels | None
+    source_column: str | None
+    columns: Mapping[str, str] | None
+    sheets: Mapping[str, str] | None
+    missing: Names | None
+    decimal: Literal["point", "comma"] | None
+    encoding: str | None
+    sampler: Literal["auto", "metropolis"] | None
+    kappa: float | None
+    iterations: int | None
+    warmup: int | None
+    ess: int | None
+    seed: int | None

@@ -1,0 +1,77 @@
+"""Threads, processes and interrupts."""
+
+import io
+import multiprocessing
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+
+import polars as pl
+import pytest
+
+import isomix
+
+# Far more work than any test could wait for.
+ENDLESS = {"diet": {"Lemming": 0.5, "Goose": 0.3, "Seal": 0.2}, "n": [50, 100, 200, 400, 800], "studies": 10_000}
+
+
+def test_a_fit_pickles_with_its_kind_of_frame(fox_files):
+    fit = isomix.fit(**{name: pl.read_csv(path) for name, path in fox_files.items()}, by="Den")
+    assert pickle.loads(pickle.dumps(fit)).draws().equals(fit.draws())
+
+
+@pytest.mark.parametrize("method", [m for m in ["fork", "spawn"] if m in multiprocessing.get_all_start_methods()])
+def test_fits_travel_to_and_from_workers(fox_files, method):
+    settings = {**fox_files, "by": "Den"}
+    fit = isomix.fit(**settings)
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.apply_async(isomix.fit, kwds=settings).get(120).summary().equals(fit.summary())
+        assert pool.apply_async(isomix.Fit.diagnose, [fit]).get(120).equals(fit.diagnose())
+
+
+def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work(fox_files, monkeypatch, tutorial):
+    class Screen(io.StringIO):
+        def write(self, text):
+            started.set()
+            return super().write(text)
+
+    def interrupt():
+        started.wait(60)
+        signal.raise_signal(signal.SIGINT)
+
+    started, screen = threading.Event(), Screen()
+    monkeypatch.setattr(sys, "stderr", screen)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        isomix.plan(fox_files["sources"], **ENDLESS, verbose=True)
+    signal.signal(signal.SIGINT, earlier)
+    assert screen.getvalue().startswith("\r[")
+    assert screen.getvalue().endswith(" \r")
+    assert len(tutorial.summary()) == 4
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_the_gil_is_released(tutorial, tutorial_file, tmp_path):
+    # The library blocks on the pipe until Python code in another thread writes to it.
+    os.mkfifo(pipe := tmp_path / "mixtures.csv")
+    mixtures = tutorial_file.with_name("mixtures.csv").read_bytes()
+    threading.Thread(target=pipe.write_bytes, args=[mixtures], daemon=True).start()
+    assert isomix.fit(analysis=tutorial_file, mixtures=pipe).summary().equals(tutorial.summary())
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe")
+def test_ctrl_c_ends_the_command(tmp_path):
+    os.mkfifo(pipe := tmp_path / "analysis.toml")
+    start = "import signal, runpy; signal.signal(signal.SIGINT, signal.default_int_handler); runpy.run_module('isomix', run_name='__main__')"
+    with subprocess.Popen([sys.executable, "-c", start, "fit", pipe]) as process, pipe.open("w"):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+
+
+def test_importing_is_light():
+    code = "import isomix, sys; assert not {'numpy', 'pandas', 'polars', 'xarray'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
