@@ -1,12 +1,8 @@
 //! Figures on the page.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use isomix::fit::Watcher;
-use isomix::plotting::{Exhibit, Figure, figure};
-use isomix::questions::Subject;
-use isomix::table::{Note, NoteKind};
-use isomix::{Error, Fit, Result};
+use isomix::Result;
+use isomix::plotting::{Exhibit, Figure};
+use isomix::table::Note;
 
 use super::page::{Page, download};
 use crate::layout::{MM, arrange};
@@ -30,25 +26,9 @@ pub struct Drawn {
     pub notes: Vec<Note>,
 }
 
-/// The result of `work`, in which even a panic is an error, so that one part cannot take the report down.
-pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::Failed("this is a fault in isomix".into())))
-}
-
-/// The warning that a part of the report is missing.
-pub fn left_out(part: &str, error: &Error) -> Note {
-    let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-    Note::new(NoteKind::Warning, "report_incomplete", format!("The report lacks {part}: {cause}"))
-}
-
 impl Drawn {
-    /// Draws one figure of a fit.
-    pub fn new(fit: &Fit, exhibit: &Exhibit, watcher: Watcher<'_>) -> Result<Self> {
-        guarded(|| Self::of(&figure(exhibit.name, Subject::Fit(fit), &exhibit.options, watcher)?, exhibit))
-    }
-
     /// The figure is laid out twice, for a page and for a phone, where its panels stand under each other.
-    fn of(figure: &Figure, exhibit: &Exhibit) -> Result<Self> {
+    pub fn new(figure: &Figure, exhibit: &Exhibit) -> Result<Self> {
         let scene = |width: f64| arrange(figure, width * MM, None, 1.0, LEAST_TEXT);
         let (wide, title) = (scene(figure.grid.width)?, &figure.title);
         let picture = |class: &str, scene| {

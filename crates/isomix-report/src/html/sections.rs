@@ -1,14 +1,17 @@
 //! What the report says, and in what order.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use isomix::answers::{convergence_notes, groups};
 use isomix::fit::{Watcher, report as progress};
 use isomix::insight::{DiagnoseOptions, ResolveOptions, diagnose, resolve};
-use isomix::plotting::{counted, gallery};
+use isomix::plotting::{Exhibit, counted, figure, gallery, predictive_figure};
+use isomix::questions::Subject;
 use isomix::table::{Note, NoteKind};
 use isomix::{Answer, Error, Fit, Result, Table, geometry};
 use rayon::prelude::*;
 
-use super::figures::{Drawn, guarded, left_out};
+use super::figures::Drawn;
 use super::lead::lead_table;
 use super::methods::methods;
 use super::page::Page;
@@ -18,6 +21,11 @@ use crate::markup::Escaped;
 /// their own commands.
 const MOST_MIXTURES: usize = 20_000;
 const MOST_GROUPS: usize = 2000;
+
+/// The code of the warning that a part is missing.
+const INCOMPLETE: &str = "report_incomplete";
+
+type Figures = Vec<(&'static str, Drawn)>;
 
 /// A report.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +43,7 @@ struct Writer<'a> {
     resolved: Answer,
     diagnosed: Answer,
     /// The figures that are not on the page yet, by name.
-    figures: Vec<(&'static str, Drawn)>,
+    figures: Figures,
     shown: usize,
 }
 
@@ -43,45 +51,60 @@ struct Writer<'a> {
 /// report and in its notes; only cancelling makes the whole fail.
 pub fn report(fit: &Fit, answer: &Answer, watcher: Watcher<'_>) -> Result<Report> {
     let (few_mixtures, few_groups) = (fit.study.mixtures.len() <= MOST_MIXTURES, groups(fit).len() <= MOST_GROUPS);
-    let mut exhibits = gallery(fit);
-    exhibits.retain(|exhibit| few_mixtures || exhibit.name != "predictive");
-    let questions: [(&str, bool, &(dyn Fn() -> Result<Answer> + Sync)); 3] = [
-        ("check", few_mixtures, &|| geometry::check(&fit.study)),
-        ("resolve", few_groups, &|| resolve(fit, &ResolveOptions::default())),
-        ("diagnose", few_mixtures, &|| diagnose(fit, &DiagnoseOptions::default(), watcher)),
-    ];
-    let going = || progress(watcher, "writing the report", 0.5);
-    let (answers, drawn): (Vec<_>, Vec<_>) = rayon::join(
+    let ask = |name, is_quick, ask: &dyn Fn() -> Result<Answer>| {
+        progress(watcher, "writing the report", 0.0)?;
+        (if is_quick { guarded(ask) } else { Ok(skipped(name)) })
+            .map_or_else(|error| lacking(&format!("`{name}`"), error), Ok)
+    };
+    let (resolved, (checked, diagnosed)) = rayon::join(
+        || ask("resolve", few_groups, &|| resolve(fit, &ResolveOptions::default())),
         || {
-            questions
-                .par_iter()
-                .map(|(name, is_quick, ask)| if *is_quick { guarded(ask) } else { Ok(skipped(name)) })
-                .collect()
+            let checked = ask("check", few_mixtures, &|| geometry::check(&fit.study));
+            (checked, ask("diagnose", few_mixtures, &|| diagnose(fit, &DiagnoseOptions::default(), watcher)))
         },
-        || exhibits.par_iter().map(|exhibit| going().and_then(|()| Drawn::new(fit, exhibit, watcher))).collect(),
     );
-    let mut notes = Vec::new();
-    let mut kept = Vec::new();
-    for ((name, ..), result) in questions.iter().zip(answers) {
-        kept.push(or_noted(result, &format!("the results of `{name}`"), &mut notes)?.unwrap_or_default());
-    }
-    let mut figures = Vec::new();
-    for (exhibit, result) in exhibits.iter().zip(drawn) {
-        figures.extend(
-            or_noted(result, &format!("the figure `{}`", exhibit.name), &mut notes)?.map(|drawn| (exhibit.name, drawn)),
-        );
-    }
-    let [checked, resolved, diagnosed] = [0, 1, 2].map(|index| std::mem::take(&mut kept[index]));
-    let missing = figures.iter().flat_map(|(_, drawn)| &drawn.notes).max_by_key(|note| note.text.len()).cloned();
-    let html = Writer { fit, answer, checked, resolved, diagnosed, figures, shown: 0 }.write(&notes);
-    Ok(Report { html, notes: notes.into_iter().chain(missing).collect() })
+    let (checked, resolved, diagnosed) = (checked?, resolved?, diagnosed?);
+    let (figures, failures) = draw_all(fit, &diagnosed, watcher)?;
+    let asked = [&checked, &resolved, &diagnosed].into_iter().flat_map(|answer| &answer.notes);
+    let missing = figures.iter().flat_map(|(_, drawn)| &drawn.notes).max_by_key(|note| note.text.len());
+    let notes = asked.filter(|note| note.code == INCOMPLETE).chain(&failures).chain(missing).cloned().collect();
+    Ok(Report { html: Writer { fit, answer, checked, resolved, diagnosed, figures, shown: 0 }.write(&failures), notes })
 }
 
-fn or_noted<T>(result: Result<T>, part: &str, notes: &mut Vec<Note>) -> Result<Option<T>> {
-    match result {
-        Err(Error::Cancelled) => Err(Error::Cancelled),
-        result => Ok(result.map_err(|error| notes.push(left_out(part, &error))).ok()),
+/// The figures that suit the fit, and a warning for each that failed.
+fn draw_all(fit: &Fit, diagnosed: &Answer, watcher: Watcher<'_>) -> Result<(Figures, Vec<Note>)> {
+    let mut exhibits = gallery(fit);
+    exhibits.retain(|exhibit| exhibit.name != "predictive" || !diagnosed.tables.is_empty());
+    let draw = |exhibit: &Exhibit| {
+        progress(watcher, "writing the report", 0.5)?;
+        guarded(|| match exhibit.name {
+            "predictive" => Drawn::new(&predictive_figure(fit, diagnosed), exhibit),
+            name => Drawn::new(&figure(name, Subject::Fit(fit), &exhibit.options, watcher)?, exhibit),
+        })
+    };
+    let (mut figures, mut failures) = (Vec::new(), Vec::new());
+    for (exhibit, drawn) in exhibits.iter().zip(exhibits.par_iter().map(draw).collect::<Vec<_>>()) {
+        match drawn {
+            Ok(drawn) => figures.push((exhibit.name, drawn)),
+            Err(error) => failures.extend(lacking(&format!("the figure `{}`", exhibit.name), error)?.notes),
+        }
     }
+    Ok((figures, failures))
+}
+
+/// The result of `work`, in which even a panic is an error, so that one part cannot take the report down.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::Failed("this is a fault in isomix".into())))
+}
+
+/// What stands for a part that failed: a warning that says so.
+fn lacking(part: &str, error: Error) -> Result<Answer> {
+    if error == Error::Cancelled {
+        return Err(error);
+    }
+    let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+    let note = Note::new(NoteKind::Warning, INCOMPLETE, format!("The report lacks {part}: {cause}"));
+    Ok(Answer { tables: Vec::new(), notes: vec![note] })
 }
 
 fn skipped(question: &str) -> Answer {

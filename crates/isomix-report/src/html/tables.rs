@@ -7,9 +7,11 @@ use isomix::table::{Values, readable};
 use super::page::{Page, download};
 use crate::markup::Escaped;
 
-/// The most rows that are shown without being asked for, and the most that are shown at all.
+/// The most rows that are shown without being asked for.
 const OPEN_ROWS: usize = 60;
-const MOST_ROWS: usize = 2000;
+
+/// The most rows that are shown at all: of the summary, and of any other table.
+const MOST_ROWS: [usize; 2] = [3000, 300];
 
 /// The most rows of a table whose whole CSV is put into the page.
 const MOST_CARRIED: usize = 10_000;
@@ -48,10 +50,11 @@ impl Page {
                 }
                 _ => String::new(),
             };
-            let cut = match rows {
-                ..=MOST_ROWS => String::new(),
-                ..=MOST_CARRIED => format!(" The first {} rows are shown; the CSV has all.", thousands(MOST_ROWS)),
-                _ => format!(" The first {} rows are shown; the saved fit has all.", thousands(MOST_ROWS)),
+            let (shown, rest) = (shown_rows(table), if rows <= MOST_CARRIED { "the CSV" } else { "the saved fit" });
+            let cut = if shown < rows {
+                format!(" The first {} rows are shown; {rest} has all.", thousands(shown))
+            } else {
+                String::new()
             };
             page.markup(format_args!(r#"<p class="about">{}{cut} {link}</p>"#, Escaped(about)));
             page.cells(table);
@@ -66,7 +69,7 @@ impl Page {
 
     /// Adds the cells alone, without columns that are empty.
     pub fn cells(&mut self, table: &Table) {
-        let rows = table.rows().min(MOST_ROWS);
+        let rows = shown_rows(table);
         let columns = table.columns.iter().filter(|column| !column.detail).filter_map(|column| {
             let mut cells: Vec<String> = (0..rows).map(|row| cell(&column.name, &column.values, row)).collect();
             cells.iter().find(|cell| !cell.is_empty())?;
@@ -89,6 +92,10 @@ impl Page {
         }
         self.markup("</table></div>");
     }
+}
+
+fn shown_rows(table: &Table) -> usize {
+    table.rows().min(MOST_ROWS[usize::from(table.name != "summary")])
 }
 
 fn cell(column: &str, values: &Values, row: usize) -> String {

@@ -6,7 +6,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use isomix::{Error, Result};
-use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
+use pdf_writer::types::{CidFontType, FontFlags, LineCapStyle, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str, TextStr};
 use rustybuzz::ttf_parser::GlyphId;
 use subsetter::GlyphRemapper;
@@ -101,6 +101,12 @@ impl Page {
     fn draw(&mut self, form: &Form, paint: &Paint) {
         let short = |length: f64| ((length * 100.0).round() / 100.0) as f32;
         match form {
+            // A dot is a line of no length with round ends, in a quarter of the bytes.
+            Form::Circle([x, y], radius) if paint.stroke.is_none() && *radius < 1.5 => {
+                self.content.save_state().set_line_cap(LineCapStyle::RoundCap).set_line_width(short(2.0 * radius));
+                self.content.move_to(short(*x), short(*y)).line_to(short(*x), short(*y)).stroke().restore_state();
+                return;
+            }
             Form::Open(points) | Form::Closed(points) => {
                 for (index, [x, y]) in points.iter().map(|point| point.map(short)).enumerate() {
                     _ = if index == 0 { self.content.move_to(x, y) } else { self.content.line_to(x, y) };

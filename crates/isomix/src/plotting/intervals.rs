@@ -130,7 +130,8 @@ fn by_name(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec
 
 /// A panel for each share, with the groups side by side in the order of their medians.
 fn by_rank(shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
-    let mut figure = Figure::new(TITLE, Grid { narrowest: 45.0, ..Grid::flowing(shares.len(), 2, 0.5) });
+    let columns = if shares.len() == 4 { 2 } else { 3 };
+    let mut figure = Figure::new(TITLE, Grid { narrowest: 40.0, ..Grid::flowing(shares.len(), columns, 0.6) });
     let first = Some(family(&groups[0])).filter(|first| groups.iter().all(|group| family(group) == *first));
     let label = format!("{}, ranked by median", first.as_deref().unwrap_or("Group"));
     let x = Axis::between(label, 0.0, groups.len() as f64 + 1.0);

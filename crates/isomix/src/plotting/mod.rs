@@ -28,6 +28,7 @@ pub use figure::{Axis, Figure, Geom, Grid, Key, Layer, Mark, Panel, Series};
 pub use gallery::{Exhibit, exhibits, gallery};
 pub use options::{FIGURE_OPTIONS, FigureOptions};
 pub use palette::{Outline, Shape};
+pub use predictive::predictive_figure;
 pub use typeset::{counted, fixed, thousands, tracer_label, tracer_name};
 
 /// The label of an axis of shares.

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::fit::{Fit, Watcher};
 use crate::input::limits::thousands;
 use crate::insight::{DiagnoseOptions, diagnose};
+use crate::table::Answer;
 
 /// The most mixtures in a panel, and in all panels together.
 const MOST_IN_PANEL: usize = 400;
@@ -32,7 +33,15 @@ impl Value {
 
 pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_>) -> Result<Figure> {
     let tracers = selection::pick("tracers", "tracer", &options.tracers, &fit.study.tracers)?;
-    let answer = diagnose(fit, &DiagnoseOptions::default(), watcher)?;
+    Ok(draw(fit, &diagnose(fit, &DiagnoseOptions::default(), watcher)?, &tracers))
+}
+
+/// The figure `predictive`, for a caller that already has the answer of [`diagnose`] at its defaults.
+pub fn predictive_figure(fit: &Fit, diagnosis: &Answer) -> Figure {
+    draw(fit, diagnosis, &(0..fit.study.tracers.len()).collect::<Vec<_>>())
+}
+
+fn draw(fit: &Fit, answer: &Answer, tracers: &[usize]) -> Figure {
     let table = answer.table("predictions");
     let column = |name| table.and_then(|table| table.numbers(name)).unwrap_or_default();
     let [observed, mean, lower, upper] = ["observed", "mean", "q2.5", "q97.5"].map(column);
@@ -76,13 +85,14 @@ pub(super) fn predictive(fit: &Fit, options: &FigureOptions, watcher: Watcher<'_
     }
     figure.say(
         "Each mixture's measured value (point) beside the interval in which the fitted model expects 95% of such \
-         mixtures (band). About one in twenty should fall outside. Many more, or a run on one side, points to a \
+         mixtures (band). About one in twenty should fall outside, and fewer where each mixture has its own fit or \
+         effect. Many more, or a run on one side, points to a \
          missing source, a wrong discrimination or a difference between groups that the model lacks.",
     );
     if fit.study.mixtures.len() > most {
         figure.say(format!("An even sample of {most} mixtures is drawn; the counts are of all."));
     }
-    Ok(figure.with_layers([bars, points]))
+    figure.with_layers([bars, points])
 }
 
 /// Gives the values of tracer `j` that have the same prediction the mean of its simulated limits, so that
