@@ -31,7 +31,7 @@ pub(super) fn estimate(sorted: &[f64], constraints: bool) -> Curve {
     let spread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / 1.34;
     let spread = spread.min((quantile(sorted, 0.95) - quantile(sorted, 0.05)) / 3.29);
     // Chains are kept until about a thousand draws are effective, however many there are.
-    let width = (0.9 * spread * count.min(4000.0).powf(-0.2) / step).max(0.5);
+    let width = (0.9 * spread * count.min(1000.0).powf(-0.2) / step).max(0.5);
     let pilot = smooth(&mass, |_| width);
     let typical = libm::exp(mass.iter().zip(&pilot).map(|(mass, pilot)| mass * libm::log(pilot.max(1e-300))).sum());
     let heights = smooth(&mass, |node| (width * (typical / pilot[node]).sqrt()).clamp(0.5, STEPS as f64 / 16.0));

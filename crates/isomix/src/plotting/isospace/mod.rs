@@ -268,6 +268,11 @@ impl<'a> Drawing<'a> {
                 figure.say("This is judged on all tracers at once, so a marked mixture can look inside here.");
             }
         }
+        if levels.iter().any(|level| level.sources.len() <= study.tracers.len()) {
+            figure.say(
+                "The polygon is flat, so a mixture counts as outside only when error cannot explain its distance.",
+            );
+        }
         let has_gap = |&row: &usize| axes.iter().any(|axis| axis.place(study.mixture(row)).is_nan());
         if levels.iter().flat_map(|level| &level.rows).any(has_gap) {
             figure.say("A mixture is left out of a panel when it lacks one of that panel's tracers.");
