@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use isomix::answers::{FIT_TABLES, fit_answer, fit_notes, fit_table};
-use isomix::{Answer, Fit, Result, files};
+use isomix::{Answer, Fit, Result};
 
 use super::Status;
 use crate::output::Output;
@@ -13,7 +13,7 @@ use crate::study_args::StudyArgs;
 
 #[derive(Debug, Args)]
 pub struct Arguments {
-    /// Save the fit, its tables and its draws in this folder. Without it nothing is written.
+    /// Save the fit, its tables, its draws and report.html in this folder. Without it nothing is written.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -27,17 +27,19 @@ impl Arguments {
         let only = self.output.only(&FIT_TABLES)?;
         let study = self.study.load()?;
         if let Some(folder) = &self.out {
-            files::check_destination(folder, &[])?;
+            isomix_report::check_destination(folder)?;
         }
         let fit = progress::watch(|watcher| Fit::new(study, watcher))?;
         let whole = self.out.as_deref().map(|folder| (folder, fit_answer(&fit)));
         // Saving comes first and its failure last, so that a stalled pipe or a full disk loses only one of the two.
-        let saved = whole.as_ref().map(|(folder, whole)| files::save(&fit, whole, folder).map(|_| *folder)).transpose();
+        let save = |folder, whole| progress::watch(|watcher| isomix_report::save(&fit, whole, folder, watcher));
+        let saved = whole.as_ref().map(|(folder, whole)| save(folder, whole).map(|notes| (*folder, notes))).transpose();
         let printed = self.output.print(match whole {
             Some((_, whole)) if only.is_none_or(|name| whole.table(name).is_some()) => whole,
             _ => answer(&fit, only)?,
         });
-        if let Some(folder) = saved? {
+        if let Some((folder, notes)) = saved? {
+            self.output.print_notes(&notes);
             self.output.mention(&format!("Saved in {}", folder.display()));
         }
         printed.map(|()| Status::of(&[fit]))

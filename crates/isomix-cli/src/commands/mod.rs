@@ -3,6 +3,7 @@
 mod completions;
 mod example;
 mod fit;
+mod plot;
 mod question;
 
 use clap::Subcommand;
@@ -14,6 +15,8 @@ pub enum Command {
     Fit(fit::Arguments),
     #[command(flatten)]
     Question(question::Arguments),
+    /// Draw figures as SVG, PDF or PNG.
+    Plot(Box<plot::Arguments>),
     /// Write a small study to edit into your own.
     Example(example::Arguments),
     /// Print the script that completes isomix commands in a shell.
@@ -25,6 +28,7 @@ impl Command {
         match self {
             Self::Fit(arguments) => arguments.run(),
             Self::Question(arguments) => arguments.run(),
+            Self::Plot(arguments) => arguments.run(),
             Self::Example(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
         }

@@ -54,7 +54,8 @@ impl Arguments {
     }
 }
 
-fn flag(option: &QuestionOption) -> Arg {
+/// The flag of an option.
+pub fn flag(option: &QuestionOption) -> Arg {
     let flag = Arg::new(option.name).long(option.name.replace('_', "-")).help(option.help).action(ArgAction::Append);
     match option.shape {
         Shape::Switch => flag.num_args(0).default_missing_value("true"),

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod faults;
 mod fit;
+mod plot;
 mod questions;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,198 @@
+//! `isomix plot`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use isomix::answers::convergence_notes;
+use isomix::input::Tables;
+use isomix::plotting::{Exhibit, FIGURE_OPTIONS, FIGURES, FigureOptions, exhibits, figure, kind};
+use isomix::questions::{Needs, QuestionOption, Subject, question};
+use isomix::table::{Note, NoteKind, printable};
+use isomix::{Error, Fit, Result, Study, files, whatif};
+use isomix_report::{Format, Image, Size, render, save_figure};
+use rayon::prelude::*;
+
+use super::Status;
+use super::question::flag;
+use crate::output::{put, tell};
+use crate::{progress, terminal};
+
+#[derive(Debug, Args)]
+#[command(after_help = figure_list())]
+pub struct Arguments {
+    /// The folder that `isomix fit --out` wrote or, for isospace and plan, an analysis file.
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+    /// The figures to draw. The default is all that suit the fit and need no more fits.
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// A folder or, for one figure, a file such as diet.pdf. The default is the fit's folder, or `figures`
+    /// beside the analysis file.
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+    /// svg, pdf or png. The default is the ending of --out, or svg.
+    #[arg(long)]
+    format: Option<String>,
+    /// The width in millimetres. The default suits the figure.
+    #[arg(long, value_name = "MM")]
+    width: Option<f64>,
+    /// The height in millimetres. The default is what the figure needs.
+    #[arg(long, value_name = "MM")]
+    height: Option<f64>,
+    /// The dots an inch of a PNG. The default is 300.
+    #[arg(long, value_name = "N")]
+    dpi: Option<f64>,
+    /// The size of labels in points. The default is 8.
+    #[arg(long, value_name = "POINTS")]
+    font_size: Option<f64>,
+    /// Print no notes but warnings.
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn figure_list() -> String {
+    FIGURES.iter().fold("Figures:".into(), |list, kind| format!("{list}\n  {:13}{}", kind.name, kind.about))
+}
+
+impl Arguments {
+    /// Prints the path of each file. A figure that fails does not stop the others.
+    pub fn run(self) -> Result<Status> {
+        let options = self.options.read()?;
+        let (file, format) = self.destination()?;
+        let is_fit = self.path.join(files::FIT_FILE).is_file() || self.path.ends_with(files::FIT_FILE);
+        let fit = is_fit.then(|| files::open(&self.path)).transpose()?;
+        let exhibits = exhibits(&self.names, fit.as_ref(), &options)?;
+        if file.is_some() && exhibits.len() > 1 {
+            let found = format!("one file cannot hold {} figures", exhibits.len());
+            return Err(Error::input("--out", found, "Name one figure, or give a folder."));
+        }
+        let study;
+        let subject = match &fit {
+            Some(fit) => Subject::Fit(fit),
+            None => {
+                study = self.study(&exhibits)?;
+                Subject::Study(&study)
+            }
+        };
+        let size = Size { width: self.width, height: self.height, dpi: self.dpi, font_size: self.font_size };
+        let images: Vec<Result<Image>> = progress::watch(|watcher| {
+            let draw = |one: &Exhibit| render(&figure(one.name, subject, &one.options, watcher)?, format, size);
+            exhibits.par_iter().map(draw).collect()
+        });
+        let mut notes = doubts(fit.as_ref());
+        let save = |(exhibit, image): (&Exhibit, Result<Image>)| {
+            let image = image?;
+            let path = match file {
+                Some(file) => write(file, &image)?,
+                None => save_figure(exhibit, &image, format, &self.folder(is_fit))?,
+            };
+            notes.extend(image.notes);
+            put(format!("{}\n", printable(&path.display().to_string())).as_bytes())
+        };
+        let failures: Vec<Error> = exhibits.iter().zip(images).map(save).filter_map(Result::err).collect();
+        self.tell(&notes);
+        joined(failures).map(|()| Status::of(fit.as_slice()))
+    }
+
+    /// The one file that `--out` names, if it has an ending and is no folder, and the format.
+    fn destination(&self) -> Result<(Option<&Path>, Format)> {
+        let file = self.out.as_deref().filter(|out| out.extension().is_some() && !out.is_dir());
+        match (file.map(Format::of).transpose()?, self.format.as_deref().map(str::parse).transpose()?) {
+            (Some(ending), Some(format)) if ending != format => {
+                Err(Error::input("--format", "it differs from the ending of --out", "Leave it out."))
+            }
+            (ending, format) => Ok((file, ending.or(format).unwrap_or_default())),
+        }
+    }
+
+    fn folder(&self, is_fit: bool) -> PathBuf {
+        let own = if self.path.is_dir() { self.path.clone() } else { self.path.with_file_name("") };
+        self.out.clone().unwrap_or(if is_fit { own } else { own.join("figures") })
+    }
+
+    /// A plan can be made before there are mixtures.
+    fn study(&self, exhibits: &[Exhibit]) -> Result<Study> {
+        let (settings, tables) = files::load_analysis(Some(&self.path), Default::default(), Tables::new())?;
+        match exhibits.iter().all(|exhibit| kind(exhibit.name).is_ok_and(|kind| kind.needs() == Needs::Sources)) {
+            true => whatif::read_study(settings, &tables),
+            false => Study::read(settings, &tables),
+        }
+    }
+
+    fn tell(&self, notes: &[Note]) {
+        let is_new = |(index, note): &(usize, &Note)| !notes[..*index].contains(note);
+        let shown =
+            notes.iter().enumerate().filter(is_new).filter(|(_, note)| !self.quiet || note.kind == NoteKind::Warning);
+        shown.for_each(|(_, note)| tell(&terminal::notes(&[note])));
+    }
+}
+
+/// The warnings of a fit that did not converge.
+fn doubts(fit: Option<&Fit>) -> Vec<Note> {
+    let notes = fit.filter(|fit| !fit.converged()).map(convergence_notes).unwrap_or_default();
+    notes.into_iter().filter(|note| note.kind == NoteKind::Warning).collect()
+}
+
+fn write(file: &Path, image: &Image) -> Result<PathBuf> {
+    let written = std::fs::create_dir_all(file.with_file_name("")).and_then(|()| std::fs::write(file, &image.bytes));
+    written
+        .map(|()| file.into())
+        .map_err(|error| Error::Failed(format!("could not write `{}`: {error}", file.display())))
+}
+
+/// Every problem with the input, each once, unless something else failed.
+fn joined(failures: Vec<Error>) -> Result<()> {
+    let mut all = Vec::new();
+    for failure in failures {
+        let Error::Input(problems) = failure else { return Err(failure) };
+        let new: Vec<_> = problems.into_iter().filter(|problem| !all.contains(problem)).collect();
+        all.extend(new);
+    }
+    if all.is_empty() { Ok(()) } else { Err(Error::Input(all)) }
+}
+
+/// Each option of a figure that was given, with the text after each of its flags.
+#[derive(Debug)]
+struct Options(Vec<(&'static QuestionOption, Vec<String>)>);
+
+impl Options {
+    /// The options that figures share, then those of the questions that they draw, each under its heading.
+    fn all() -> impl Iterator<Item = (&'static QuestionOption, &'static str)> {
+        let questions = FIGURES.iter().filter_map(|kind| question(kind.name).ok());
+        let asked = questions.flat_map(|question| question.options.iter().map(|option| (option, question.name)));
+        let is_own =
+            |(option, _): &(&QuestionOption, _)| FIGURE_OPTIONS.iter().all(|shared| shared.name != option.name);
+        FIGURE_OPTIONS.iter().map(|option| (option, "figures")).chain(asked.filter(is_own))
+    }
+
+    fn read(&self) -> Result<FigureOptions> {
+        let entry =
+            |(option, texts): &(&QuestionOption, Vec<String>)| Ok((option.name.into(), option.from_flags(texts)?));
+        FigureOptions::from_map(self.0.iter().map(entry).collect::<Result<_>>()?)
+    }
+}
+
+impl Args for Options {
+    fn augment_args(command: Command) -> Command {
+        command.args(Self::all().map(|(option, of)| -> Arg { flag(option).help_heading(format!("Options of {of}")) }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Options {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = |(option, _): (&'static QuestionOption, _)| {
+            Some((option, matches.get_many(option.name)?.cloned().collect()))
+        };
+        Ok(Self(Self::all().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|updated| *self = updated)
+    }
+}

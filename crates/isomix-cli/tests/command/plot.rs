@@ -1,0 +1,57 @@
+//! `isomix plot`, and the report that `isomix fit --out` writes.
+
+use super::Desk;
+
+#[test]
+fn a_saved_fit_has_a_report_and_gives_every_figure() {
+    let desk = Desk::new();
+    desk.succeed("fit study/analysis.toml --out results");
+    assert!(desk.read("results/report.html").contains("Posterior densities"));
+    let written = desk.succeed("plot results").out;
+    assert!(
+        written.lines().count() >= 7 && written.lines().all(|path| desk.read(path).starts_with("<svg")),
+        "{written}"
+    );
+    let written =
+        desk.succeed("plot results intervals sensitivity --vary prior --groups typical --format pdf --out paper").out;
+    assert_eq!(written.replace('\\', "/"), "paper/intervals-typical.pdf\npaper/sensitivity-typical.pdf\n");
+}
+
+#[test]
+fn a_new_fit_takes_the_old_figures_away_but_never_one_that_was_edited() {
+    let desk = Desk::new();
+    desk.succeed("fit study/analysis.toml --out results");
+    desk.succeed("plot results isospace densities");
+    std::fs::write(desk.path("results/isospace.svg"), "edited").unwrap();
+    desk.succeed("fit study/analysis.toml --out results --seed 2");
+    assert!(!desk.path("results/densities.svg").exists());
+    let outcome = desk.run("plot results isospace densities");
+    assert!(outcome.status == Some(2) && outcome.err.contains("isospace.svg"), "{outcome:?}");
+    assert!(desk.read("results/isospace.svg") == "edited" && desk.path("results/densities.svg").exists());
+}
+
+#[test]
+fn isospace_and_plan_need_only_the_analysis() {
+    let desk = Desk::new();
+    desk.succeed("plot study/analysis.toml --width 85");
+    assert!(desk.read("study/figures/isospace.svg").contains(r#"width="85mm""#));
+    desk.succeed("plot study/analysis.toml plan --n 5,10 --studies 2 --out plan.png --dpi 50");
+    assert!(std::fs::read(desk.path("plan.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn bad_requests_exit_2_with_the_cause() {
+    let desk = Desk::new();
+    for (arguments, cause) in [
+        ("densities", "needs a fit"),
+        ("isospce", "Did you mean `isospace`?"),
+        ("--format jpg", "cannot be written as `jpg`"),
+        ("--out a.png --format pdf", "differs from the ending"),
+        ("isospace plan --out a.png", "one file cannot hold 2 figures"),
+        ("--along Length", "none of these figures takes it"),
+        ("--width 3", "Give millimetres"),
+    ] {
+        let outcome = desk.run(&format!("plot study/analysis.toml {arguments}"));
+        assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{arguments}: {outcome:?}");
+    }
+}
