@@ -13,8 +13,8 @@ const NARROWEST: f64 = 0.004;
 pub(super) type Curve = Vec<[f64; 2]>;
 
 /// A kernel estimate that is reflected at 0 and 1. Under `constraints` the bounds can be anywhere, so it is
-/// reflected at the least and the greatest draw. Kernels are narrow where draws are dense (Abramson's
-/// square-root law), which keeps a spike sharp and the tail beside it smooth.
+/// reflected at the least and the greatest draw. Kernels widen where draws are sparse (Abramson's
+/// square-root law), which keeps the tail beside a sharp spike smooth.
 pub(super) fn estimate(sorted: &[f64], constraints: bool) -> Curve {
     let (least, greatest) = (sorted[0], sorted[sorted.len() - 1]);
     let margin = if constraints { 0.0 } else { 0.12 * (greatest - least) };
@@ -34,7 +34,7 @@ pub(super) fn estimate(sorted: &[f64], constraints: bool) -> Curve {
     let width = (0.9 * spread * count.min(1000.0).powf(-0.2) / step).max(0.5);
     let pilot = smooth(&mass, |_| width);
     let typical = libm::exp(mass.iter().zip(&pilot).map(|(mass, pilot)| mass * libm::log(pilot.max(1e-300))).sum());
-    let heights = smooth(&mass, |node| (width * (typical / pilot[node]).sqrt()).clamp(0.5, STEPS as f64 / 16.0));
+    let heights = smooth(&mass, |node| (width * (typical / pilot[node]).sqrt()).min(STEPS as f64 / 16.0).max(width));
     evenly(from, to, STEPS).zip(heights).map(|(share, height)| [share, height / step]).collect()
 }
 
