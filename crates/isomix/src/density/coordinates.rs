@@ -6,6 +6,9 @@ use crate::model::sources::MeanError;
 use crate::model::{Model, Noise};
 use crate::settings::Sampler;
 
+/// Very many anchors are cut off here. Levels are nearly independent in their coordinates.
+const MOST_DENSE: usize = 256;
+
 /// The offsets of each block. The blocks whose correlations matter most come first, and a sampler
 /// may treat the first `dense` coordinates jointly.
 #[derive(Debug, Clone)]
@@ -64,7 +67,7 @@ impl Coordinates {
         let mut by_size: Vec<usize> = (first_term + 1..sizes.len()).collect();
         by_size.sort_by_key(|&block| sizes[block]);
         let order: Vec<usize> = [0, 1, 2, first_term].into_iter().chain(by_size).chain(3..first_term).collect();
-        let (mut offsets, dense) = place(&sizes, &order, dense_limit);
+        let (mut offsets, fitting) = place(&sizes, &order, dense_limit);
         let block = |block: usize, value: f64| (offsets[block]..).take(sizes[block]).map(move |index| (index, value));
         let mut held: Vec<_> = block(1, libm::log(REFERENCE_TAU)).collect();
         // With nearly as many effects as mixtures, the joint maximum explains each exactly and has no noise.
@@ -87,7 +90,7 @@ impl Coordinates {
             spreads: offsets[4],
             noise_correlations: offsets[5],
             source_correlations: offsets[6],
-            dense,
+            dense: fitting.min(MOST_DENSE),
             size: sizes.iter().sum(),
         }
     }

@@ -9,7 +9,7 @@ use super::kernel::Kernel;
 use super::record::Recorder;
 use super::tuning::Tuning;
 use crate::error::Result;
-use crate::fit::{Convergence, Draws, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
+use crate::fit::{Convergence, Draws, PARAMETER_ESS, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
 use crate::lanes::{CHAINS, Mask, splat};
 use crate::model::Model;
 
@@ -59,8 +59,8 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     let mut kernel = Kernel::new(chains, watcher)?;
     let mut tuning = Tuning::new(coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
-    let mut retunes = 0;
-    tuning.warm_up(&mut kernel, effective)?;
+    let (mut retunes, allowance) = (0, 0.25 * most_gradients(&kernel));
+    tuning.warm_up(&mut kernel, effective, allowance)?;
     loop {
         let mut attempt = Attempt::new(&kernel, &tuning, retunes);
         match attempt.run(&mut kernel, &tuning)? {
@@ -70,12 +70,23 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
                 kernel.search_again();
                 tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
                 effective *= 2.0;
-                tuning.warm_up(&mut kernel, effective)?;
+                tuning.warm_up(&mut kernel, effective, allowance)?;
             }
         }
         tuning.iterations += attempt.iterations;
         retunes += 1;
     }
+}
+
+/// The effective draws that are asked for, of the shares or of the other parameters.
+fn wanted_ess(model: &Model) -> f64 {
+    (model.study.settings.ess() as f64).max(PARAMETER_ESS)
+}
+
+/// The limit on each chain's evaluations of the density.
+fn most_gradients<S: Simd>(kernel: &Kernel<'_, S>) -> f64 {
+    let density = &kernel.chains.density;
+    wanted_ess(density.model) * (MOST_WORK / density.cost).max(LEAST_GRADIENTS)
 }
 
 impl<S: Simd> Attempt<S> {
@@ -96,13 +107,12 @@ impl<S: Simd> Attempt<S> {
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
         let model = kernel.chains.density.model;
-        let ess = model.study.settings.ess().max(400) as f64;
-        let most_gradients = ess * (MOST_WORK / kernel.chains.density.cost).max(LEAST_GRADIENTS);
+        let (ess, most_gradients) = (wanted_ess(model), most_gradients(kernel));
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
         let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
         // Where draws cost next to nothing, more of them make the reported quantiles steadier.
         let cheap = FREE_WORK / (kernel.chains.density.cost * (tuning.steps + 2.0));
-        let mut wanted = (1.6 * expected).max(cheap.min(2.0 * ess));
+        let mut wanted = (1.6 * expected).max(cheap.min(2.0 * ess)).min(0.5 * most_gradients / tuning.steps);
         loop {
             let before = (kernel.chains.density.evaluations, self.iterations);
             let can_retune = self.run.retunes < MOST_RETUNES && (before.0 as f64) < 0.4 * most_gradients;

@@ -52,9 +52,10 @@ impl Tuning {
         self.target = 1.0 - 0.5 * (1.0 - self.target);
     }
 
-    /// Runs ever longer windows until one has given `effective` draws and trajectories are long enough.
-    pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64) -> Result<()> {
-        let leeway = leeway(kernel);
+    /// Runs ever longer windows until one has given `effective` draws, or the next would take the
+    /// warm-up past about `gradients` evaluations.
+    pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64, gradients: f64) -> Result<()> {
+        let (leeway, last) = (leeway(kernel), kernel.chains.density.evaluations as f64 + gradients);
         self.window(kernel, 16, self.steps)?;
         let (mut length, mut reach) = (24.0, 1.5 * self.steps);
         for round in 0..MOST_WINDOWS {
@@ -75,7 +76,11 @@ impl Tuning {
             {
                 break;
             }
-            length *= if long_enough || reach == MOST_STEPS { 1.7 } else { 1.2 };
+            let longer = length * if long_enough || reach == MOST_STEPS { 1.7 } else { 1.2 };
+            if kernel.chains.density.evaluations as f64 + 1.5 * longer * reach > last {
+                break;
+            }
+            length = longer;
         }
         let window = self.window(kernel, (0.7 * length).max(40.0) as usize, reach)?;
         self.choose_steps(kernel, &window, &leeway);

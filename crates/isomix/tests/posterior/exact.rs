@@ -48,9 +48,13 @@ impl Weighted {
             .for_each(|(sum, value)| *sum = (sum.0 + weight * value, sum.1 + weight * value * value));
     }
 
+    fn effective(&self) -> f64 {
+        self.total * self.total / self.squared_weights
+    }
+
     /// `random` says that the points were random, and so have an error of their own.
     fn assert_matches(&self, draws: &[Vec<f64>], random: bool) {
-        let effective = self.total * self.total / self.squared_weights;
+        let effective = self.effective();
         assert!(!random || effective > 500.0, "only {effective} effective points");
         for (sum, draws) in self.sums.iter().zip(draws) {
             let mean = sum.0 / self.total;
@@ -117,10 +121,15 @@ fn metropolis_has_the_tutorials_acceptance_and_the_same_posterior() {
     }
 }
 
-/// Weighs prior draws by the row-by-row likelihood.
+/// Weighs prior draws by the row-by-row likelihood, until there are enough effective ones.
 fn importance(model: &Model, parameters: &[Parameter]) -> Weighted {
     let (mut random, mut moments, mut sums) = (Random::new(7, 0), Moments::new(model), Weighted::default());
-    for p0 in model.prior_shares(600_000, &mut random) {
+    let mut diets = Random::new(7, 1);
+    let batches = (0..100).flat_map(|_| model.prior_shares(50_000, &mut diets));
+    for (index, p0) in batches.enumerate() {
+        if index % 50_000 == 0 && sums.effective() > 600.0 {
+            break;
+        }
         let values = model.prior_values(p0, &mut random);
         let row = |row| {
             moments.set(model, &values, row, &model.row_shares(&values, row));
