@@ -61,7 +61,7 @@ fn padded(table: &Table, column: &Column, rows: &[usize]) -> Vec<String> {
             }
             Values::Text(labels) if column.name == "group" && labels[row].as_deref() == Some("") => "(typical)".into(),
             Values::Text(values) => printable(values[row].as_deref().unwrap_or_default()).into_owned(),
-            Values::Number(values) => number(&column.name, values[row], is_small(table, row)),
+            Values::Number(values) => number(&column.name, values[row], decimals(table, row)),
             Values::Integer(values) => values[row].to_string(),
             Values::Flag(values) => if values[row] { "yes" } else { "no" }.into(),
         });
@@ -71,18 +71,19 @@ fn padded(table: &Table, column: &Column, rows: &[usize]) -> Vec<String> {
     cells.iter().map(|cell| pad_str(cell, width, alignment, None).into_owned()).collect()
 }
 
-/// Whether a row is about something in a tracer's units that three decimals would hide, such as the
-/// residual SD of a strontium ratio.
-fn is_small(table: &Table, row: usize) -> bool {
+/// The decimals that show a row's spread. Three would hide that of a strontium ratio.
+fn decimals(table: &Table, row: usize) -> usize {
     let has_tracer = matches!(table.column("tracer"), Some(Values::Text(tracers)) if tracers[row].is_some());
-    has_tracer && table.numbers("mean").is_some_and(|means| means[row].abs() < 0.01)
+    let spread = ["sd", "rmse"].into_iter().find_map(|name| table.numbers(name)).map(|spreads| spreads[row]);
+    let spread = spread.filter(|&spread| has_tracer && spread > 0.0);
+    spread.map_or(3, |spread| (1.0 - spread.log10().floor()).clamp(3.0, 12.0) as usize)
 }
 
-fn number(column: &str, value: f64, small: bool) -> String {
+fn number(column: &str, value: f64, decimals: usize) -> String {
     match value.abs() {
         _ if value.is_nan() => String::new(),
         _ if column.starts_with("ess") => format!("{value:.0}"),
-        _ if small && column != "rhat" => readable(value),
+        _ if decimals > 3 && column != "rhat" => format!("{value:.decimals$}"),
         1000.0.. => readable(value),
         100.0.. => format!("{value:.1}"),
         ..0.0005 => "0.000".into(),

@@ -43,6 +43,11 @@ impl<'a> FitGroup<'a> {
         self.labelled().values()
     }
 
+    /// The true shares among the sources that it has, when the study states them.
+    pub fn truth(&self) -> Option<Vec<f64>> {
+        Some(self.group().restrict(self.part.model.study.truth.as_ref()?))
+    }
+
     /// Its draws by source.
     pub fn shares(&self) -> Vec<Vec<f64>> {
         self.part.shares(self.group())

@@ -48,7 +48,7 @@ pub fn summary_table(fit: &Fit) -> Table {
     let table = group_table("summary", &rows).with_text("source", source_of().map(|k| &sources[k]));
     let table = with_summaries(table, &summaries);
     match &fit.study.truth {
-        Some(truth) => table.with_numbers("truth", source_of().map(|k| truth[k])),
+        Some(_) => table.with_numbers("truth", groups(fit).iter().filter_map(FitGroup::truth).flatten()),
         None => table,
     }
 }

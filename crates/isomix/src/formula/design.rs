@@ -118,3 +118,12 @@ impl Design {
         notes::describe(&self.predictor)
     }
 }
+
+impl Group {
+    /// A diet without the sources that the group lacks, scaled to sum to one again.
+    pub fn restrict(&self, diet: &[f64]) -> Vec<f64> {
+        let kept = || diet.iter().zip(&self.present).map(|(share, &present)| share * f64::from(present));
+        let total: f64 = if self.present.contains(&false) { kept().sum() } else { 1.0 };
+        kept().map(|share| share / total).collect()
+    }
+}

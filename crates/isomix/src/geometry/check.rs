@@ -53,7 +53,7 @@ pub(super) struct Feasible<'a> {
 /// | `pairs` | `group`, `source`, `other`, `distance`, `alike` |
 /// | `tracers` | `group`, `tracer`, `separation`, `free_without`, `widening` |
 pub fn check(study: &Study) -> Result<Answer> {
-    let (columns, groupings) = (source_columns(study, None), groupings(study)?);
+    let (columns, groupings) = (source_columns(study, by_where_tracers_differ(study)), groupings(study)?);
     let wholes = batches(study, &columns);
     let spaces = Spaces::new(study, &wholes);
     let levels: Vec<Level> = wholes.iter().map(|batch| Level::new(study, batch, spaces.of(batch))).collect();
@@ -73,6 +73,13 @@ pub fn check(study: &Study) -> Result<Answer> {
         tracers_table(study, &levels),
     ];
     Ok(Answer { tables, notes })
+}
+
+/// The `by` column, if some of its levels lack a tracer altogether, and so have more freedom than others.
+fn by_where_tracers_differ(study: &Study) -> Option<&Covariate> {
+    let lacks_one =
+        |rows: &Vec<usize>| (0..study.tracers.len()).any(|j| rows.iter().all(|&row| study.mixture(row)[j].is_nan()));
+    study.covariate_of(&study.settings.by).filter(|_| study.parts().iter().any(lacks_one))
 }
 
 /// The columns of each kind of group that a fit would report, split further wherever the sources differ.

@@ -26,6 +26,8 @@ impl Grid {
     /// Adds a cell. Cells arrive row by row, from left to right.
     pub fn push(&mut self, number: u32, column: usize, text: &str) {
         let text = trim(text);
+        // Spreadsheets, and isomix itself, put an apostrophe before text that would otherwise be a formula.
+        let text = text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(text);
         if text.is_empty() {
             return;
         }

@@ -55,46 +55,38 @@ impl Column<'_> {
                 let exact =
                     |value: Result<f64, _>| value.ok().filter(|value: &f64| value.is_nan() || value.abs() < 9e15);
                 if let Some(numbers) = self.parsed().map(exact).collect::<Option<Vec<f64>>>() {
-                    return self.numeric_labels(&numbers, findings);
+                    return self.numeric_labels(&numbers);
                 }
             }
         }
         self.text_labels(&rows, findings)
     }
 
-    fn numeric_labels(&self, values: &[f64], findings: &mut Findings) -> Labels {
-        let mut order: Vec<(f64, u32)> =
-            values.iter().map(|value| value + 0.0).zip(0..).filter(|(value, _)| !value.is_nan()).collect();
-        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    fn numeric_labels(&self, values: &[f64]) -> Labels {
+        // Plots 1.1 and 1.10 are two levels, although as a slope they are one value.
+        let spelling = |row: usize| match self.cell(row) {
+            Cell::Text(text) if values[row].fract() != 0.0 && text.ends_with('0') && !text.contains(['e', 'E']) => {
+                text.len() - text.trim_end_matches('0').len()
+            }
+            _ => 0,
+        };
+        let filled = (0..values.len()).filter(|&row| !values[row].is_nan());
+        let mut order: Vec<(f64, u32, u32)> =
+            filled.map(|row| (values[row] + 0.0, spelling(row) as u32, row as u32)).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; values.len()] };
         let mut numbers = Vec::new();
-        for run in order.chunk_by(|a, b| a.0 == b.0) {
-            let (value, row) = run[0];
-            run.iter().for_each(|&(_, row)| labels.codes[row as usize] = numbers.len() as u32);
+        for run in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (value, zeros, row) = run[0];
+            run.iter().for_each(|&(.., row)| labels.codes[row as usize] = numbers.len() as u32);
             // A code such as 007 keeps its zeros.
             let code = (value.fract() == 0.0).then(|| self.text(row as usize));
             let code = code.filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-            labels.levels.push(code.map_or_else(|| value.to_string(), Cow::into_owned));
+            let zeros = if numbers.last() == Some(&value) { zeros as usize } else { 0 };
+            labels.levels.push(code.map_or_else(|| format!("{value}{}", "0".repeat(zeros)), Cow::into_owned));
             numbers.push(value);
         }
-        self.note_joined(&self.respelled_fractions(&labels, values), findings);
         Labels { numbers: Some(numbers), ..labels }
-    }
-
-    /// Spellings such as 1.10 beside 1.1, which as codes may be meant to differ.
-    fn respelled_fractions(&self, labels: &Labels, values: &[f64]) -> Vec<(String, String)> {
-        let mut first = vec![None; labels.levels.len()];
-        let mut respelled = Vec::new();
-        for row in (0..values.len()).filter(|&row| values[row].fract() != 0.0) {
-            if let (Cell::Text(text), Some(code)) = (self.cell(row), labels.code(row)) {
-                let first = *first[code].get_or_insert(text);
-                if first.len() != text.len() && !respelled.contains(&(text, first)) && respelled.len() <= MOST_DESCRIBED
-                {
-                    respelled.push((text, first));
-                }
-            }
-        }
-        respelled.into_iter().map(|(text, first)| (text.into(), first.into())).collect()
     }
 
     /// Labels in the order in which `rows` meets them.

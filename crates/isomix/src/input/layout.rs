@@ -47,7 +47,7 @@ impl Layout {
             skip(layout.rows.start..layout.rows.start + 1, "units");
             layout.rows.start += 1;
         }
-        layout.rows.end = totals_row(grid, &layout.rows).unwrap_or(grid.len());
+        layout.rows.end = totals_row(grid, &layout.rows, place)?.unwrap_or(grid.len());
         skip(layout.rows.end..grid.len(), "a summary of the rows above");
         layout.check_widths(grid, place, findings)?;
         Ok(layout)
@@ -168,7 +168,7 @@ fn starts_table(grid: &Grid, row: usize) -> bool {
 }
 
 /// The first of the closing rows that sum or average the others.
-fn totals_row(grid: &Grid, rows: &Range<usize>) -> Option<usize> {
+fn totals_row(grid: &Grid, rows: &Range<usize>, place: &str) -> Result<Option<usize>, Problem> {
     let label = |row: usize| grid.row(row).find(|cell| !cell.is_empty()).map(|cell| fold(cell.trim_end_matches(':')));
     let is_total = |row: usize| {
         label(row)
@@ -179,7 +179,17 @@ fn totals_row(grid: &Grid, rows: &Range<usize>) -> Option<usize> {
             Header::new(&label).bare.is_some() || ["min", "max", "median", "count"].contains(&label.as_str())
         })
     };
-    let closing = rows.clone().rev().take(8).take_while(|&row| is_total(row) || is_statistic(row)).last()?;
-    let is_a_level = (rows.start..closing).any(is_total);
-    (closing >= rows.start + 2 && (closing..rows.end).any(is_total) && !is_a_level).then_some(closing)
+    let Some(closing) = rows.clone().rev().take(8).take_while(|&row| is_total(row) || is_statistic(row)).last() else {
+        return Ok(None);
+    };
+    let is_mean = |row: &usize| label(*row).is_some_and(|label| label == "mean" || label == "average");
+    let means: Vec<u32> = rows.clone().filter(is_mean).map(|row| grid.number(row)).collect();
+    if (2..=rows.len() / 2).contains(&means.len()) {
+        let found = format!("{} seem to be means of the rows above them", rows_named(&means));
+        return Err(Problem::new(place, found, "Delete those rows or, if they are data, give them another label."));
+    }
+    // A label that repeats is a level, as `Sum` is for summer.
+    let distinct: HashSet<_> = (closing..rows.end).map(label).collect();
+    let is_a_level = (rows.start..closing).any(is_total) || distinct.len() < rows.end - closing;
+    Ok((closing >= rows.start + 2 && (closing..rows.end).any(is_total) && !is_a_level).then_some(closing))
 }

@@ -160,7 +160,8 @@ fn verdict(entries: &[Entry<'_>]) -> Option<Note> {
     };
     let close: Vec<&str> = entries[1..].iter().filter(is_close).map(|entry| entry.name).collect();
     let (difference, error) = next.behind(best);
-    let (name, lead) = (best.name, format!("{} in `elpd` (SE {})", rough(-difference), rough(error)));
+    let error = if error.is_nan() { String::new() } else { format!(" (SE {})", rough(error)) };
+    let (name, lead) = (best.name, format!("{} in `elpd`{error}", rough(difference.abs())));
     Some(if close.is_empty() {
         let text = format!("`{name}` predicts the mixtures best, ahead of `{}` by {lead}.", next.name);
         Note::new(NoteKind::Finding, "best_fit", text)

@@ -53,8 +53,8 @@ pub fn summary(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
     let usual = Interval::USUAL.names();
     let ends = table.columns.iter_mut().filter(|column| !column.detail && usual.contains(&column.name));
     ends.zip(interval.names()).for_each(|(column, name)| column.name = name);
-    if let Some(truth) = &fit.study.truth {
-        table = table.with_numbers("truth", rows().map(|(.., sum)| sum.total(truth)));
+    if fit.study.truth.is_some() {
+        table = table.with_numbers("truth", rows().filter_map(|(diet, _, sum)| Some(sum.total(&diet.truth()?))));
     }
     Ok(Answer { tables: vec![table], notes: Vec::new() })
 }

@@ -51,10 +51,10 @@ impl<'a> Verdicts<'a> {
         }
         let ratios = diets.iter().flat_map(|found| (0..self.names.len()).map(|k| found.sd_ratio(&[k])));
         let text = format!(
-            "{} do not resolve {sources}: the posterior SD is up to {} of the prior's{}. Report intervals, not means alone. \
+            "{} do not resolve {sources}: the posterior SD is up to {} times the prior's{}. Report intervals, not means alone. \
              `plan` shows whether more mixtures, more source samples or another tracer would help.",
             self.opening(&diets, "the data"),
-            percent(ratios.fold(0.0, f64::max)),
+            rough(ratios.fold(0.0, f64::max)),
             if diets.iter().all(|found| found.groupings.is_empty()) { ", and no sum is resolved either" } else { "" },
         );
         Some(Note::new(NoteKind::Finding, "unresolved", text))
@@ -84,7 +84,7 @@ impl<'a> Verdicts<'a> {
         let narrower = shared.iter().map(|(_, grouping)| grouping.narrower).sum::<f64>() / shared.len() as f64;
         let text = format!(
             "{} do not resolve every source, but {place}they do resolve {}, {} times narrower than the sources apart. \
-             To report {}, give `summary` the option `combine` as '{combine}'.",
+             To report {}, use `summary` with `combine`: '{combine}'.",
             self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),
             rough(narrower),

@@ -59,7 +59,7 @@ impl Model {
     /// The model with priors on a given scale, so that they need not depend on the mixtures.
     pub fn with_scale(study: Study, scale: Scale) -> Result<Self> {
         let design = Design::new(&study)?;
-        let options = Options::new(&study, (0..study.tracers.len()).find(|&j| proper::is_still(&study, j)))?;
+        let options = Options::new(&study, proper::still_tracer(&study))?;
         let sources: Vec<_> =
             study.profiles.iter().map(|p| sources::Source::new(&study, p, &options, &scale)).collect();
         let covaries = options.error == ErrorStructure::Residual || sources.iter().any(|source| source.raw.is_some());

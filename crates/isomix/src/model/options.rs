@@ -75,7 +75,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The options of `study`, given a tracer in which no source of some mixture has any spread.
+    /// The options of `study`, given a tracer in which the sources supply no variance.
     pub(super) fn new(study: &Study, still_tracer: Option<usize>) -> Result<Self> {
         let settings = &study.settings;
         let mixsiar = settings.preset == Some(Preset::Mixsiar);
@@ -113,13 +113,16 @@ fn choose_error(study: &Study, still_tracer: Option<usize>) -> Result<(ErrorStru
         (_, Some(Preset::Siar), _) if !single => (Additive, "the preset uses it"),
         (_, Some(Preset::Mixsir), _) => (Process, "the preset uses it"),
         (.., Some(j)) if !single => {
-            return Ok((Additive, format!("the sources have no spread in `{}`", study.tracers[j])));
+            return Ok((
+                Additive,
+                format!("the sources nearest the mixtures have no spread in `{}`", study.tracers[j]),
+            ));
         }
         (.., Some(j)) if !study.is_measured(j) => {
             return Err(Error::input(
                 "",
                 format!(
-                    "the sources have no spread in `{}`, and a single mixture cannot show its own",
+                    "the nearest sources have no spread in `{}`, and a single mixture cannot show its own",
                     study.tracers[j]
                 ),
                 "Give `residual_sd` for each tracer, such as the analytical precision, or SDs for the sources.",

@@ -9,8 +9,12 @@ use crate::error::{Error, Problem, Result};
 use crate::settings::DiscriminationError;
 use crate::study::Study;
 
+/// From this many identical mixtures on, the multiplicative error would claim a precision that only
+/// rounding supports.
+const MANY_COPIES: usize = 8;
+
 /// Whether some mixture's sources have no spread at all in tracer `j`.
-pub(super) fn is_still(study: &Study, j: usize) -> bool {
+fn is_still(study: &Study, j: usize) -> bool {
     let independent = discrimination_error(study) == DiscriminationError::Independent;
     let tracers = study.tracers.len();
     study.source_levels.iter().any(|level| {
@@ -20,6 +24,31 @@ pub(super) fn is_still(study: &Study, j: usize) -> bool {
                     && !(independent && discrimination.sd[profile.source * tracers + j] > 0.0)
             })
         })
+    })
+}
+
+/// A tracer in which the mixtures would have no variance: because no source has any spread, or
+/// because they lie almost on a source that has none. There the process variance vanishes, so that the
+/// least offset from that source would count as evidence against it.
+pub(super) fn still_tracer(study: &Study) -> Option<usize> {
+    let tracers = study.tracers.len();
+    if let Some(j) = (0..tracers).find(|&j| is_still(study, j)) {
+        return Some(j);
+    }
+    let spreads = |profile| (0..tracers).map(move |j| spread(study, profile, j));
+    let points =
+        study.profiles.iter().filter_map(|profile| Some((profile, spreads(profile).position(|sd| sd == 0.0)?)));
+    let widest = |j: usize| study.profiles.iter().map(|profile| spread(study, profile, j)).fold(0.0, f64::max);
+    points.filter(|_| study.settings.preset.is_none()).find_map(|(profile, still)| {
+        let reach: Vec<_> = (0..tracers).map(|j| (profile.data.moments(j, tracers).0, widest(j))).collect();
+        let is_near = |&row: &usize| {
+            let shifts = &study.discrimination[study.discrimination_level(row)].mean[profile.source * tracers..];
+            let mut offsets = study.mixture(row).iter().zip(shifts).zip(&reach);
+            offsets.all(|((value, shift), (mean, sd))| value.is_nan() || (value - shift - mean).abs() <= *sd)
+        };
+        let near = (0..study.mixtures.len()).filter(is_near).count();
+        let enough = if study.settings.formula.is_some() { 1 } else { study.mixtures.len().div_ceil(2) };
+        (near >= enough).then_some(still)
     })
 }
 
@@ -38,7 +67,9 @@ fn without_variance(model: &Model, j: usize) -> Option<Problem> {
     let still = is_still(study, j);
     let (absent, can_vanish) = match &model.noise {
         Noise::Known(sd) => (still && sd[j] == 0.0, false),
-        Noise::Multiplicative(prior) => (still, matches!(prior, PositivePrior::Uniform(_))),
+        Noise::Multiplicative(PositivePrior::Uniform(_)) => (still, true),
+        // The prior keeps ξ above zero, but each further copy divides it by three.
+        Noise::Multiplicative(_) => (still, study.mixtures.len() >= MANY_COPIES),
         Noise::Additive(priors) => (false, still && !matches!(priors[j], PositivePrior::Gamma { .. })),
         Noise::Residual => (false, true),
         Noise::InverseWishart { .. } => (false, false),
@@ -52,11 +83,25 @@ fn without_variance(model: &Model, j: usize) -> Option<Problem> {
             "Give the sources SDs, give `residual_sd`, or set `error = \"additive\"`.",
         ));
     }
-    let pool = can_vanish.then(|| mixtures_pool(study, j))?;
-    (pool.count > 1.0 && pool.squares == 0.0).then(|| {
-        let found = "all mixtures have the same value, and nothing else supplies its variance";
+    (can_vanish && is_repeated(model, j)).then(|| {
+        let found = "the mixtures of each group have the same value, and nothing else supplies its variance";
         Problem::new(place, found, "Give `residual_sd`, such as the analytical precision, or leave the tracer out.")
     })
+}
+
+/// Whether all mixtures have one value of tracer `j`, or are mostly replicates that each agree exactly.
+fn is_repeated(model: &Model, j: usize) -> bool {
+    let (all, cells) = (mixtures_pool(&model.study, j), &model.cells);
+    let (mut df, mut squares) = (0.0, 0.0);
+    for statistic in cells.statistics.iter().skip(j).step_by(model.tracers()) {
+        (df, squares) = (df + statistic.df, squares + statistic.squares);
+    }
+    for sample in &cells.samples {
+        if let Some(row) = sample.observed.iter().position(|&other| other == j) {
+            (df, squares) = (df + sample.rows - 1.0, squares + sample.root().row(row).norm_squared());
+        }
+    }
+    (all.count > 1.0 && all.squares == 0.0) || (df >= cells.cells.len() as f64 && squares == 0.0)
 }
 
 /// Two tracers that are perfectly correlated in every raw source that can show it.

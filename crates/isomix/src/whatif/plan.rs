@@ -153,7 +153,9 @@ fn resolved_sums(part: &Part) -> Vec<Sum> {
 
 fn scope(study: &Study) -> Vec<Note> {
     let by = study.covariate_of(&study.settings.by);
-    let by = by.map(|by| format!("The plan is for one fit, with the sources of `{}={}`.", by.name, by.levels[0]));
+    let by = by.map(|by| {
+        format!("The plan is for one fit, that of `{}={}`. Choose another with `keep_mixtures`.", by.name, by.levels[0])
+    });
     let formula = "The formula is left out: the widths are those of one group, whose mixtures share a diet.";
     let texts = by.into_iter().chain(study.settings.formula.as_ref().map(|_| formula.into()));
     texts.map(|text| Note::new(NoteKind::Understood, "one_diet", text)).collect()
@@ -170,7 +172,9 @@ fn understood(origin: &str, studies: usize, scenarios: &[Scenario]) -> Note {
 
 impl Outcome {
     fn new(part: &Part, sums: &[Sum], diet: &[f64]) -> Self {
-        let shares = part.shares(&part.model.design.groups[0]);
+        let typical = &part.model.design.groups[0];
+        let (shares, diet) = (part.shares(typical), &typical.restrict(diet));
+        let eaten = typical.present.iter().filter(|&&present| present).count();
         let (covariance, converged) = (Covariance::of(&shares), part.convergence().converged());
         let mut outcome = Self { sds: Vec::new(), widths: Vec::new(), covered: Vec::new(), converged };
         for sum in sums {
@@ -187,7 +191,8 @@ impl Outcome {
             outcome.covered.push(f64::from((lower - 1e-12..=upper + 1e-12).contains(&sum.total(diet))));
         }
         for values in [&mut outcome.sds, &mut outcome.widths, &mut outcome.covered] {
-            values.push(values[..diet.len()].iter().sum::<f64>() / diet.len() as f64);
+            let of_eaten = values.iter().zip(&typical.present).filter(|(_, present)| **present).map(|(value, _)| value);
+            values.push(of_eaten.sum::<f64>() / eaten as f64);
         }
         outcome
     }

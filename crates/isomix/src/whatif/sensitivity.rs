@@ -84,6 +84,9 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
         let text = "The discrimination has no SD to be moved by. Give `shift` for each tracer to test it.";
         notes.push(Note::new(NoteKind::Understood, "no_discrimination_sd", text));
     }
+    if options.varies(KINDS[1]) && !variants.iter().any(|variant| variant.kind() == KINDS[1]) {
+        notes.push(Note::new(NoteKind::Understood, "change_skipped", "This preset's prior has no weights to change."));
+    }
     notes.extend(KINDS.iter().filter_map(|kind| finding(&fit.study, kind, &refits)));
     notes.extend([needed_sources(&fit.study, &refits), unconverged(&refits)].into_iter().flatten());
     Ok(Answer { tables: vec![moves_table(&fit.study, &refits), changes_table(&fit.study, &refits)], notes })
@@ -167,7 +170,7 @@ fn changes_table(study: &Study, refits: &[Refit]) -> Table {
 /// The largest move under one kind of change. Leaving something out is expected to move the shares, so
 /// only the discrimination and the prior can give a warning.
 fn finding(study: &Study, kind: &str, refits: &[Refit]) -> Option<Note> {
-    let all = refits.iter().filter(|refit| refit.kind == kind).flat_map(rows);
+    let all = refits.iter().filter(|refit| refit.kind == kind && !(refit.outside && kind == KINDS[3])).flat_map(rows);
     let notable = largest(all.clone().filter(|row| row.1.is_notable() && KINDS[..2].contains(&kind)));
     let (refit, one) = notable.or_else(|| largest(all))?;
     let group = Some(one.group.label()).filter(|label| !label.is_empty()).map(|label| format!(" in `{label}`"));

@@ -240,3 +240,16 @@ fn damaged_files_give_a_study_or_a_problem() {
         }
     }
 }
+
+#[test]
+fn a_level_named_like_a_total_is_data_and_means_among_the_data_are_refused() {
+    let seasons = input("Season,d13C,d15N\nWin,-21,7\nWin,-22,8\nSum,-17,8\nSum,-18,9", SOURCES);
+    assert_eq!(seasons.read().mixtures.len(), 4);
+    input("ID,d13C,d15N\na,-21,7\nb,-22,8\nMean,-21.5,7.5\nc,-17,8\nd,-18,9\nMean,-17.5,8.5", SOURCES)
+        .refused("seem to be means of the rows above them");
+}
+
+#[test]
+fn the_apostrophe_that_keeps_a_name_from_being_a_formula_is_not_part_of_it() {
+    assert_eq!(input(MIXTURES, SOURCES.replace("Deer", "'+N")).read().sources[0], "+N");
+}

@@ -87,7 +87,7 @@ fn different_units_are_not_joined() {
 
 #[test]
 fn shared_columns_that_are_not_plainly_tracers_are_asked_about() {
-    for name in ["Year", "C:N", "%C"] {
+    for name in ["Year", "C:N", "%C", "C", "TL"] {
         let add =
             |table| each_line(table, |i, line| if i == 0 { format!("{line},{name}") } else { format!("{line},{i}") });
         let doubtful = input(add(MIXTURES), add(SAMPLES));
@@ -171,9 +171,9 @@ fn names_that_differ_in_case_are_joined_and_slips_are_not() {
 }
 
 #[test]
-fn codes_that_are_one_number_are_noted() {
+fn codes_that_are_one_number_stay_apart() {
     let plots = input(MIXTURES.replace("summer", "1.1").replace("winter", "1.10"), SOURCES).set("by = 'Season'");
-    assert_eq!(plots.note("names_joined"), "In mixtures, column `Season`, `1.10` is read as `1.1`.");
+    assert_eq!(plots.read().mixtures.covariates[0].levels, ["1.1", "1.10"]);
 }
 
 #[test]

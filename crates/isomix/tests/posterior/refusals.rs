@@ -55,7 +55,7 @@ fn identical_mixtures_with_no_other_variance() {
     fill(&mut study.mixtures, "t0x", |_| "0.1".into());
     assert_eq!(
         refusal(&study),
-        "tracer `t0x`: all mixtures have the same value, and nothing else supplies its variance\n  Give `residual_sd`, such as the analytical precision, or leave the tracer out."
+        "tracer `t0x`: the mixtures of each group have the same value, and nothing else supplies its variance\n  Give `residual_sd`, such as the analytical precision, or leave the tracer out."
     );
 }
 
@@ -63,7 +63,7 @@ fn identical_mixtures_with_no_other_variance() {
 fn one_mixture_of_sources_without_spread() {
     assert_eq!(
         refusal(&still(2, json!({ "by": "Sex" }))),
-        "where `Sex` is `F`, `M`: the sources have no spread in `t0x`, and a single mixture cannot show its own\n  Give `residual_sd` for each tracer, such as the analytical precision, or SDs for the sources."
+        "where `Sex` is `F`, `M`: the nearest sources have no spread in `t0x`, and a single mixture cannot show its own\n  Give `residual_sd` for each tracer, such as the analytical precision, or SDs for the sources."
     );
 }
 
@@ -102,4 +102,24 @@ fn metropolis_with_other_unknowns() {
 #[test]
 fn a_watcher_can_cancel() {
     assert_eq!(Fit::new(Recipe::default().study(), &|_| false).err(), Some(Error::Cancelled));
+}
+
+#[test]
+fn replicates_that_agree_exactly() {
+    let mut study = Recipe { settings: json!({ "formula": "~ Sex" }), ..Recipe::default() }.simulate();
+    fill(&mut study.mixtures, "t0x", |row| if row[0] == "F" { "0.1" } else { "0.7" }.into());
+    assert!(refusal(&study).starts_with("tracer `t0x`: the mixtures of each group have the same value"));
+}
+
+#[test]
+fn mixtures_almost_on_a_source_without_spread() {
+    let near = |mixtures: usize| {
+        let mut study = Recipe { mixtures, kind: Kind::Known, ..Recipe::default() }.simulate();
+        study.sources[1][1..].clone_from_slice(&["30", "30", "0", "0"].map(String::from));
+        fill(&mut study.mixtures, "t0x", |row| (30.1 + row[1].parse::<f64>().unwrap() / 500.0).to_string());
+        fill(&mut study.mixtures, "t1x", |row| (30.2 - row[1].parse::<f64>().unwrap() / 400.0).to_string());
+        study
+    };
+    assert!(refusal(&near(1)).starts_with("the nearest sources have no spread in `t0x`"));
+    assert!(crate::part(near(4).study()).summary(0, 0).lower > 0.9);
 }

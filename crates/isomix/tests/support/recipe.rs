@@ -146,9 +146,8 @@ impl Recipe {
         let mut base: Vec<Truth> = (0..self.sources)
             .map(|_| [each(&|r| 4.0 * r.normal()), each(&|r| self.spread * (0.6 + 0.8 * r.uniform())), each(&amount)])
             .collect();
-        for j in 0..self.tracers {
-            base[1][0][j] = base[0][0][j] + self.separation * (base[1][0][j] - base[0][0][j]);
-        }
+        let first = base[0][0].clone();
+        base[1][0].iter_mut().zip(first).for_each(|(mean, first)| *mean = first + self.separation * (*mean - first));
         let mut levels = vec![base; if self.by_region { self.regions } else { 1 }];
         levels.iter_mut().skip(1).flatten().flat_map(|truth| &mut truth[0]).for_each(|mean| *mean += random.normal());
         levels

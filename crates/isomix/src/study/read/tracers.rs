@@ -96,7 +96,12 @@ fn discover(mixtures: &Sheet, named: &NamedSources, taken: &[&String], findings:
         }
     }
     tracers.dedup_by(|one, other| one.text == other.text);
-    doubtful.extend(tracers.iter().filter(|tracer| is_content(tracer, &tracers)).map(|tracer| tracer.text.clone()));
+    doubtful.extend(
+        tracers
+            .iter()
+            .filter(|tracer| is_content(tracer, &tracers) || !summarised && is_lookalike(tracer, &tracers))
+            .map(|tracer| tracer.text.clone()),
+    );
     if doubtful.is_empty() && !tracers.is_empty() {
         return Some(tracers);
     }
@@ -125,6 +130,14 @@ fn is_statistic(header: &Header, columns: &[Column], summarised: bool) -> bool {
 fn is_content(header: &Header, tracers: &[Header]) -> bool {
     header.name.unit.contains('%')
         && tracers.iter().any(|tracer| tracer.name.isotope().is_some_and(|(_, element)| element == header.name.stem))
+}
+
+/// Whether a bare element beside isotopes is as likely something else: `N` for the nitrogen content
+/// that comes with `d15N`, or `TL` for total length and not thallium.
+fn is_lookalike(header: &Header, tracers: &[Header]) -> bool {
+    let mut elements = tracers.iter().filter_map(|tracer| Some(tracer.name.isotope()?.1));
+    let capitals = header.text.len() == 2 && header.text.bytes().all(|byte| byte.is_ascii_uppercase());
+    elements.any(|element| capitals || header.text.len() == 1 && element == header.name.stem)
 }
 
 /// Asks for `tracers`, or for a mapping when the tables share no column.
