@@ -1,65 +1,55 @@
-"""What a fit costs through the package, beside the command on the same files.
+"""The CPU time that the package adds to a fit. Run it with the package installed."""
 
-Usage: python python/bench/overhead.py target/release/isomix
-"""
-
-import subprocess
-import sys
-import tempfile
+import contextlib
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import polars as pl
 
 import isomix
-from isomix import _core
-from isomix._arguments import Analysis
-from isomix._context import Context
 
-SOURCES = Path(__file__).parents[2] / "examples" / "tutorial" / "sources.csv"
+TUTORIAL = Path(__file__).parents[2] / "examples" / "tutorial"
+SOURCES = TUTORIAL / "sources.csv"
 
 
-def best_times(calls: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Each call's least milliseconds. They take turns, so that a busy machine slows them alike."""
-    best = dict.fromkeys(calls, float("inf"))
-    for _ in range(rounds):
-        for name, call in calls.items():
-            start = time.perf_counter()
-            call()
-            best[name] = min(best[name], 1000 * (time.perf_counter() - start))
-    return best
+def milliseconds(call: Callable[[], object]) -> float:
+    """The least CPU time of three calls."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return 1000 * min(times)
 
 
-def measure(command: str, path: Path, rounds: int) -> None:
-    """Print the time of each way to fit the mixtures in `path`."""
-    flags = ["fit", "--mixtures", str(path), "--sources", str(SOURCES), "--format", "csv"]
-    frames = {"pandas": pd.read_csv(path), "polars": pl.read_csv(path)}
-    converted = Analysis({"mixtures": frames["pandas"], "sources": SOURCES})
-    calls: dict[str, Callable[[], object]] = {
-        "command": partial(subprocess.run, [command, *flags], check=True, capture_output=True),
-        "paths": partial(isomix.fit, path, SOURCES),
-        "converted columns": partial(_core.Fit.sample, Context(), converted),
-        **{name: partial(isomix.fit, frame, SOURCES) for name, frame in frames.items()},
-    }
-    print(path.stem, *(f"{name} {time:.1f} ms" for name, time in best_times(calls, rounds).items()), sep="; ")
+def hand_over(mixtures: object) -> None:
+    """Everything before the library's work: it refuses zero threads only once it has been given the tables."""
+    with contextlib.suppress(isomix.InputError):
+        isomix.fit(mixtures, SOURCES, threads=0)
 
 
-def main(command: str) -> None:
+def main() -> None:
     """Measure 20 and a million mixtures: tracers alone, with a column of sites, and with a name for each row."""
-    diet = {"C3": 0.4, "C4": 0.1, "Algae": 0.2, "SPOM": 0.3}
-    few = isomix.simulate(SOURCES, diet=diet, n=1000).round(4)
+    warnings.simplefilter("ignore", isomix.IsomixWarning)
+    few = pd.read_csv(TUTORIAL / "mixtures.csv")
     many = few.sample(1_000_000, replace=True, random_state=1, ignore_index=True)
-    sites = many.assign(Site=np.resize([f"site {site}" for site in range(50)], len(many)))
-    named = many.assign(ID=[f"m{row}" for row in many.index])
-    with tempfile.TemporaryDirectory() as folder:
-        for name, frame in {"20": sites[:20], "million": many, "million-sites": sites, "million-named": named}.items():
-            frame.to_csv(path := Path(folder, f"{name}.csv"), index=False)
-            measure(command, path, 50 if len(frame) < 1000 else 7)
+    fit = isomix.fit(few, SOURCES)
+    print(f"starting and ending the threads: {milliseconds(lambda: fit.converged):.2f} ms")
+    for frame in [few, many]:
+        print(f"whole fit of {len(frame)} rows: {milliseconds(partial(isomix.fit, frame, SOURCES)):.1f} ms")
+    for name, frame in {
+        "20 rows": few,
+        "a million rows": many,
+        "with 50 sites": many.assign(Site=[f"site {row % 50}" for row in many.index]),
+        "with a name for each": many.assign(ID=[f"m{row}" for row in many.index]),
+    }.items():
+        times = [milliseconds(partial(hand_over, table)) for table in [frame, pl.DataFrame(frame.to_dict("list"))]]
+        print(f"{name}: pandas adds {times[0]:.1f} ms, polars {times[1]:.1f} ms")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -81,8 +81,10 @@ def _pandas_column(cells: pd.Series[Any] | pd.Index[Any]) -> Column:
             return np.require(numbers, requirements="A")
     if not _repeats(cells.array[:_GLANCE].tolist()):
         return _uncoded(cells.tolist(), np.asarray(cells.isna()))
+    # Text that is held as Python objects is coded twice as fast without its wrapper.
+    is_objects = isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage == "python"
     try:
-        codes, levels = cells.factorize()
+        codes, levels = pd.factorize(np.asarray(cells)) if is_objects else cells.factorize()
     except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
         return _uncoded(cells.tolist(), np.asarray(cells.isna()))
     return list(map(str, levels.tolist())), codes.astype(np.int32), False
