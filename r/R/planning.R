@@ -1,0 +1,68 @@
+#' Check a study before fitting it
+#'
+#' Says, without sampling, what the tracers can resolve and which mixtures the sources cannot make.
+#'
+#' @inheritParams isomix
+#' @inheritParams summary.isomix_fit
+#' @return A data frame of the feasible `ranges` of each share. The other tables are `freedom`, `directions`,
+#'   `mixtures`, `pairs` and `tracers`.
+#' @examples
+#' isomix_check(foxes, fox_prey, fox_discrimination)
+#' @export
+isomix_check <- function(mixtures = NULL, sources = NULL, discrimination = NULL, formula = NULL, ..., table = NULL) {
+  is_alone <- is_fit(mixtures) && is.null(c(sources, discrimination, formula)) && ...length() == 0
+  subject <- if (is_alone) list(fit = mixtures) else new_study(mixtures, sources, discrimination, formula, ...)
+  ask("check", subject, list(), table)
+}
+
+#' Simulate mixtures of a known diet
+#'
+#' @param x An [isomix_study()], which needs no mixtures; a fit; the path of an `analysis.toml`; or a table of sources.
+#' @param diet The true share of each source, as a named vector. The default is the setting `truth`.
+#' @param n The number of mixtures. By default, as many as the study has.
+#' @param xi The mixtures' variance over what the sources predict.
+#' @param seed The seed. By default it is drawn from R's random numbers, so each call gives other mixtures and
+#'   [set.seed()] repeats them. `NULL` is the study's own seed.
+#' @param folder A new folder in which to write the whole simulated study, ready for `isomix(folder)`.
+#' @inheritParams summary.isomix_fit
+#' @return A data frame of `mixtures`. The other tables are the `sources` and the `discrimination`.
+#' @examples
+#' prey <- isomix_study(sources = fox_prey, discrimination = fox_discrimination)
+#' diet <- c(Lemming = 0.6, Goose = 0.3, Seal = 0.1)
+#' set.seed(1)
+#' simulated <- isomix_simulate(prey, diet, n = 30)
+#' summary(isomix(simulated, fox_prey, fox_discrimination, truth = diet))
+#' @export
+isomix_simulate <- function(x, diet = NULL, n = NULL, xi = NULL, ..., seed = sample.int(1e9, 1), folder = NULL,
+                            table = NULL) {
+  options <- list(diet = diet, n = n, xi = xi, ...)
+  ask("simulate", as_subject(x, "sources"), options, table, seed = seed, folder = plain_path(folder))
+}
+
+#' Would more data help?
+#'
+#' Fits many simulated studies, and gives the expected width of each share's interval with more mixtures, more
+#' source samples or one more tracer.
+#'
+#' @param diet The true share of each source, as a named vector. By default the setting `truth`, or else diets from
+#'   the posterior of the study's mixtures, or from the prior if it has none.
+#' @param n The numbers of mixtures to try. All else is compared with the first.
+#' @param source_samples The numbers of samples of each source to try.
+#' @param extra_tracer Whether to try one more tracer that separates the sources about as well as the present ones.
+#' @param tracer_means,tracer_sd The mean in each source, as a named vector, and the SD of one more tracer to try.
+#' @param studies The number of simulated studies in each scenario.
+#' @param seed The seed, in place of the study's own.
+#' @inheritParams isomix_simulate
+#' @inheritParams summary.isomix_fit
+#' @return A data frame with a row for each scenario and share. The other table is `scenarios`.
+#' @examples
+#' isomix_plan(fox_prey, c(Lemming = 0.6, Goose = 0.3, Seal = 0.1), n = c(10, 40), studies = 10)
+#' @export
+isomix_plan <- function(x, diet = NULL, n = NULL, source_samples = NULL, extra_tracer = NULL, tracer_means = NULL,
+                        tracer_sd = NULL, combine = NULL, studies = NULL, xi = NULL, ..., seed = NULL, table = NULL) {
+  options <- list(
+    diet = diet, n = n, source_samples = source_samples, extra_tracer = extra_tracer, tracer_means = tracer_means,
+    tracer_sd = tracer_sd, combine = combine, studies = studies, xi = xi, ...
+  )
+  ask("plan", as_subject(x, "sources"), options, table, seed = seed)
+}

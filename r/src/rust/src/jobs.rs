@@ -1,0 +1,208 @@
+//! What R can ask for.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use isomix::answers::fit_answer;
+use isomix::fit::{Draws, Watcher};
+use isomix::input::Tables;
+use isomix::insight::{DrawMatrix, log_likelihood, posterior_predictive};
+use isomix::plotting::{self, FIGURES, FigureOptions};
+use isomix::questions::{self, Needs, Subject};
+use isomix::{Error, Fit, Result, Settings, Study, Table, files, host, whatif};
+use serde_json::{Map, Value};
+
+use crate::handle::Handle;
+use crate::request::{Outcome, Request};
+use crate::to_r::{Object, counts, flag, numbers, record, texts};
+
+/// Does the job called `name`.
+pub fn run(name: &str, request: &Request) -> Outcome<Object> {
+    match name {
+        "study" => study(request),
+        "fit" => fit(request),
+        "open" => open(request),
+        "is_live" => Ok(flag(request.get("pointer").as_ref().and_then(Handle::fit).is_some())),
+        "restore" => restore(request),
+        "save" => save(request),
+        "ask" => ask(request),
+        "figure" => figure(request),
+        "draws" => draws(request),
+        "log_lik" => matrix(request, log_likelihood),
+        "posterior_predict" => matrix(request, posterior_predictive),
+        "example" => Ok(path(&files::write_example(request.text("folder")?.as_ref())?)),
+        "table_keys" => Ok(texts(Settings::TABLE_KEYS.iter().copied())),
+        "catalogue" => Ok(catalogue()),
+        _ => Err(Error::Failed(format!("there is no job `{name}`")).into()),
+    }
+}
+
+/// A study as R describes it, not yet read.
+struct Analysis {
+    file: Option<PathBuf>,
+    settings: Map<String, Value>,
+    frames: Tables,
+}
+
+impl Analysis {
+    fn of(request: &Request) -> Outcome<Self> {
+        Ok(Self { file: request.path("analysis")?, settings: request.map("settings")?, frames: request.frames()? })
+    }
+
+    fn read(self, needs: Needs) -> Result<Study> {
+        let (settings, tables) = files::load_analysis(self.file.as_deref(), self.settings, self.frames)?;
+        match needs {
+            Needs::Sources => whatif::read_study(settings, &tables),
+            _ => Study::read(settings, &tables),
+        }
+    }
+}
+
+/// What a question or a figure is about: fits if R passed any, and otherwise a study.
+struct Topic {
+    fits: Vec<(String, Arc<Fit>)>,
+    analysis: Analysis,
+}
+
+impl Topic {
+    fn of(request: &Request) -> Outcome<Self> {
+        Ok(Self { fits: request.fits()?, analysis: Analysis::of(request)? })
+    }
+
+    /// Calls `work` with the subject, and with the data frames that are not part of a study.
+    fn with<T>(self, needs: Needs, work: impl FnOnce(Subject<'_>, Tables) -> Result<T>) -> Result<T> {
+        match &self.fits[..] {
+            [] => work(Subject::Study(&self.analysis.read(needs)?), Tables::new()),
+            [(_, fit)] if self.analysis.settings.contains_key("seed") => {
+                let mut study = fit.study.clone();
+                study.settings.seed = Settings::from_map(self.analysis.settings)?.seed;
+                work(Subject::Study(&study), Tables::new())
+            }
+            fits => {
+                let named: Vec<(&str, &Fit)> = fits.iter().map(|(name, fit)| (name.as_str(), &**fit)).collect();
+                work(Subject::Fits(&named), self.analysis.frames)
+            }
+        }
+    }
+}
+
+fn describe(study: &Study) -> Object {
+    let has_mixtures = study.settings.mixtures.is_some() || study.settings.data.is_some();
+    record([
+        ("sources", texts(&study.sources)),
+        ("tracers", texts(&study.tracers)),
+        ("mixtures", counts([if has_mixtures { study.mixtures.len() } else { 0 }])),
+        ("formula", texts(&study.settings.formula)),
+        ("seed", numbers(vec![study.settings.seed() as f64])),
+    ])
+}
+
+fn hold(fit: Fit) -> Object {
+    let fit = Arc::new(fit);
+    record([
+        ("answer", fit_answer(&fit).into()),
+        ("about", describe(&fit.study)),
+        ("converged", flag(fit.converged())),
+        ("bytes", Object::Bytes(fit.clone())),
+        ("pointer", Object::Handle(fit)),
+    ])
+}
+
+fn path(path: &Path) -> Object {
+    texts([path.to_string_lossy()])
+}
+
+fn study(request: &Request) -> Outcome<Object> {
+    let analysis = Analysis::of(request)?;
+    request.work(|_| Ok(describe(&analysis.read(Needs::Sources)?)))
+}
+
+fn fit(request: &Request) -> Outcome<Object> {
+    let analysis = Analysis::of(request)?;
+    request.work(|watcher| {
+        let start = Instant::now();
+        let held = hold(Fit::new(analysis.read(Needs::Study)?, watcher)?);
+        Ok(record([("held", held), ("seconds", numbers(vec![start.elapsed().as_secs_f64()]))]))
+    })
+}
+
+fn open(request: &Request) -> Outcome<Object> {
+    let path = request.text("folder")?;
+    request.work(|_| files::open(path.as_ref()).map(hold))
+}
+
+fn restore(request: &Request) -> Outcome<Object> {
+    let raw = request.bytes()?;
+    let bytes = raw.as_slice();
+    request.work(|_| Ok(Object::Handle(Arc::new(files::from_bytes(bytes, "the fit")?))))
+}
+
+fn save(request: &Request) -> Outcome<Object> {
+    let (fit, folder) = (request.fit()?, PathBuf::from(request.text("folder")?));
+    request.work(|watcher| {
+        isomix_report::check_destination(&folder)?;
+        Ok(isomix_report::save(&fit, &fit_answer(&fit), &folder, watcher)?.into())
+    })
+}
+
+fn ask(request: &Request) -> Outcome<Object> {
+    let question = questions::question(&request.text("name")?)?;
+    let (topic, options, folder) = (Topic::of(request)?, request.map("options")?, request.path("folder")?);
+    let wanted = request.optional_text("table")?;
+    request.work(|watcher| {
+        let answer = topic.with(question.needs, |subject, frames| {
+            host::answer(question.name, subject, &options, frames, wanted.as_deref(), watcher)
+        })?;
+        if let Some(folder) = folder {
+            files::write_study(&folder, &whatif::simulated_files(&answer))?;
+        }
+        Ok(record([("answer", answer.into()), ("leading", counts([question.leading]))]))
+    })
+}
+
+fn figure(request: &Request) -> Outcome<Object> {
+    let kind = plotting::kind(&request.text("name")?)?;
+    let (topic, options) = (Topic::of(request)?, FigureOptions::from_map(request.map("options")?)?);
+    request.work(|watcher| {
+        topic.with(kind.needs(), |subject, _| {
+            Ok(plotting::figure(kind.name, subject, &options, watcher)?.answer().into())
+        })
+    })
+}
+
+fn draws(request: &Request) -> Outcome<Object> {
+    let (fit, draws) = (request.fit()?, request.count("ndraws")?);
+    request.work(|_| {
+        let posterior = host::posterior(&fit, draws);
+        let columns = posterior.scalars.iter().map(|scalar| scalar.draws.as_slice());
+        Ok(record([
+            ("values", numbers(columns.collect::<Vec<_>>().concat())),
+            ("dim", counts([posterior.length, Draws::CHAINS, posterior.scalars.len()])),
+            ("variables", texts(posterior.scalars.iter().map(host::Scalar::name))),
+        ]))
+    })
+}
+
+fn matrix(request: &Request, make: fn(&Fit, Option<usize>, Watcher<'_>) -> Result<DrawMatrix>) -> Outcome<Object> {
+    let (fit, draws) = (request.fit()?, request.count("ndraws")?);
+    let DrawMatrix { draws, mixtures, values } = request.work(|watcher| make(&fit, draws, watcher))?;
+    Ok(record([("values", numbers(values)), ("dim", counts([draws, mixtures])), ("chains", counts([Draws::CHAINS]))]))
+}
+
+fn catalogue() -> Object {
+    let settings = Table::new("settings")
+        .with_text("name", Settings::KEYS.iter().map(|key| key.name))
+        .with_text("help", Settings::KEYS.iter().map(|key| key.help.trim()));
+    let figures = Table::new("figures")
+        .with_text("name", FIGURES.iter().map(|kind| kind.name))
+        .with_text("about", FIGURES.iter().map(|kind| kind.about))
+        .with_text("options", FIGURES.iter().map(|kind| kind.options().join(", ")));
+    let options =
+        |question: &questions::Question| (question.name, texts(question.options.iter().map(|option| option.name)));
+    record([
+        ("settings", settings.into()),
+        ("figures", figures.into()),
+        ("questions", record(questions::QUESTIONS.iter().map(options))),
+    ])
+}

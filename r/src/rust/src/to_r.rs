@@ -1,0 +1,128 @@
+//! The library's answers become R's vectors and lists.
+
+use std::sync::Arc;
+
+use isomix::table::{Note, Values};
+use isomix::{Answer, Error, Fit, Table};
+use savvy::{IntoExtPtrSexp, Sexp, altrep::AltRaw};
+use savvy::{NotAvailableValue, OwnedIntegerSexp, OwnedListSexp, OwnedLogicalSexp, OwnedRealSexp, OwnedStringSexp};
+
+use crate::handle::{Handle, LazyBytes};
+
+/// A value for R. It can be made on any thread, and only [`Object::into_sexp`] touches R.
+pub enum Object {
+    /// An atomic vector.
+    Vector(Values),
+    /// A named list.
+    List(Vec<(String, Object)>),
+    /// A pointer to a fit.
+    Handle(Arc<Fit>),
+    /// A fit's file as a raw vector.
+    Bytes(Arc<Fit>),
+}
+
+/// A named list.
+pub fn record<N: Into<String>>(entries: impl IntoIterator<Item = (N, Object)>) -> Object {
+    Object::List(entries.into_iter().map(|(name, value)| (name.into(), value)).collect())
+}
+
+/// A character vector.
+pub fn texts<S: Into<String>>(values: impl IntoIterator<Item = S>) -> Object {
+    Object::Vector(Values::Text(values.into_iter().map(|value| Some(value.into())).collect()))
+}
+
+/// An integer vector.
+pub fn counts(values: impl IntoIterator<Item = usize>) -> Object {
+    Object::Vector(Values::Integer(values.into_iter().map(|value| value as i64).collect()))
+}
+
+/// A double vector.
+pub fn numbers(values: Vec<f64>) -> Object {
+    Object::Vector(Values::Number(values))
+}
+
+/// One logical value.
+pub fn flag(value: bool) -> Object {
+    Object::Vector(Values::Flag(vec![value]))
+}
+
+impl From<Table> for Object {
+    fn from(table: Table) -> Self {
+        record(table.headers().into_iter().zip(table.columns.into_iter().map(|column| Self::Vector(column.values))))
+    }
+}
+
+impl From<Vec<Note>> for Object {
+    fn from(notes: Vec<Note>) -> Self {
+        record([
+            ("kind", texts(notes.iter().map(|note| format!("{:?}", note.kind).to_lowercase()))),
+            ("code", texts(notes.iter().map(|note| &note.code))),
+            ("text", texts(notes.iter().map(|note| isomix::table::printable(&note.text)))),
+        ])
+    }
+}
+
+impl From<Answer> for Object {
+    fn from(Answer { tables, notes }: Answer) -> Self {
+        let tables = record(tables.into_iter().map(|table| (table.name.clone(), table.into())));
+        record([("tables", tables), ("notes", notes.into())])
+    }
+}
+
+impl From<Error> for Object {
+    fn from(error: Error) -> Self {
+        let problems = if let Error::Input(problems) = &error { problems.as_slice() } else { &[] };
+        let table = Table::new("problems")
+            .with_text("place", problems.iter().map(|problem| &problem.place))
+            .with_text("found", problems.iter().map(|problem| &problem.found))
+            .with_text("remedy", problems.iter().map(|problem| &problem.remedy));
+        record([("message", texts([error.to_string()])), ("problems", table.into())])
+    }
+}
+
+impl Object {
+    /// The value in R's memory.
+    pub fn into_sexp(self) -> savvy::Result<Sexp> {
+        match self {
+            Self::Vector(values) => vector(values),
+            Self::Handle(fit) => Ok(Handle(fit).into_external_pointer()),
+            Self::Bytes(fit) => LazyBytes::new(fit).into_altrep(),
+            Self::List(entries) => {
+                let mut list = OwnedListSexp::new(entries.len(), true)?;
+                for (index, (name, value)) in entries.into_iter().enumerate() {
+                    // The name comes first: making it can collect a value that is not yet in the list.
+                    list.set_name(index, &name)?;
+                    list.set_value(index, value.into_sexp()?)?;
+                }
+                list.into()
+            }
+        }
+    }
+}
+
+fn vector(values: Values) -> savvy::Result<Sexp> {
+    match values {
+        Values::Number(mut values) => {
+            values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = f64::na());
+            OwnedRealSexp::try_from_slice(values)?.into()
+        }
+        Values::Integer(values) => {
+            // Not `try_from_iter`, which makes a vector of one from no values.
+            let values: Vec<i32> = values.iter().map(|&value| value.try_into().unwrap_or(i32::na())).collect();
+            OwnedIntegerSexp::try_from_slice(values)?.into()
+        }
+        Values::Flag(values) => OwnedLogicalSexp::try_from_slice(values)?.into(),
+        Values::Text(values) => {
+            let mut strings = OwnedStringSexp::new(values.len())?;
+            for (index, value) in values.iter().enumerate() {
+                match value {
+                    // R's strings end at a NUL.
+                    Some(text) if text.contains('\0') => strings.set_elt(index, &text.replace('\0', "\\0"))?,
+                    Some(text) => strings.set_elt(index, text)?,
+                    None => strings.set_na(index)?,
+                }
+            }
+            strings.into()
+        }
+    }
+}

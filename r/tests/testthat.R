@@ -1,0 +1,4 @@
+library(testthat)
+library(isomix)
+
+test_check("isomix")

@@ -1,0 +1,14 @@
+# Sourced from the repository's root by the scripts that build the R package. It leaves them in an empty folder
+# that is removed at the end, with `repository` and the workspace's `CARGO_TARGET_DIR` set.
+sh r/tools/require.sh ggplot2 loo posterior rstantools knitr rmarkdown pandoc "$@"
+
+repository="$(pwd)"
+mkdir -p "${CARGO_TARGET_DIR:=target}"
+CARGO_TARGET_DIR="$(cd "$CARGO_TARGET_DIR" && pwd)"
+export CARGO_TARGET_DIR
+export LC_ALL=C.UTF-8
+[ "$(uname)" != Darwin ] || LC_ALL=en_US.UTF-8
+
+work="$(mktemp -d)"
+trap 'rm -rf "$work"' EXIT
+cd "$work"
