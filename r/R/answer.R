@@ -40,8 +40,8 @@ as.data.frame.isomix_answer <- function(x, ...) {
 # A part of a table is a plain data frame: the notes speak of the whole.
 #' @export
 `[.isomix_answer` <- function(x, ...) {
-  x <- as.data.frame(x)
-  NextMethod()
+  part <- NextMethod()
+  if (inherits(part, "isomix_answer")) as.data.frame(part) else part
 }
 
 #' @export
