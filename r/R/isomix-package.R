@@ -17,6 +17,7 @@
 #' @examples
 #' tryCatch(isomix(foxes, fox_prey, formula = ~Seasons), isomix_input_error = function(error) error$problems)
 #' @useDynLib isomix, .registration = TRUE, .fixes = "C_"
+#' @aliases isomix-package NULL
 #' @keywords internal
 "_PACKAGE"
 

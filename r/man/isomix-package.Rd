@@ -2,7 +2,6 @@
 % Please edit documentation in R/isomix-package.R
 \docType{package}
 \name{isomix-package}
-\alias{isomix}
 \alias{isomix-package}
 \title{isomix: Bayesian Mixing Models for Stable Isotopes and Other Tracers}
 \description{
