@@ -40,12 +40,13 @@ fn json(text: &Bound<'_, PyAny>) -> PyResult<Map<String, Value>> {
 }
 
 fn frames(frames: &Bound<'_, PyAny>) -> PyResult<Tables> {
-    let frames: Vec<(String, Vec<(String, Bound<'_, PyAny>)>)> = frames.extract()?;
-    let frame = |columns: Vec<_>| columns.into_iter().map(|(name, cells)| Ok((name, column(&cells)?))).collect();
-    frames
-        .into_iter()
-        .map(|(name, columns)| PyResult::map(frame(columns), |frame| (name, Data::Frame(frame))))
-        .collect()
+    let frames: Vec<(String, Bound<'_, PyAny>)> = frames.extract()?;
+    frames.into_iter().map(|(name, columns)| Ok((name, frame(&columns)?))).collect()
+}
+
+fn frame(columns: &Bound<'_, PyAny>) -> PyResult<Data> {
+    let columns: Vec<(String, Bound<'_, PyAny>)> = columns.extract()?;
+    columns.into_iter().map(|(name, cells)| Ok((name, column(&cells)?))).collect::<PyResult<_>>().map(Data::Frame)
 }
 
 /// An array of numbers, or a tuple of levels, an array of codes, and whether the levels are in order.
