@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import pathlib
-from collections.abc import Mapping
 from typing import Any
 
 from . import _core
 from ._answer import Answer
 from ._arguments import Arguments
 from ._context import Context, to_notes, warn
-from ._settings import Names, Path
+from ._settings import Path
 
 _SCREEN_DPI = 96
 _MM_AN_INCH = 25.4
@@ -83,11 +82,5 @@ class Figure:
 
 
 def draw(context: Context, name: str, topic: _core.Topic, options: dict[str, Any]) -> Figure:
-    """The figure called `name`. The library takes a figure's sums only as text."""
-    if isinstance(sums := options.get("combine"), Mapping):
-        options = {**options, "combine": [f"`{total}`={_spell(terms)}" for total, terms in sums.items()]}
+    """The figure called `name`."""
     return Figure(_core.figure(context, name, topic, Arguments(options)), context)
-
-
-def _spell(terms: Names) -> str:
-    return terms if isinstance(terms, str) else "+".join(f"`{term}`" for term in terms)

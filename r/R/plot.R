@@ -22,7 +22,6 @@
 #' @export
 isomix_plot <- function(x, figure, ...) {
   options <- list(...)
-  options$combine <- spell_sums(options[["combine"]])
   answer <- plain_answer(call_on_subject("figure", figure, as_subject(x, "data"), options))
   raise_warnings(answer$notes)
   for (text in answer$notes$text[answer$notes$kind != "warning"]) message(text)
@@ -46,15 +45,6 @@ autoplot.isomix_fit <- function(object, ...) plot(object, ...)
 #' @importFrom ggplot2 autoplot
 #' @export
 autoplot.isomix_study <- function(object, ...) plot(object, ...)
-
-# A figure takes its sums only as text.
-spell_sums <- function(sums) {
-  if (is.null(names(sums))) {
-    return(sums)
-  }
-  terms <- vapply(sums, function(terms) if (length(terms) == 1) terms else paste0("`", terms, "`", collapse = "+"), "")
-  unname(ifelse(nzchar(names(sums)), sprintf("`%s`=%s", names(sums), terms), terms))
-}
 
 draw_figure <- function(tables) {
   figure <- tables$figure

@@ -137,7 +137,7 @@ fn bad_requests_name_their_cause() {
         ("densities", json!({ "groups": "Sex" }), "no group `Sex`"),
         ("densities", json!({ "tracers": "d13C" }), "`densities` has no such option"),
         ("densities", json!({ "colour": "red" }), "`densities` has no such option"),
-        ("densities", json!({ "sources": true }), "`true` is not a name"),
+        ("densities", json!({ "sources": { "a": 1 } }), "Give a list of names."),
         ("covariate", json!({}), "no continuous covariate"),
         ("tradeoff", json!({ "sources": sources[0] }), "needs two shares"),
         ("sum", json!({ "sources": sources }), "no sum that can vary"),

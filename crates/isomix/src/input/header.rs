@@ -27,7 +27,7 @@ impl Statistic {
             Self::Mean => &["means", "mean", "average", "avg"],
             Self::Sd => &["standarddeviation", "stddev", "stdev", "sdev", "std", "sds", "1sd", "sd", "sigma", "σ"],
             Self::Se => &["standarderror", "stderror", "stderr", "sem", "1se", "se"],
-            Self::Count => &["samplesize", "nsamples", "n"],
+            Self::Count => &["samplesize", "nsamples", "count", "n"],
             Self::Concentration => &["concentration", "concdep", "conc"],
         }
     }

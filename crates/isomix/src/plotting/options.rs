@@ -1,6 +1,6 @@
 //! What can be chosen about a figure.
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -12,16 +12,12 @@ use crate::questions::{QuestionOption, Shape};
 #[serde(default)]
 pub struct FigureOptions {
     /// The groups, as the summary labels them. A column stands for its levels, and `typical` for the typical mixture.
-    #[serde(deserialize_with = "names")]
     pub groups: Vec<String>,
     /// The sources or sums, in this order.
-    #[serde(deserialize_with = "names")]
     pub sources: Vec<String>,
     /// Sums of sources, such as `depleted=C3+SPOM`.
-    #[serde(deserialize_with = "names")]
     pub combine: Vec<String>,
     /// The tracers, in this order.
-    #[serde(deserialize_with = "names")]
     pub tracers: Vec<String>,
     /// The continuous covariate to follow.
     pub along: Option<String>,
@@ -54,9 +50,16 @@ pub const FIGURE_OPTIONS: &[QuestionOption] = {
 impl FigureOptions {
     /// Converts options from any interface. One name stands for a list of one, and null for the default.
     pub fn from_map(map: Map<String, Value>) -> Result<Self> {
-        let remedy = "Give names as text, and several as a list.";
-        serde_json::from_value(map.into())
-            .map_err(|error| Error::input("the figure's options", error.to_string(), remedy))
+        let mut converted = Map::new();
+        for (name, value) in map {
+            let value = match FIGURE_OPTIONS.iter().find(|option| option.name == name) {
+                Some(option) => option.convert(&value)?,
+                None => Some(value),
+            };
+            converted.extend(value.map(|value| (name, value)));
+        }
+        let unfit = |error: serde_json::Error| Error::input("the figure's options", error.to_string(), "Correct it.");
+        serde_json::from_value(converted.into()).map_err(unfit)
     }
 
     /// The options that are not at their default.
@@ -65,18 +68,4 @@ impl FigureOptions {
         map.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
         map
     }
-}
-
-fn names<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<String>, D::Error> {
-    let list = match Value::deserialize(deserializer)? {
-        Value::Null => Vec::new(),
-        Value::Array(items) => items,
-        item => vec![item],
-    };
-    let name = |item: Value| match item {
-        Value::String(name) => Ok(name),
-        Value::Number(number) => Ok(number.as_f64().unwrap_or(f64::NAN).to_string()),
-        other => Err(serde::de::Error::custom(format!("`{other}` is not a name"))),
-    };
-    list.into_iter().map(name).collect()
 }

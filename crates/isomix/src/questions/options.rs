@@ -55,7 +55,7 @@ impl QuestionOption {
     }
 
     /// The value in its plain shape; `None` for the default.
-    pub(super) fn convert(&self, value: &Value) -> std::result::Result<Option<Value>, Problem> {
+    pub(crate) fn convert(&self, value: &Value) -> std::result::Result<Option<Value>, Problem> {
         if value.is_null() || value.as_array().is_some_and(Vec::is_empty) {
             return Ok(None);
         }

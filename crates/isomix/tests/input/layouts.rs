@@ -226,3 +226,8 @@ fn pooling_sources_over_a_column_that_parts_the_mixtures_is_noted() {
         each_line(SAMPLES, |i, line| format!("{line},{}", if i == 0 { "Season" } else { ["summer", "winter"][i % 2] }));
     assert!(input(MIXTURES, seasons).set("by = 'Season'").note("sources_pooled").contains("`sources_by`"));
 }
+
+#[test]
+fn a_count_is_a_sample_size() {
+    input(MIXTURES, SOURCES.replace(",n\n", ",Count\n")).same_as(&clean());
+}
