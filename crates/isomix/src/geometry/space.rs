@@ -119,10 +119,7 @@ impl Space {
         Self {
             sources: profiles.iter().map(|&profile| study.profiles[profile].source).collect(),
             ranges: (0..tracers).map(range).collect(),
-            shared_error: study
-                .settings
-                .discrimination_error
-                .map_or(study.settings.preset.is_none(), |error| error == DiscriminationError::Shared),
+            shared_error: crate::model::discrimination_error(study) == DiscriminationError::Shared,
             residual_sd: study.residual_sd.clone().unwrap_or_else(|| vec![0.0; tracers]),
             profiles,
             corners,

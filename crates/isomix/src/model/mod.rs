@@ -14,6 +14,7 @@ pub(crate) mod sources;
 mod values;
 
 pub use layout::Parameter;
+pub(crate) use options::discrimination_error;
 pub use options::{Noise, Options, PositivePrior};
 pub use prior::draw_effect;
 pub use rowwise::Moments;

@@ -98,7 +98,8 @@ impl Options {
     }
 }
 
-pub(super) fn discrimination_error(study: &Study) -> DiscriminationError {
+/// Whether the study's mixtures share their discrimination error.
+pub(crate) fn discrimination_error(study: &Study) -> DiscriminationError {
     let default = study.settings.preset.map_or(DiscriminationError::Shared, |_| DiscriminationError::Independent);
     study.settings.discrimination_error.unwrap_or(default)
 }
