@@ -41,7 +41,7 @@ fn each_fault_names_its_cause() {
         ("~ ID * factor(Mass) * factor(Twice)", "limit of 2000 fixed effects"),
         ("~ a*b*c*d*e*f*g*h*i*j*k*l*m*n*o*p*q*r*s*t*u*v*w*y*z", "limit of 200 terms"),
         (&"(".repeat(1500), "nested more than 20 deep"),
-        (&"Sex + ".repeat(1000), "2,000"),
+        (&"Sex + ".repeat(1000), "longer than the limit of 2000 characters"),
     ] {
         let message = try_design(formula).expect_err(formula).to_string();
         assert!(message.contains(expected), "{formula}: {message}");

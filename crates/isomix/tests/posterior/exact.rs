@@ -152,7 +152,7 @@ fn small_posteriors_match_importance_sampling_from_the_prior() {
         json!({ "preset": "mixsiar" }),
         json!({ "prior": sparse }),
         json!({ "prior": sparse, "constraints": ["S3 <= 0.3", "S1 > S2"] }),
-        json!({ "formula": "~ Sex + (1 | Region)" }),
+        json!({ "formula": "~ Sex + (1 | Region)", "error": "process" }),
     ];
     let mut parameters: Vec<_> = (0..4).map(|source| Parameter::Share { source }).collect();
     parameters.push(Parameter::SourceMean { profile: 3, tracer: 1 });
