@@ -1,7 +1,7 @@
 //! Four numbers side by side in one vector register: the four chains of a fit.
 //!
-//! Nothing here or in its callers fuses a multiplication with an addition, so every processor gets
-//! the same bits.
+//! Multiplications are fused with additions where the processor can, so x86-64 without AVX2 rounds
+//! differently from the rest, and draws other numbers from the same posterior.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, mask64x4, u64x4};
@@ -45,29 +45,23 @@ pub fn zeros<S: Simd>(simd: S, len: usize) -> Vec<Lanes<S>> {
     vec![splat(simd, 0.0); len]
 }
 
-/// `Σ a b` over slices of equal, non-zero length.
+/// `Σ a b` over the length of `a`, which is not empty.
 #[inline(always)]
-pub fn dot<S: Simd, T: Copy>(a: &[Lanes<S>], b: &[T]) -> Lanes<S>
-where
-    Lanes<S>: std::ops::Mul<T, Output = Lanes<S>>,
-{
+pub fn dot<S: Simd, T: Copy + SimdInto<Lanes<S>, S>>(a: &[Lanes<S>], b: &[T]) -> Lanes<S> {
     let b = &b[..a.len()];
-    let mut sum = a[0] * b[0];
+    let mut sum = a[0] * b[0].simd_into(a[0].simd);
     for i in 1..a.len() {
-        sum += a[i] * b[i];
+        sum = a[i].mul_add(b[i], sum);
     }
     sum
 }
 
 /// `sum += factor × values`.
 #[inline(always)]
-pub fn add_scaled<S: Simd, T: Copy>(sum: &mut [Lanes<S>], factor: Lanes<S>, values: &[T])
-where
-    Lanes<S>: std::ops::Mul<T, Output = Lanes<S>>,
-{
+pub fn add_scaled<S: Simd, T: Copy + SimdInto<Lanes<S>, S>>(sum: &mut [Lanes<S>], factor: Lanes<S>, values: &[T]) {
     let values = &values[..sum.len()];
     for i in 0..sum.len() {
-        sum[i] += factor * values[i];
+        sum[i] = factor.mul_add(values[i], sum[i]);
     }
 }
 
@@ -86,15 +80,15 @@ const ROUNDER: f64 = 6_755_399_441_055_744.0;
 #[inline(always)]
 pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let x = x.max(-708.0).min(709.0);
-    let shifted = x * std::f64::consts::LOG2_E + (ROUNDER + 1023.0);
-    let r = x - (shifted - (ROUNDER + 1023.0)) * std::f64::consts::LN_2;
+    let shifted = x.mul_add(std::f64::consts::LOG2_E, ROUNDER + 1023.0);
+    let r = (shifted - (ROUNDER + 1023.0)).mul_add(-std::f64::consts::LN_2, x);
     let r2 = r * r;
     let r4 = r2 * r2;
-    let low = (r + 1.0) + r2 * (r * (1.0 / 6.0) + 0.5);
-    let middle = (r * (1.0 / 120.0) + 1.0 / 24.0) + r2 * (r * (1.0 / 5040.0) + 1.0 / 720.0);
-    let high = (r * (1.0 / 362_880.0) + 1.0 / 40_320.0) + r2 * (1.0 / 3_628_800.0);
+    let low = r2.mul_add(r.mul_add(1.0 / 6.0, 0.5), r + 1.0);
+    let middle = r2.mul_add(r.mul_add(1.0 / 5040.0, 1.0 / 720.0), r.mul_add(1.0 / 120.0, 1.0 / 24.0));
+    let high = r2.mul_add(1.0 / 3_628_800.0, r.mul_add(1.0 / 362_880.0, 1.0 / 40_320.0));
     let power: Lanes<S> = (shifted.bitcast::<u64x4<S>>() << 52).bitcast();
-    (low + r4 * (middle + r4 * high)) * power
+    r4.mul_add(r4.mul_add(high, middle), low) * power
 }
 
 /// The natural logarithm; NaN unless `x` is positive and finite.

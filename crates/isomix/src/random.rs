@@ -1,4 +1,4 @@
-//! Seeded random numbers that are the same on every machine.
+//! Seeded random numbers.
 
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, Gamma, StandardNormal};

@@ -148,11 +148,11 @@ impl<'m> Likelihood<'m> {
                     }
                 }
                 for k in 0..sources {
-                    by_share[k] += by_square[k] * (shares[k] + shares[k]);
+                    by_share[k] = by_square[k].mul_add(shares[k] + shares[k], by_share[k]);
                 }
                 let mean = dot(shares, by_share);
                 for k in 0..sources {
-                    slopes[k] += (by_share[k] - mean) * growth[k];
+                    slopes[k] = (by_share[k] - mean).mul_add(growth[k], slopes[k]);
                     by_share[k] = (by_share[k] - mean) * shares[k];
                 }
                 for &(effect, weight) in &cells.loadings[cell.loadings.clone()] {
@@ -184,10 +184,11 @@ impl<'m> Likelihood<'m> {
                 for &(effect, weight) in &cells.loadings[cell.loadings.clone()] {
                     add_scaled(&mut ratios[..last], splat(simd, weight), &inputs[self.slots.ratios + effect * last..]);
                 }
-                for k in 0..last {
-                    growth[k] = exp(ratios[k]);
+                for ratio in &mut ratios[..last] {
+                    *ratio = exp(*ratio);
                 }
-                growth[last] = zero + 1.0;
+                ratios[last] = zero + 1.0;
+                growth.copy_from_slice(&ratios[..sources]);
             }
         } else {
             growth.fill(zero + 1.0);
@@ -229,7 +230,7 @@ impl<'m> Likelihood<'m> {
             process *= if weighted { unit * unit } else { one };
         }
         let multiplier = mixing.inputs[slots.multipliers + j];
-        let variance = process * multiplier + (mixing.inputs[slots.addends + j] + cell.measurement);
+        let variance = process.mul_add(multiplier, mixing.inputs[slots.addends + j] + cell.measurement);
         let (precision, residual) = (1.0 / variance, cell.mean - mean);
         // `by_unit` is the derivative by the logarithm of `unit`.
         let (mut by_mean, mut by_unit, by_variance, mut value);
@@ -253,7 +254,7 @@ impl<'m> Likelihood<'m> {
         } else {
             let weighted_residual = residual * cell.count;
             by_mean = weighted_residual * precision;
-            value = (weighted_residual * residual + cell.squares) * precision;
+            value = weighted_residual.mul_add(residual, cell.squares) * precision;
             by_variance = (value - (cell.df + 1.0)) * (precision * 0.5);
             by_unit = splat(simd, 0.0);
             if valued {

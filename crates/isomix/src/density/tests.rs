@@ -130,9 +130,12 @@ fn the_cell_likelihood_matches_the_row_by_row_one() {
 
 #[cfg(target_arch = "x86_64")]
 #[test]
-fn every_processor_gets_the_same_bits() {
+fn processors_differ_only_by_rounding() {
     let baseline = fearless_simd::Level::new().as_sse2().unwrap();
     for (name, model) in models() {
-        assert_eq!(with_lanes!(simd => at_random(simd, &model, 3)), at_random(baseline, &model, 3), "{name}");
+        let (best, oldest) = (with_lanes!(simd => at_random(simd, &model, 3)), at_random(baseline, &model, 3));
+        for (a, b) in best.1.iter().zip(&oldest.1).chain([(&best.0, &oldest.0)]) {
+            assert!((a - b).abs() < 1e-10 * (1.0 + a.abs()), "{a} is not {b} for {name}");
+        }
     }
 }

@@ -71,7 +71,8 @@ struct Filling {
 impl Cells {
     pub(super) fn new(study: &Study, design: &Design, scale: &Scale, covarying: bool) -> Self {
         let mut cells = Self::default();
-        let mut strata = IndexSet::new();
+        // The first stratum is that of the first row.
+        let mut strata = IndexSet::from([(study.source_level(0), study.discrimination_level(0))]);
         for filling in fill(study, design, scale, covarying) {
             let row = filling.first_row;
             let (stratum, _) = strata.insert_full((study.source_level(row), study.discrimination_level(row)));
@@ -119,7 +120,10 @@ fn fill(study: &Study, design: &Design, scale: &Scale, covarying: bool) -> Vec<F
         }
         cells[index].add(study, row, &values, scale);
     }
-    cells.into_values().collect()
+    // Runs of cells with equally many loadings let the processor foresee the likelihood's branches.
+    let mut cells: Vec<Filling> = cells.into_values().collect();
+    cells.sort_by_key(|cell| design.diets[design.diet_of[cell.first_row] as usize].len());
+    cells
 }
 
 impl Filling {

@@ -21,6 +21,9 @@ const WARM_UP_DRAWS: f64 = 50.0;
 /// Rough nanoseconds of sampling that vanish beside starting a program.
 const FREE_WORK: f64 = 8e5;
 
+/// Rough nanoseconds of sampling that nobody waits for.
+const BRIEF_WORK: f64 = 1e8;
+
 /// The limit on each chain's iterations, for each effective draw that is asked for.
 const MOST_ITERATIONS: f64 = 200.0;
 
@@ -110,9 +113,11 @@ impl<S: Simd> Attempt<S> {
         let (ess, most_gradients) = (wanted_ess(model), most_gradients(kernel));
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
         let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
-        // Where draws cost next to nothing, more of them make the reported quantiles steadier.
-        let cheap = FREE_WORK / (kernel.chains.density.cost * (tuning.steps + 2.0));
-        let mut wanted = (1.6 * expected).max(cheap.min(2.0 * ess)).min(0.5 * most_gradients / tuning.steps);
+        let each = kernel.chains.density.cost * (tuning.steps + 2.0);
+        // A costly fit checks early, in case warm-up was too gloomy. Where draws cost next to nothing,
+        // more of them make the reported quantiles steadier.
+        let first = (BRIEF_WORK / each).clamp(0.7 * expected, 1.6 * expected).max(0.4 * ess);
+        let mut wanted = first.max((FREE_WORK / each).min(2.0 * ess)).min(0.5 * most_gradients / tuning.steps);
         loop {
             let before = (kernel.chains.density.evaluations, self.iterations);
             let can_retune = self.run.retunes < MOST_RETUNES && (before.0 as f64) < 0.4 * most_gradients;
@@ -133,7 +138,7 @@ impl<S: Simd> Attempt<S> {
             if can_retune && done * shortfall > 30.0 * expected * (1 << (2 * self.run.retunes)) as f64 {
                 return Ok(End::Slow);
             }
-            wanted = (done * (1.15 * shortfall).clamp(1.25, 3.0)).min(limit);
+            wanted = (done * (1.15 * shortfall).clamp(1.2, 2.0)).min(limit);
         }
     }
 

@@ -6,22 +6,28 @@ use nalgebra::{DMatrix, DVector};
 
 use crate::lanes::{Lanes, splat};
 
-/// A square matrix laid out so that four rows are multiplied at a time.
+/// Enough independent sums to keep the processor's multipliers busy.
+const ROWS: usize = 8;
+
+/// A square matrix laid out so that [`ROWS`] rows are multiplied at a time.
 #[derive(Debug, Clone)]
 pub struct Packed {
     size: usize,
-    blocks: Vec<[f64; 4]>,
+    blocks: Vec<[f64; ROWS]>,
 }
 
 impl Packed {
     pub fn new(matrix: &DMatrix<f64>) -> Self {
         let size = matrix.nrows();
         let block = |first: usize, column: usize| {
-            [0, 1, 2, 3].map(|i| matrix.get((first + i, column)).map_or(0.0, |&entry| entry))
+            std::array::from_fn(|i| matrix.get((first + i, column)).map_or(0.0, |&entry| entry))
         };
         Self {
             size,
-            blocks: (0..size).step_by(4).flat_map(|first| (0..size).map(move |column| block(first, column))).collect(),
+            blocks: (0..size)
+                .step_by(ROWS)
+                .flat_map(|first| (0..size).map(move |column| block(first, column)))
+                .collect(),
         }
     }
 
@@ -29,11 +35,11 @@ impl Packed {
     #[inline(always)]
     pub fn multiply<S: Simd>(&self, simd: S, vector: &[Lanes<S>], product: &mut [Lanes<S>]) {
         let (vector, product) = (&vector[..self.size], &mut product[..self.size]);
-        for first in (0..self.size).step_by(4) {
-            let mut sums = [splat(simd, 0.0); 4];
-            for (entries, &value) in self.blocks[first / 4 * self.size..].iter().zip(vector) {
-                for i in 0..4 {
-                    sums[i] += value * entries[i];
+        for first in (0..self.size).step_by(ROWS) {
+            let mut sums = [splat(simd, 0.0); ROWS];
+            for (entries, &value) in self.blocks[first / ROWS * self.size..].iter().zip(vector) {
+                for i in 0..ROWS {
+                    sums[i] = value.mul_add(entries[i], sums[i]);
                 }
             }
             for (i, sum) in sums.into_iter().enumerate() {
@@ -70,22 +76,6 @@ pub fn scale_columns(mut matrix: DMatrix<f64>, factors: &DVector<f64>) -> DMatri
     matrix
 }
 
-/// `a bᵀ`. The library's own product fuses operations on some processors, which changes the bits.
-pub fn times_transpose(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
-    let mut product = DMatrix::zeros(a.nrows(), b.nrows());
-    for (mut sum, row) in product.column_iter_mut().zip(b.row_iter()) {
-        for (column, &factor) in a.as_slice().chunks_exact(a.nrows()).zip(row.iter()) {
-            sum.as_mut_slice().iter_mut().zip(column).for_each(|(sum, entry)| *sum += factor * entry);
-        }
-    }
-    product
-}
-
-/// `a b`.
-pub fn times(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
-    times_transpose(a, &b.transpose())
-}
-
 /// A [`Shape`] ready for Hamiltonian dynamics.
 #[derive(Debug, Clone)]
 pub struct Metric {
@@ -99,7 +89,7 @@ pub struct Metric {
 
 impl Metric {
     pub fn new(shape: Shape) -> Self {
-        let covariance = times_transpose(&shape.root, &shape.root);
+        let covariance = &shape.root * shape.root.transpose();
         Self {
             velocity: Packed::new(&covariance),
             momentum: Packed::new(&shape.inverse_root.transpose()),

@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::chains::Chains;
 use super::climb;
-use super::metric::{Shape, eigen, scale_columns, times_transpose};
+use super::metric::{Shape, eigen, scale_columns};
 
 use crate::error::{Error, Result};
 use crate::fit::{Watcher, report};
@@ -108,7 +108,7 @@ impl Mode {
         let (precision, rest) = curvature(chains, &peak.x);
         let (values, vectors) = eigen(precision);
         let roots = values.map(|value| value.abs().max(LEAST_PRECISION).sqrt());
-        let power = |factors: &DVector<f64>| times_transpose(&scale_columns(vectors.clone(), factors), &vectors);
+        let power = |factors: &DVector<f64>| scale_columns(vectors.clone(), factors) * vectors.transpose();
         let sds = rest.iter().map(|precision| precision.max(1.0).sqrt().recip()).collect();
         let shape = Shape { root: power(&roots.map(f64::recip)), inverse_root: power(&roots), sds };
         let log_volume = -roots.iter().map(|&root| libm::log(root)).sum::<f64>();

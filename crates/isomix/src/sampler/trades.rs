@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use nalgebra::DMatrix;
 
 use super::chains::Chains;
-use super::metric::{eigen, times_transpose};
+use super::metric::eigen;
 use crate::lanes::{CHAINS, splat};
 use crate::model::Model;
 use crate::random::{Random, normalise_logs};
@@ -108,8 +108,8 @@ fn log_beta(weights: [f64; 2], random: &mut Random) -> [f64; 2] {
 
 /// The change of these sources' shares that sums to zero and moves the tracers least.
 fn quietest(leverage: &DMatrix<f64>, members: &[usize]) -> Vec<(usize, f64)> {
-    let pull = leverage.select_columns(members).transpose();
-    let information = times_transpose(&pull, &pull);
+    let pull = leverage.select_columns(members);
+    let information = pull.transpose() * pull;
     let (values, vectors) = eigen(information.add_scalar(1e4 * (information.trace() + 1.0)));
     let changes = vectors.column(values.imin());
     let changes = members.iter().copied().zip(changes.iter().map(|change| change - changes.mean()));

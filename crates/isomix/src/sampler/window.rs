@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 
 use super::chains::Point;
 use super::hamiltonian::Trail;
-use super::metric::{Packed, Shape, eigen, scale_columns, times, times_transpose};
+use super::metric::{Packed, Shape, eigen, scale_columns};
 use crate::lanes::{CHAINS, Lanes, splat, zeros};
 
 /// The number of lengths at which each trajectory is measured.
@@ -157,13 +157,13 @@ impl<S: Simd> Window<S> {
         let doubt = prior / (prior + effective);
         let narrowing = |ratio: f64| ratio.max(if walled { 1.0 } else { 1e-4 }).sqrt().sqrt();
         let spread = covariance(self.columns(&self.positions), doubt);
-        let steepness = covariance(times(&old.root.transpose(), &self.columns(&self.gradients)), doubt);
+        let steepness = covariance(old.root.transpose() * self.columns(&self.gradients), doubt);
         let Some(factor) = spread.cholesky().map(|factor| factor.unpack()) else { return old.clone() };
-        let (ratios, vectors) = eigen(times(&factor.transpose(), &times(&steepness, &factor)));
+        let (ratios, vectors) = eigen(factor.transpose() * steepness * &factor);
         let narrowed = ratios.map(narrowing);
-        let root = times(&old.root, &times(&factor, &scale_columns(vectors.clone(), &narrowed.map(f64::recip))));
+        let root = &old.root * &factor * scale_columns(vectors.clone(), &narrowed.map(f64::recip));
         let undone = factor.solve_lower_triangular_unchecked(&old.inverse_root);
-        let inverse_root = times(&scale_columns(vectors, &narrowed).transpose(), &undone);
+        let inverse_root = scale_columns(vectors, &narrowed).transpose() * undone;
         let (positions, gradients) =
             (self.position_sums.variances(self.count), self.gradient_sums.variances(self.count));
         let doubt = 3.0 / (3.0 + effective);
@@ -190,5 +190,5 @@ fn covariance(mut draws: DMatrix<f64>, doubt: f64) -> DMatrix<f64> {
     let mut sorted = norms.as_slice().to_vec();
     let most = 16.0 * *sorted.select_nth_unstable_by(count * 3 / 4, f64::total_cmp).1;
     let draws = scale_columns(draws, &norms.map(|norm| (most / norm).min(1.0).sqrt()));
-    times_transpose(&draws, &draws) * ((1.0 - doubt) / count as f64) + DMatrix::identity(size, size) * doubt
+    &draws * draws.transpose() * ((1.0 - doubt) / count as f64) + DMatrix::identity(size, size) * doubt
 }
