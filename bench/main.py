@@ -29,7 +29,7 @@ def beside_stan(seeds: range) -> None:
     for name, shape in SMALL.items():
         ours, theirs, gap = [], [], 0.0
         for seed in seeds:
-            study, folder = simulate(shape, seed), FOLDER / name / str(seed)
+            study, folder = simulate(shape, seed), FOLDER / name.replace(",", "") / str(seed)
             run, table = fit(study.write(folder), "--seed", str(seed))
             ours.append((table["ess_bulk"].min() / run.cpu, run.cpu))
             if program:

@@ -21,6 +21,10 @@ const INTEGRATIONS: [(usize, usize); 2] = [(1000, 16), (1000, 128)];
 /// Below this Pareto k, more new effects would gain little.
 const SETTLED_K: f64 = 0.5;
 
+/// When leaving a mixture out lowers its integrated log density by more than this, the weights miss the
+/// part of the posterior that matters, although their Pareto k may not show it.
+const MOST_INFLUENCE: f64 = 0.5;
+
 /// How a mixture's density was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LooMethod {
@@ -109,12 +113,17 @@ fn importance_sample(part: &Part, draws: usize, watcher: Watcher<'_>) -> Result<
         let thinned = Thinned::new(part, draws);
         let integrated = map_all(&rows, |&row| {
             report(watcher, "integrating group effects out", row as f64 / own.len() as f64)?;
-            Ok(psis(integrated_likelihoods(&thinned, row, &own[row], effects)))
+            let logs = integrated_likelihoods(&thinned, row, &own[row], effects);
+            Ok((log_mean_exp(&logs), psis(logs)))
         });
-        for (&row, psis) in rows.iter().zip(integrated.into_iter().collect::<Result<Vec<_>>>()?) {
-            points[row] = LooPoint::new(psis, points[row].lpd, thinned.values.len(), LooMethod::Integrated);
+        let mut unsettled = Vec::new();
+        for (&row, (lpd, psis)) in rows.iter().zip(integrated.into_iter().collect::<Result<Vec<_>>>()?) {
+            let point = LooPoint::new(psis, points[row].lpd, thinned.values.len(), LooMethod::Integrated);
+            let influential = lpd - point.elpd > MOST_INFLUENCE;
+            points[row] = LooPoint { reliable: point.reliable && !influential, ..point };
+            unsettled.extend((influential || point.pareto_k > SETTLED_K).then_some(row));
         }
-        rows.retain(|&row| points[row].pareto_k > SETTLED_K);
+        rows = unsettled;
     }
     Ok(points)
 }
