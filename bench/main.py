@@ -12,11 +12,12 @@ from studies import LARGE, SMALL, simulate
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "target" / "bench"
+ISOMIX = ROOT / "target" / "release" / "isomix"
 
 
 def fit(analysis: Path, *options: str) -> tuple[Measured, pd.DataFrame]:
     """One whole `isomix fit` with the defaults."""
-    run = measure(ROOT / "target" / "release" / "isomix", "fit", analysis, "--format", "csv", *options)
+    run = measure(ISOMIX, "fit", analysis, "--format", "csv", *options)
     if run.status not in (0, 3):
         raise RuntimeError(f"isomix failed on {analysis}")
     return run, pd.read_csv(io.StringIO(run.output))
@@ -52,8 +53,10 @@ def large(seed: int, scales: list[float], threads: list[int]) -> None:
         for scale in scales:
             analysis = simulate(shape(scale), seed).write(FOLDER / name)
             for count in threads:
-                run, _ = fit(analysis, "--threads", str(count))
-                figures = f"{run.wall:9.2f}{run.cpu:9.2f}{run.megabytes:7.0f}"
+                # A child of this process would count this one's memory as its own, so GNU time starts it.
+                memory = FOLDER / "kilobytes"
+                run = measure("time", "-qf%M", "-o", memory, ISOMIX, "fit", analysis, "--threads", str(count))
+                figures = f"{run.wall:9.2f}{run.cpu:9.2f}{int(memory.read_text()) / 1024:7.0f}"
                 print(f"{name:16}{scale:6g}{count:8}{figures}  {'no' if run.status else 'yes'}", flush=True)
 
 

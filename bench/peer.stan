@@ -30,6 +30,9 @@ transformed data {
   matrix[sources, tracers] standard_error = source_sd / sqrt(fmax(samples, 1));
   matrix[cells, tracers] residual_variance = rep_matrix(square(residual_sd), cells);
   vector[sources] ones = rep_vector(1, sources);
+  // Products with this stand for rep_matrix of a parameter. That, with updates in place, gives a wrong
+  // gradient under --O1 in CmdStan 2.39; after a change, check with its `diagnose` method.
+  vector[cells] each_cell = rep_vector(1, cells);
 }
 parameters {
   simplex[sources] typical;
@@ -42,7 +45,7 @@ parameters {
   vector[multiplied * tracers] log_xi;
 }
 model {
-  matrix[cells, sources] shares = rep_matrix(typical', cells);
+  matrix[cells, sources] shares;
   if (columns + factors > 0) {
     matrix[cells, sources] growth = columns > 0 ? design * (fixed * basis) : rep_matrix(0, cells, sources);
     if (factors > 0) {
@@ -51,33 +54,40 @@ model {
       to_vector(standard_effect) ~ std_normal();
       tau ~ student_t(3, 0, 1);
     }
-    shares = shares .* exp(growth);
-    shares = diag_pre_multiply(inv(shares * ones), shares);
+    matrix[cells, sources] amounts = diag_post_multiply(exp(growth), typical);
+    shares = diag_pre_multiply(inv(amounts * ones), amounts);
     to_vector(fixed) ~ std_normal();
+  } else {
+    shares = each_cell * typical';
   }
 
-  matrix[cells, tracers] residual;
-  matrix[cells, tracers] spread;
+  matrix[cells, tracers] mixed;
+  matrix[cells, tracers] process;
   if (estimated) {
     matrix[sources, tracers] ratio = exp(log_sd_ratio);
     matrix[sources, tracers] squared_ratio = square(ratio);
-    residual = cell_mean - shares * (source_mean + standard_error .* ratio .* standard_mean);
-    spread = square(shares) * (source_variance .* squared_ratio);
+    mixed = shares * (source_mean + standard_error .* ratio .* standard_mean);
+    process = square(shares) * (source_variance .* squared_ratio);
     to_vector(standard_mean) ~ std_normal();
     target += -(samples - 1) * (sum(log_sd_ratio) + 0.5 * sum(inv(squared_ratio)));
   } else {
-    residual = cell_mean - shares * source_mean;
-    spread = square(shares) * source_variance;
+    mixed = shares * source_mean;
+    process = square(shares) * source_variance;
   }
+
+  matrix[cells, tracers] residual;
   if (shifted) {
-    residual -= rep_matrix(discrimination_sd .* standard_shift, cells);
+    residual = cell_mean - mixed - each_cell * (discrimination_sd .* standard_shift);
     standard_shift ~ std_normal();
+  } else {
+    residual = cell_mean - mixed;
   }
+  matrix[cells, tracers] spread;
   if (multiplied) {
-    spread = diag_post_multiply(spread, exp(log_xi));
+    spread = diag_post_multiply(process, exp(log_xi));
     log_xi ~ normal(0, 1.5);
   } else {
-    spread += residual_variance;
+    spread = process + residual_variance;
   }
   target += -0.5 * (sum(count' * log(spread)) + sum((cell_squares + diag_pre_multiply(count, square(residual))) ./ spread));
 }

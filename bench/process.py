@@ -16,7 +16,6 @@ class Measured:
     output: str
     wall: float
     cpu: float
-    megabytes: float
 
 
 def measure(*command: str | Path) -> Measured:
@@ -29,4 +28,4 @@ def measure(*command: str | Path) -> Measured:
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         cpu = usage.ru_utime + usage.ru_stime
-        return Measured(process.returncode, output.read(), wall, cpu, usage.ru_maxrss / 1024)
+        return Measured(process.returncode, output.read(), wall, cpu)

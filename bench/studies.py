@@ -45,7 +45,7 @@ SMALL = {
 LARGE: dict[str, Callable[[float], Shape]] = {
     "animals": lambda x: Shape(5, 2, int(800 * x), samples=25, seasons=3, groups={"Year": 20, "ID": int(415 * x)}),
     "survey": lambda x: Shape(4, 3, int(5000 * x), samples=40, length=True, groups={"Site": 30}),
-    "sediment": lambda x: Shape(5, 12, int(60 * x), samples=20, raw=True, groups={"Reach": int(6 * x)}),
+    "sediment": lambda x: Shape(5, 12, int(60 * x), samples=20, raw=True, groups={"Reach": max(2, int(6 * x))}),
     "separate fits": lambda x: Shape(4, 2, int(500 * x), samples=15, separately=True),
     "one diet": lambda x: Shape(4, 2, int(1_000_000 * x), samples=15),
 }
