@@ -1,37 +1,14 @@
 //! The design that a formula makes of a study's covariates.
 
 use super::column::Scaling;
+use super::effects::{Coefficient, Effect};
 use super::partition::Partition;
 use super::prediction::{self, Prediction};
-use super::predictor::{Coefficient, Predictor};
+use super::predictor::Predictor;
 use super::{checks, groups, notes, parser};
 use crate::error::Result;
 use crate::study::Study;
 use crate::table::Note;
-
-/// The prior that an effect's coefficients have.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum EffectKind {
-    /// A contrast of fixed factors.
-    Contrast,
-    /// A fixed column that involves a continuous covariate.
-    Slope,
-    /// One level's group effect, with its index into [`Design::scales`].
-    Group(usize),
-}
-
-/// A vector of log-ratio coefficients, one fewer than there are sources.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Effect {
-    /// A unique name that a saved fit keeps it under.
-    pub name: String,
-    /// Its prior.
-    pub kind: EffectKind,
-    /// Its term, such as `Sex:Length`; for a group effect, the name of its scale.
-    pub term: String,
-    /// The level of a group effect, such as `Region=1/Pack=2`; empty for a fixed effect.
-    pub level: String,
-}
 
 /// Indices into [`Design::effects`] with their weights, which are never zero: `η = Σ weight × effect`.
 pub type Loadings = Vec<(usize, f64)>;
@@ -67,6 +44,22 @@ pub struct Design {
 
 impl Design {
     /// The design of a study that has at most one level of `by`.
+    ///
+    /// ```
+    /// # use isomix::input::{Data, Tables};
+    /// # use isomix::{Settings, Study};
+    /// let mixtures = "d13C,Sex\n-22,F\n-21,M\n-23,F\n";
+    /// let sources = "Source,d13C,SD d13C\nDeer,-26,1\nSalmon,-19,1\n";
+    /// let tables = Tables::from([("m".into(), Data::Bytes(mixtures.into())), ("s".into(), Data::Bytes(sources.into()))]);
+    /// let settings = Settings::parse_toml("mixtures = 'm' \n sources = 's' \n formula = '~ Sex'", "analysis.toml")?;
+    /// let design = isomix::formula::Design::new(&Study::read(Settings::from_map(settings)?, &tables)?)?;
+    ///
+    /// let labels: Vec<&str> = design.groups.iter().map(|group| group.label.as_str()).collect();
+    /// assert_eq!(labels, ["", "Sex=F", "Sex=M"]);
+    /// assert_eq!(design.diet_of, [0, 1, 0]);
+    /// assert_eq!(design.at(&[("Sex", "M")])?.loadings, design.diets[1]);
+    /// # Ok::<(), isomix::Error>(())
+    /// ```
     pub fn new(study: &Study) -> Result<Design> {
         let formula = study.settings.formula.as_deref().map(parser::parse).transpose()?.unwrap_or_default();
         let (predictor, data) = Predictor::new(&formula, study)?;

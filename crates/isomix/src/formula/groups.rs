@@ -42,9 +42,8 @@ fn factor_sets<'a>(predictor: &Predictor, data: &[&'a Covariate], study: &'a Stu
     let all_fixed = predictor.fixed.iter().filter(|term| term.parts.len() == 1).flat_map(factors).collect();
     let grouping =
         predictor.groupings.iter().map(|grouping| grouping.columns.iter().map(|&index| data[index]).collect());
-    let sources_by = study.covariate_of(&study.settings.sources_by).filter(|_| sources_differ(study));
     let mut sets: Vec<Vec<&Covariate>> = Vec::new();
-    for set in fixed.chain([all_fixed]).chain(grouping).chain(sources_by.map(|column| vec![column])) {
+    for set in fixed.chain([all_fixed]).chain(grouping).chain(uneven_sources_by(study).map(|column| vec![column])) {
         let same = |other: &Vec<&Covariate>| {
             other.len() == set.len() && other.iter().all(|a| set.iter().any(|b| a.name == b.name))
         };
@@ -55,9 +54,11 @@ fn factor_sets<'a>(predictor: &Predictor, data: &[&'a Covariate], study: &'a Stu
     sets
 }
 
-fn sources_differ(study: &Study) -> bool {
+/// The `sources_by` column, if its levels do not all have the same sources.
+fn uneven_sources_by(study: &Study) -> Option<&Covariate> {
     let has = |level: usize| study.source_levels[level].profiles.iter().map(Option::is_some);
-    (1..study.source_levels.len()).any(|level| has(level).ne(has(0)))
+    let differ = (1..study.source_levels.len()).any(|level| has(level).ne(has(0)));
+    study.covariate_of(&study.settings.sources_by).filter(|_| differ)
 }
 
 /// A group for each observed combination. A column that is constant within every one of them counts too.
@@ -75,7 +76,7 @@ fn levels(factors: &[&Covariate], predictor: &Predictor, data: &[&Covariate], st
         }
     };
     let mut groups: Vec<Group> = partition.first_rows.iter().map(group).collect();
-    if let Some(sources_by) = study.covariate_of(&study.settings.sources_by).filter(|_| sources_differ(study)) {
+    if let Some(sources_by) = uneven_sources_by(study) {
         for (&level, &sources) in partition.level_of.iter().zip(&sources_by.codes) {
             let profiles = &study.source_levels[sources as usize].profiles;
             groups[level as usize]

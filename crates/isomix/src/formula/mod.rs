@@ -1,8 +1,10 @@
 //! Formulas, and the design that one makes of a study's covariates.
 
+mod binding;
 mod checks;
 mod column;
 mod design;
+mod effects;
 mod groups;
 mod lexer;
 mod notes;
@@ -10,9 +12,10 @@ mod parser;
 mod partition;
 mod prediction;
 mod predictor;
+mod terms;
 
 pub use column::Scaling;
-pub use design::*;
-pub use parser::{MAX_TERMS, columns};
+pub use design::{Design, Group, Loadings};
+pub use effects::{Coefficient, Effect, EffectKind};
+pub use parser::columns;
 pub use prediction::{NewEffect, Prediction};
-pub use predictor::{Coefficient, MAX_FIXED_EFFECTS};

@@ -8,45 +8,26 @@
 //! atom        = name | "factor(" name ")" | "0" | "1" | "(" sum [ ("|" | "||") sum ] ")"
 //! ```
 
-use indexmap::IndexSet;
-
 use super::lexer::{Token, error_at, tokens};
+use super::terms::{Formula, GroupTerm, Variable, add_term, distinct, same_set};
 use crate::error::{Error, Result};
 use crate::input::limits::MAX_FORMULA_CHARS;
 
 /// The most terms that a formula may expand to.
-pub const MAX_TERMS: usize = 200;
+const MAX_TERMS: usize = 200;
 const MAX_DEPTH: usize = 20;
-
-/// A column as the formula names it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Variable {
-    pub name: String,
-    /// Whether it is wrapped in `factor()`.
-    pub factor: bool,
-}
-
-/// Variables that interact.
-pub(super) type Term = Vec<Variable>;
-
-/// What varies between the levels of a grouping factor.
-#[derive(Debug, Clone)]
-pub(super) struct GroupTerm {
-    pub columns: Vec<String>,
-    pub intercept: bool,
-    pub slopes: Vec<Term>,
-}
-
-/// A formula or any part of one, without repeats.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Formula {
-    pub terms: Vec<Term>,
-    pub groups: Vec<GroupTerm>,
-    /// What a `0` or `1` said about the intercept, and where.
-    intercept: Option<(bool, usize)>,
-}
+/// The most comparisons of columns in multiplying out. Products that repeat each other take time without adding
+/// terms. This is five times what `(a + b + c + d + e + f + g)^7`, the largest full factorial, takes.
+const MAX_WORK: usize = 500_000;
 
 /// The names of the columns that a formula uses, or its syntax error.
+///
+/// ```
+/// let columns = isomix::formula::columns("~ Sex * `Body length` + (1 | Region/Pack)")?;
+/// assert_eq!(columns, ["Sex", "Body length", "Region", "Pack"]);
+/// assert!(isomix::formula::columns("~ log(Mass)").is_err());
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn columns(formula: &str) -> Result<Vec<String>> {
     Ok(parse(formula)?.columns().into_iter().map(String::from).collect())
 }
@@ -56,7 +37,7 @@ pub(super) fn parse(text: &str) -> Result<Formula> {
         let found = format!("it is longer than the limit of {MAX_FORMULA_CHARS} characters");
         return Err(Error::input("formula", found, "Use fewer terms or shorter column names."));
     }
-    let mut parser = Parser { text, tokens: tokens(text)?, next: 0, depth: 0 };
+    let mut parser = Parser { text, tokens: tokens(text)?, next: 0, depth: 0, work: 0 };
     if !parser.take('~') && parser.tokens.iter().any(|(token, _)| *token == Token::Sign('~')) {
         let remedy = "Begin with `~`, as in `~ Sex`. The tracers are always the response.";
         return Err(parser.error("there is text before the `~`", remedy));
@@ -72,57 +53,11 @@ pub(super) fn parse(text: &str) -> Result<Formula> {
     Ok(formula)
 }
 
-/// Whether two lists without repeats hold the same items.
-pub(super) fn same_set<T: PartialEq>(a: &[T], b: &[T]) -> bool {
-    a.len() == b.len() && a.iter().all(|item| b.contains(item))
-}
-
-fn add_term(terms: &mut Vec<Term>, term: Term) {
-    if !terms.iter().any(|known| same_set(known, &term)) {
-        terms.push(term);
+fn within_limit(formula: &Formula) -> Result<()> {
+    if formula.size() <= MAX_TERMS {
+        return Ok(());
     }
-}
-
-/// The items in order of first appearance.
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    kept
-}
-
-impl Formula {
-    /// The columns in order of first use.
-    pub(super) fn columns(&self) -> IndexSet<&str> {
-        let grouping = self.groups.iter().flat_map(|group| &group.columns);
-        self.variables().map(|variable| &variable.name).chain(grouping).map(String::as_str).collect()
-    }
-
-    /// Every use of a column but as a grouping factor.
-    pub(super) fn variables(&self) -> impl Iterator<Item = &Variable> {
-        self.terms.iter().chain(self.groups.iter().flat_map(|group| &group.slopes)).flatten()
-    }
-
-    fn add(&mut self, other: Formula) {
-        self.intercept = other.intercept.or(self.intercept);
-        other.terms.into_iter().for_each(|term| add_term(&mut self.terms, term));
-        for group in other.groups {
-            match self.groups.iter_mut().find(|known| same_set(&known.columns, &group.columns)) {
-                Some(known) => {
-                    known.intercept |= group.intercept;
-                    group.slopes.into_iter().for_each(|term| add_term(&mut known.slopes, term));
-                }
-                None => self.groups.push(group),
-            }
-        }
-    }
-
-    fn size(&self) -> usize {
-        self.terms.len() + self.groups.iter().map(|group| 1 + group.slopes.len()).sum::<usize>()
-    }
+    Err(Error::input("formula", format!("it has more than the limit of {MAX_TERMS} terms"), "Use fewer interactions."))
 }
 
 struct Parser<'a> {
@@ -130,6 +65,7 @@ struct Parser<'a> {
     tokens: Vec<(Token, usize)>,
     next: usize,
     depth: usize,
+    work: usize,
 }
 
 impl Parser<'_> {
@@ -147,7 +83,7 @@ impl Parser<'_> {
             } else {
                 return Err(error_at(self.text, start, "a group term cannot be subtracted", "Leave it out."));
             }
-            self.within_limit(sum.size())?;
+            within_limit(&sum)?;
             minus = self.take('-');
             if !minus && !self.take('+') {
                 return Ok(sum);
@@ -168,7 +104,7 @@ impl Parser<'_> {
                 let parents = vec![distinct(left.terms.iter().flatten().cloned())];
                 left.add(self.cross(&Formula { terms: parents, ..left.clone() }, &right, at)?);
             }
-            self.within_limit(left.size())?;
+            within_limit(&left)?;
         }
         Ok(left)
     }
@@ -269,13 +205,13 @@ impl Parser<'_> {
             let columns = distinct(term.into_iter().map(|variable| variable.name));
             let group = GroupTerm { columns, intercept, slopes: varying.terms.clone() };
             formula.add(Formula { groups: vec![group], ..Formula::default() });
-            self.within_limit(formula.size())?;
+            within_limit(&formula)?;
         }
         Ok(formula)
     }
 
     /// The interaction of each term on the left with each on the right.
-    fn cross(&self, left: &Formula, right: &Formula, at: usize) -> Result<Formula> {
+    fn cross(&mut self, left: &Formula, right: &Formula, at: usize) -> Result<Formula> {
         if [left, right].iter().any(|side| side.terms.is_empty() || !side.groups.is_empty()) {
             let remedy = "Join group terms and the intercept to the rest with `+`.";
             return Err(error_at(self.text, at, "only columns can interact", remedy));
@@ -283,22 +219,16 @@ impl Parser<'_> {
         let mut crossed = Formula::default();
         for a in &left.terms {
             for b in &right.terms {
+                self.work += (a.len() + b.len()).pow(2);
+                if self.work > MAX_WORK {
+                    let found = "there are too many interactions to multiply out";
+                    return Err(error_at(self.text, at, found, "Use fewer, and write each only once."));
+                }
                 add_term(&mut crossed.terms, distinct(a.iter().chain(b).cloned()));
-                self.within_limit(crossed.size())?;
+                within_limit(&crossed)?;
             }
         }
         Ok(crossed)
-    }
-
-    fn within_limit(&self, terms: usize) -> Result<()> {
-        if terms <= MAX_TERMS {
-            return Ok(());
-        }
-        Err(Error::input(
-            "formula",
-            format!("it has more than the limit of {MAX_TERMS} terms"),
-            "Use fewer interactions.",
-        ))
     }
 
     fn close(&mut self) -> Result<()> {

@@ -67,8 +67,7 @@ fn read(predictor: &Predictor, index: usize, text: &str) -> Result<Value> {
             "Give a number.",
         ));
     }
-    let mut terms = predictor.fixed.iter().chain(predictor.varying().map(|(_, term)| term));
-    if level.is_none() && terms.any(|term| term.parts.iter().any(|part| part.column == index && !part.slope)) {
+    if level.is_none() && predictor.parts().any(|part| part.column == index && !part.slope) {
         let levels: Vec<&String> = column.levels.iter().collect();
         return Err(Error::input(
             "",
@@ -83,8 +82,7 @@ fn read(predictor: &Predictor, index: usize, text: &str) -> Result<Value> {
 fn nested_levels_have_parents(predictor: &Predictor, typed: &[Option<&str>]) -> Result<()> {
     let complete = |grouping: &Grouping| grouping.columns.iter().all(|&column| typed[column].is_some());
     let counts = |column: usize| {
-        let mut terms = predictor.fixed.iter().chain(predictor.varying().map(|(_, term)| term));
-        terms.any(|term| term.parts.iter().any(|part| part.column == column))
+        predictor.parts().any(|part| part.column == column)
             || predictor.groupings.iter().any(|grouping| grouping.columns.contains(&column) && complete(grouping))
     };
     for grouping in &predictor.groupings {

@@ -40,11 +40,20 @@ fn each_fault_names_its_cause() {
         ("~ (1 + Sex | ID)", "`Sex` never varies within a level of `ID`"),
         ("~ ID * factor(Mass) * factor(Twice)", "limit of 2000 fixed effects"),
         ("~ a*b*c*d*e*f*g*h*i*j*k*l*m*n*o*p*q*r*s*t*u*v*w*y*z", "limit of 200 terms"),
+        (&["(a*b*c*d*e*f*g)^99"; 100].join("+"), "too many interactions to multiply out"),
         (&"(".repeat(1500), "nested more than 20 deep"),
         (&"Sex + ".repeat(1000), "longer than the limit of 2000 characters"),
     ] {
         let message = try_design(formula).expect_err(formula).to_string();
         assert!(message.contains(expected), "{formula}: {message}");
+    }
+}
+
+#[test]
+fn the_largest_expansions_within_the_limit_of_terms_are_read() {
+    for (columns, order) in [(7, 7), (7, 99), (8, 4), (10, 3), (19, 2)] {
+        let names: Vec<String> = (0..columns).map(|index| format!("x{index}")).collect();
+        assert_eq!(isomix::formula::columns(&format!("~ ({})^{order}", names.join(" + "))).unwrap(), names);
     }
 }
 

@@ -1,0 +1,137 @@
+//! A formula's terms are bound to a study's columns.
+
+use indexmap::IndexSet;
+
+use super::column::Column;
+use super::partition::Partition;
+use super::predictor::{Grouping, Part, Predictor, Term};
+use super::terms::{Formula, GroupTerm, Variable, same_set};
+use crate::error::{Error, Problem, Result, suggest};
+use crate::settings::Preset;
+use crate::study::{Covariate, Study};
+
+/// The most fixed effects that a formula may have. Group effects do not count.
+const MAX_FIXED_EFFECTS: usize = 2000;
+/// The most effects of one grouping factor.
+const MAX_GROUP_EFFECTS: usize = 5_000_000;
+
+impl Predictor {
+    /// The predictor, and the study's data for each of its columns.
+    pub(super) fn new<'a>(formula: &Formula, study: &'a Study) -> Result<(Self, Vec<&'a Covariate>)> {
+        let (columns, data) = bind_columns(formula, study)?;
+        let mut predictor = Self { columns, fixed: Vec::new(), groupings: Vec::new() };
+        predictor.fixed = predictor.terms(&formula.terms, &data)?;
+        for group in &formula.groups {
+            predictor.groupings.push(predictor.grouping(group, &data)?);
+        }
+        let mut next = 0;
+        for term in &mut predictor.fixed {
+            (term.first, next) = (next, next + term.width);
+        }
+        for grouping in &mut predictor.groupings {
+            for term in &mut grouping.terms {
+                (term.first, next) = (next, next + term.width * grouping.levels.len());
+            }
+        }
+        Ok((predictor, data))
+    }
+
+    /// The terms without repeats, main effects first.
+    fn terms(&self, written: &[Vec<Variable>], data: &[&Covariate]) -> Result<Vec<Term>> {
+        let mut terms: Vec<Term> = Vec::new();
+        for variables in written {
+            let mut parts = Vec::new();
+            for variable in variables {
+                let column = self.index_of(&variable.name);
+                let part = Part { column, slope: is_slope(variable, data[column]) };
+                if !parts.contains(&part) {
+                    parts.push(part);
+                }
+            }
+            if !terms.iter().any(|term| same_set(&term.parts, &parts)) {
+                let width = parts.iter().fold(1, |width: usize, part| width.saturating_mul(self.width(part)));
+                terms.push(Term { parts, width, first: 0 });
+            }
+        }
+        terms.sort_by_key(|term| term.parts.len());
+        terms.iter().try_for_each(|term| self.has_margins(term, &terms))?;
+        if terms.iter().fold(0, |sum: usize, term| sum.saturating_add(term.width)) > MAX_FIXED_EFFECTS {
+            let found = format!("its factors make more than the limit of {MAX_FIXED_EFFECTS} fixed effects");
+            return Err(Error::input(
+                "formula",
+                found,
+                "Make a factor with many levels a group term, as in `(1 | ID)`.",
+            ));
+        }
+        Ok(terms)
+    }
+
+    fn has_margins(&self, term: &Term, terms: &[Term]) -> Result<()> {
+        for left_out in term.parts.iter().rev().filter(|_| term.parts.len() > 1) {
+            let margin: Vec<Part> = term.parts.iter().filter(|part| *part != left_out).copied().collect();
+            if !terms.iter().any(|other| same_set(&other.parts, &margin)) {
+                let (name, margin) = (self.term_name(&term.parts), self.term_name(&margin));
+                let remedy = "Write `a * b` for both columns and their interaction, `(1 | a/b)` for nested groups, \
+                              or put a column's name that has a sign in back-quotes.";
+                return Err(Error::input(
+                    "formula",
+                    format!("the interaction `{name}` needs the term `{margin}`"),
+                    remedy,
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn grouping(&self, group: &GroupTerm, data: &[&Covariate]) -> Result<Grouping> {
+        let columns: Vec<usize> = group.columns.iter().map(|name| self.index_of(name)).collect();
+        let partition = Partition::new(data[0].codes.len(), columns.iter().map(|&column| data[column]));
+        let codes = |&row: &usize| columns.iter().map(|&column| data[column].codes[row]).collect();
+        let levels: IndexSet<Vec<u32>> = partition.first_rows.iter().map(codes).collect();
+        let mut terms = self.terms(&group.slopes, data)?;
+        // In `(0 + factor | g)` every level of the factor varies, and its contrasts alone leave out their mean.
+        if group.intercept || terms.iter().any(|term| term.parts.iter().all(|part| !part.slope)) {
+            terms.insert(0, Term { parts: Vec::new(), width: 1, first: 0 });
+        }
+        if levels.len().saturating_mul(terms.iter().map(|term| term.width).sum()) > MAX_GROUP_EFFECTS {
+            let found = format!("`{}` has more than the limit of {MAX_GROUP_EFFECTS} effects", group.columns.join("/"));
+            return Err(Error::input("formula", found, "Give it fewer slopes."));
+        }
+        Ok(Grouping { columns, levels, terms })
+    }
+
+    fn index_of(&self, name: &str) -> usize {
+        self.columns.iter().position(|column| column.name == name).expect("every column of the formula is bound")
+    }
+}
+
+fn is_slope(variable: &Variable, data: &Covariate) -> bool {
+    data.numbers.is_some() && !variable.factor
+}
+
+/// Finds and codes every column, with all their problems at once.
+fn bind_columns<'a>(formula: &Formula, study: &'a Study) -> Result<(Vec<Column>, Vec<&'a Covariate>)> {
+    let (mut columns, mut all_data, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for name in formula.columns() {
+        let Some(data) = study.mixtures.covariate(name) else {
+            let known: Vec<&str> = study.mixtures.covariates.iter().map(|column| column.name.as_str()).collect();
+            problems.push(Problem::new(
+                "formula",
+                format!("the mixtures have no column `{name}`"),
+                suggest(name, &known),
+            ));
+            continue;
+        };
+        let used_as = |slope: bool| formula.variables().any(|used| used.name == name && is_slope(used, data) == slope);
+        let mut column = Column::new(name);
+        if used_as(false) || formula.groups.iter().flat_map(|group| &group.columns).any(|used| used == name) {
+            problems.extend(column.use_as_factor(data, study.settings.preset == Some(Preset::Mixsiar)).err());
+        }
+        if let Some(numbers) = data.numbers.as_ref().filter(|_| used_as(true)) {
+            problems.extend(column.use_as_slope(data, numbers, &study.mixtures).err());
+        }
+        columns.push(column);
+        all_data.push(data);
+    }
+    if problems.is_empty() { Ok((columns, all_data)) } else { Err(Error::Input(problems)) }
+}
