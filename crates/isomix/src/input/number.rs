@@ -111,6 +111,10 @@ fn parse_any(text: &str) -> Option<Written> {
         return unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.').then(|| parse(unsigned))?;
     }
     if !text.is_ascii() {
+        // A raised digit is a power or a footnote, and normalising would make `10³` into 103.
+        if text.contains(|c: char| c.is_numeric() && !matches!(c, '0'..='9' | '０'..='９')) {
+            return None;
+        }
         let plain: String = text.nfkc().collect();
         let plain = plain.trim_end_matches(['‰', ' ']).replace(['−', '–', '‐'], "-").replace('’', "'");
         return plain.is_ascii().then(|| parse(&plain))?;
@@ -131,6 +135,7 @@ fn parse_any(text: &str) -> Option<Written> {
     let value = match thousands {
         None if mark(last) == '.' => parse_plain(text)?,
         None => parse_plain(&text.replace(',', "."))?,
+        Some(_) if unsigned[digits.len()..].contains(is_mark) => return None,
         Some(mark) => parse_plain(&text.replace(mark, "").replace(',', "."))?,
     };
     let habits = Habits {
@@ -146,5 +151,5 @@ fn parse_any(text: &str) -> Option<Written> {
 fn is_grouped(digits: &str, mark: char) -> bool {
     let mut groups = digits.split(mark);
     let leads = groups.next().is_some_and(|group| (1..=3).contains(&group.len()) && !group.starts_with('0'));
-    leads && groups.all(|group| group.len() == 3)
+    leads && groups.all(|group| group.len() == 3) && digits.chars().all(|c| c == mark || c.is_ascii_digit())
 }

@@ -1,7 +1,7 @@
 //! Sources that are reported as one.
 
 use crate::error::{Error, Result};
-use crate::input::{Names, fold};
+use crate::input::{Names, fold, printable};
 use crate::settings::split_names;
 
 /// A source, or several that are added draw by draw.
@@ -117,7 +117,7 @@ fn read_sum(text: &str, names: &Names<'_>, sources: &[String]) -> Result<Sum> {
     };
     let (name, terms) = match split_outside_quotes(text, '=')[..] {
         [terms] => (None, terms),
-        [name, terms] if !name.trim_matches('`').is_empty() => (Some(name.trim_matches('`')), terms),
+        [name, terms] if !fold(name.trim_matches('`')).is_empty() => (Some(printable(name.trim_matches('`'))), terms),
         _ => return Err(malformed()),
     };
     let find = |term: &String| match names.find(term) {
@@ -126,5 +126,5 @@ fn read_sum(text: &str, names: &Names<'_>, sources: &[String]) -> Result<Sum> {
         None => Err(Error::input(PLACE, format!("there is no source `{term}`"), names.suggest(term))),
     };
     let sum = Sum::of(split_names(terms, '+').iter().map(find).collect::<Result<_>>()?, sources);
-    Ok(Sum { name: name.map_or(sum.name, String::from), ..sum })
+    Ok(Sum { name: name.unwrap_or(sum.name), ..sum })
 }
