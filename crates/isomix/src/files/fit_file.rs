@@ -19,6 +19,7 @@ pub(super) const MAGIC: &[u8; 8] = b"\x89isomix\n";
 /// Where the file's length is: after the magic and the version.
 const LENGTH_AT: usize = 12;
 const MAX_DEPTH: usize = 32;
+const COPY_AGAIN: &str = "Copy it again from where it was saved, or fit the study again.";
 
 #[derive(Serialize, Deserialize)]
 struct Header<S> {
@@ -63,6 +64,17 @@ pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
 }
 
 /// The fit in `bytes`. `place` is what an error calls them.
+///
+/// ```
+/// use isomix::files::{from_bytes, to_bytes};
+/// # let bytes = std::fs::read("tests/saving/format-1.isomix").unwrap();
+/// let fit = from_bytes(&bytes, "fit.isomix")?;
+/// assert_eq!(fit.study.sources, ["Deer", "Salmon"]);
+///
+/// let error = from_bytes(&to_bytes(&fit)?[..100], "copy.isomix").unwrap_err();
+/// assert!(error.to_string().starts_with("copy.isomix: the saved fit is cut short"));
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
     let mut rest = verified_contents(bytes, place)?;
@@ -82,8 +94,6 @@ pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
     let parts = models.into_iter().zip(headers).map(restore).collect::<Result<_>>()?;
     if rest.is_empty() { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
 }
-
-const COPY_AGAIN: &str = "Copy it again from where it was saved, or fit the study again.";
 
 /// What lies between the preamble and the checksum.
 fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<&'a [u8]> {

@@ -89,22 +89,8 @@ impl Header {
         let (words, unit) = words_and_unit(&text);
         let stem = join(&words);
         let name = |stem: &str| Name { stem: without_r_prefix(stem).into(), unit: unit.clone() };
-        let mut readings = Vec::new();
-        for statistic in Statistic::ALL {
-            for word in statistic.words() {
-                // Short words must stand out, or zinc would be a sample size and `Seal` the SE of aluminium.
-                let stands_out = |end: Option<&String>, rest: &str| match *word {
-                    _ if end.is_some_and(|end| end == word) => true,
-                    "n" => stem.starts_with("nd") && vocabulary::isotope(rest).is_some(),
-                    "se" | "sem" => text.contains("SE") || vocabulary::isotope(rest).is_some(),
-                    _ => true,
-                };
-                let after = stem.strip_prefix(word).filter(|rest| stands_out(words.first(), rest));
-                let before = stem.strip_suffix(word).filter(|rest| stands_out(words.last(), rest));
-                let rests = [after, before].into_iter().flatten().map(|rest| rest.trim_matches('.'));
-                readings.extend(rests.filter(|rest| !rest.is_empty()).map(|rest| (statistic, name(rest))));
-            }
-        }
+        let readings =
+            statistics_of(&text, &words, &stem).into_iter().map(|(statistic, rest)| (statistic, name(rest))).collect();
         // R and pandas tell repeated headers apart as `SD.1`.
         let numbered = words.len() == 2 && text.contains('.') && words[1].parse::<u8>().is_ok();
         let bare = Statistic::spelled(if numbered { &words[0] } else { &stem })
@@ -152,6 +138,27 @@ impl Header {
         });
         candidates.into_iter().find(|rest| self.readings(Statistic::Mean).any(|name| name.stem == rest.name.stem))
     }
+}
+
+/// Each statistic that a header's stem begins or ends with, and what is left of the stem.
+fn statistics_of<'a>(text: &str, words: &[String], stem: &'a str) -> Vec<(Statistic, &'a str)> {
+    let mut readings = Vec::new();
+    for statistic in Statistic::ALL {
+        for word in statistic.words() {
+            // Short words must stand out, or zinc would be a sample size and `Seal` the SE of aluminium.
+            let stands_out = |end: Option<&String>, rest: &str| match *word {
+                _ if end.is_some_and(|end| end == word) => true,
+                "n" => stem.starts_with("nd") && vocabulary::isotope(rest).is_some(),
+                "se" | "sem" => text.contains("SE") || vocabulary::isotope(rest).is_some(),
+                _ => true,
+            };
+            let after = stem.strip_prefix(word).filter(|rest| stands_out(words.first(), rest));
+            let before = stem.strip_suffix(word).filter(|rest| stands_out(words.last(), rest));
+            let rests = [after, before].into_iter().flatten().map(|rest| rest.trim_matches('.'));
+            readings.extend(rests.filter(|rest| !rest.is_empty()).map(|rest| (statistic, rest)));
+        }
+    }
+    readings
 }
 
 /// The words of a header, apart from its unit.
