@@ -23,7 +23,9 @@ pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Fi
             findings.keep(short.and_then(|()| inequality::parse(text, &outline.sources))).into_iter().flatten(),
         );
     }
-    if constraints.is_empty() {
+    // A chain such as `A < B < C` holds several, and naming a conflict solves a program for each.
+    let few = at_most(constraints.len(), 2 * MAX_CONSTRAINTS, "comparisons in all", &place("constraints"));
+    if constraints.is_empty() || findings.keep(few).is_none() {
         return constraints;
     }
     // Each level's diet must be able to meet them with the sources that it has.
