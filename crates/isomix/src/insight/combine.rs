@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::input::{Names, fold, printable};
-use crate::settings::split_names;
+use crate::settings::{split_names, split_quoted};
 
 /// A source, or several that are added draw by draw.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,7 +63,7 @@ impl Combination {
     pub fn parse(texts: &[String], sources: &[String]) -> Result<Self> {
         let names = Names::new(sources);
         let mut sums: Vec<Sum> = Vec::new();
-        for text in texts.iter().flat_map(|text| split_outside_quotes(text, ',')).filter(|text| !text.is_empty()) {
+        for text in texts.iter().flat_map(|text| split_quoted(text, ',')).filter(|text| !text.is_empty()) {
             let sum = read_sum(text, &names, sources)?;
             for (position, source) in sum.sources.iter().enumerate() {
                 let found = match sums.iter().find(|other| other.sources.contains(source)) {
@@ -101,21 +101,12 @@ impl Combination {
     }
 }
 
-fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
-    let mut quoted = false;
-    let at_separator = |letter| {
-        quoted ^= letter == '`';
-        letter == separator && !quoted
-    };
-    text.split(at_separator).map(str::trim).collect()
-}
-
 fn read_sum(text: &str, names: &Names<'_>, sources: &[String]) -> Result<Sum> {
     let malformed = || {
         let remedy = "Write a sum as `depleted=C3+SPOM`, with back-quotes around a name that has `+`, `=` or a comma.";
         Error::input(PLACE, format!("`{}` cannot be read", text.replace('`', "'")), remedy)
     };
-    let (name, terms) = match split_outside_quotes(text, '=')[..] {
+    let (name, terms) = match split_quoted(text, '=')[..] {
         [terms] => (None, terms),
         [name, terms] if !fold(name.trim_matches('`')).is_empty() => (Some(printable(name.trim_matches('`'))), terms),
         _ => return Err(malformed()),

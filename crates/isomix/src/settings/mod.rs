@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 
 pub use kinds::*;
 pub use text::split_names;
+pub(crate) use text::split_quoted;
 use value::{Setting, Shape, convert};
 
 use crate::error::{Problem, Result, nearest};

@@ -58,7 +58,8 @@ pub fn split_names(text: &str, separator: char) -> Vec<String> {
     split_quoted(text, separator).into_iter().map(unquote).collect()
 }
 
-fn split_quoted(text: &str, separator: char) -> Vec<&str> {
+/// The parts of `text` between each `separator` that is outside back-quotes.
+pub(crate) fn split_quoted(text: &str, separator: char) -> Vec<&str> {
     let mut quoted = false;
     let parts = text.split(|letter| {
         quoted ^= letter == '`';
