@@ -1,4 +1,4 @@
-"""Measures isomix on simulated studies: beside Stan, at large sizes, and as the sizes grow."""
+"""Measures isomix on simulated studies: beside Stan, at large sizes, and command by command."""
 
 import argparse
 import io
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import peer
+from commands import every_command
 from process import Measured, measure
 from studies import LARGE, SMALL, simulate
 
@@ -62,17 +63,20 @@ def large(seed: int, scales: list[float], threads: list[int]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["stan", "large"], help="by default, both")
+    parser.add_argument("part", nargs="?", choices=["stan", "large", "commands"], help="by default, the first two")
     parser.add_argument("--seeds", type=int, default=3, help="how many studies of each small shape")
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--sizes", type=float, nargs="+", default=[1], help="multiples of the large studies' size")
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     args = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if args.part != "large":
+    if args.part in (None, "stan"):
         beside_stan(range(args.first_seed, args.first_seed + args.seeds))
-    if args.part != "stan":
+    if args.part in (None, "large"):
         large(args.first_seed, args.sizes, args.threads)
+    if args.part == "commands":
+        for size in args.sizes:
+            every_command(ISOMIX, FOLDER / "commands", args.first_seed, size)
 
 
 if __name__ == "__main__":
