@@ -59,7 +59,7 @@ pub(super) fn for_each_parameter(part: &Part, mut visit: impl FnMut(Name, &[f64]
         for (k, source) in study.sources.iter().enumerate() {
             let mut draws = vec![0.0; part.draws.len()];
             for &(effect, weight) in &coefficient.loadings {
-                let column = column(part, Parameter::Effect { effect, source: k });
+                let column = part.draws_of(Parameter::Effect { effect, source: k });
                 draws.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
             }
             let (term, source) = (Some(coefficient.label.clone()), Some(source.clone()));
@@ -68,7 +68,7 @@ pub(super) fn for_each_parameter(part: &Part, mut visit: impl FnMut(Name, &[f64]
     }
     let of_term = |parameter, term: &str| Name { parameter, term: Some(term.into()), ..Name::default() };
     for (scale, name) in design.scales.iter().enumerate() {
-        visit(of_term("tau", name), column(part, Parameter::Tau { scale }));
+        visit(of_term("tau", name), part.draws_of(Parameter::Tau { scale }));
     }
     for (name, draws) in variance_shares(part) {
         visit(of_term("variance_share", name), &draws);
@@ -94,17 +94,20 @@ pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
     if scales.len() < 2 {
         return Vec::new();
     }
-    let taus: Vec<&[f64]> = scales.iter().map(|&scale| column(part, Parameter::Tau { scale })).collect();
+    let taus: Vec<&[f64]> = scales.iter().map(|&scale| part.draws_of(Parameter::Tau { scale })).collect();
     let totals: Vec<f64> =
         (0..part.draws.len()).map(|draw| taus.iter().map(|tau| tau[draw] * tau[draw]).sum()).collect();
     let share = |tau: &[f64]| tau.iter().zip(&totals).map(|(tau, total)| tau * tau / total).collect();
     scales.iter().zip(&taus).map(|(&scale, tau)| (design.scales[scale].as_str(), share(tau))).collect()
 }
 
-fn column(part: &Part, parameter: Parameter) -> &[f64] {
-    let index = match parameter {
-        Parameter::Effect { effect, source } => Some((1 + effect) * part.model.study.sources.len() + source),
-        _ => part.model.parameters.iter().position(|&other| other == parameter),
-    };
-    &part.draws.parameters[index.expect("a model has a parameter for each effect and scale of its design")]
+impl Part {
+    /// The draws of one parameter; none when the model does not have it.
+    pub(crate) fn draws_of(&self, parameter: Parameter) -> &[f64] {
+        let index = match parameter {
+            Parameter::Effect { effect, source } => Some((1 + effect) * self.model.study.sources.len() + source),
+            _ => self.model.parameters.iter().position(|&other| other == parameter),
+        };
+        index.map_or(&[], |index| &self.draws.parameters[index])
+    }
 }

@@ -9,8 +9,11 @@ mod autocovariance;
 mod ranks;
 mod split;
 mod summariser;
+mod tails;
 #[cfg(test)]
 mod tests;
 
 pub use ranks::normal_quantile;
 pub use summariser::{Summariser, Summary, quantile};
+pub use tails::chi_squared_tail;
+pub(crate) use tails::{binomial_tail, chi_squared_tails, normal_curve};

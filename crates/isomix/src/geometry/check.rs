@@ -20,6 +20,8 @@ pub(super) struct Level<'a> {
     pub batch: &'a Batch<'a>,
     pub sources: &'a [usize],
     pub tracers: usize,
+    /// Whether any source or discrimination has an SD.
+    pub uncertain: bool,
     pub directions: Vec<Vec<f64>>,
     pub pairs: Vec<Pair>,
     pub help: Vec<Help>,
@@ -115,6 +117,7 @@ impl<'a> Level<'a> {
             batch,
             sources: &space.sources,
             tracers: axes.len(),
+            uncertain: space.is_uncertain(),
             directions: Equations::new(space, &diet, &axes).free_directions(),
             pairs: pairs(space, &axes),
             help: help(space, &pooled, fits.len()),

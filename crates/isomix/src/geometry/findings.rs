@@ -23,7 +23,7 @@ pub(super) fn describe(study: &Study, levels: &[Level], feasible: &[Feasible], p
         arbitrary_solution(feasible),
         no_solution(feasible),
         excluded(feasible),
-        Some(inside(study, placements)),
+        Some(inside(study, levels, placements)),
         alike(study, levels),
         weak_tracers(study, levels),
     ];
@@ -78,7 +78,7 @@ fn excluded(feasible: &[Feasible]) -> Option<Finding> {
     Some(("constraints_exclude", format!("The constraints rule out every diet that makes the mean mixture{place}.")))
 }
 
-fn inside(study: &Study, placements: &[Placement]) -> Finding {
+fn inside(study: &Study, levels: &[Level], placements: &[Placement]) -> Finding {
     let rows = study.mixtures.rows.iter().zip(placements);
     let outside: Vec<u32> = rows.filter(|(_, placement)| !placement.inside).map(|(&row, _)| row).collect();
     let tally = match (outside.len(), placements.len()) {
@@ -97,6 +97,8 @@ fn inside(study: &Study, placements: &[Placement]) -> Finding {
          discrimination, that hold it.",
         thousands(polygon_draws(study))
     );
+    let exact = " The sources have no SDs, so a mixture's probability is 1 inside and 0 outside.";
+    let drawn = if levels.iter().any(|level| level.uncertain) { drawn } else { exact.into() };
     let flat = format!(
         " Where the sources span fewer dimensions than the tracers, the probability is that of lying so far from \
          them by chance, and a mixture is outside when it is below {FLAT_LIMIT}."

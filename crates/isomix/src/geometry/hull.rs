@@ -34,7 +34,7 @@ impl Hull {
     pub fn holds_origin(&mut self) -> bool {
         match self.dimensions {
             1 => self.points.iter().any(|&x| x <= 0.0) && self.points.iter().any(|&x| x >= 0.0),
-            2 => surrounds_origin(&self.points),
+
             _ => self.search(true) == 0.0,
         }
     }
@@ -135,21 +135,6 @@ impl Hull {
         self.affine.iter_mut().for_each(|weight| *weight /= total);
         true
     }
-}
-
-/// In a plane, the points surround the origin when no wedge narrower than a half turn holds them all.
-fn surrounds_origin(points: &[f64]) -> bool {
-    let cross = |a: &[f64], b: &[f64]| a[0] * b[1] - a[1] * b[0];
-    let (mut first, mut last) = (points, points);
-    for point in points.chunks_exact(2).skip(1) {
-        match (cross(first, point) < 0.0, cross(point, last) < 0.0) {
-            (true, true) => return true,
-            (true, false) => first = point,
-            (false, true) => last = point,
-            (false, false) => {}
-        }
-    }
-    false
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod findings;
 mod hull;
 mod outside;
 mod placement;
+mod polygons;
 mod separation;
 mod space;
 
@@ -14,5 +15,7 @@ pub(crate) use batch::{batches, source_columns};
 pub use check::check;
 pub use outside::warnings;
 pub use placement::{Placement, placements};
-pub use space::chi_squared_tail;
+
 pub(crate) use space::correlations;
+
+pub use crate::diagnostics::chi_squared_tail;

@@ -6,6 +6,7 @@ use nalgebra::DMatrix;
 
 use super::batch::Batch;
 use super::hull::{Hull, dot};
+use crate::diagnostics::chi_squared_tail;
 use crate::model::spread;
 use crate::settings::DiscriminationError;
 use crate::study::{Profile, ProfileData, Study};
@@ -137,6 +138,11 @@ impl Space {
         self.corners[k * self.ranges.len() + j]
     }
 
+    /// Whether any source or discrimination has an SD.
+    pub fn is_uncertain(&self) -> bool {
+        self.corners.iter().any(|corner| corner.sd > 0.0 || corner.discrimination_sd > 0.0)
+    }
+
     /// The diet with equal shares.
     pub fn even_diet(&self) -> Vec<f64> {
         vec![1.0 / self.len() as f64; self.len()]
@@ -257,25 +263,4 @@ fn redundancy(study: &Study) -> f64 {
     let all = study.profiles.iter().filter_map(|profile| correlations(profile, tracers));
     all.reduce(|sum, matrix| sum + matrix)
         .map_or(1.0, |sum| (sum / study.profiles.len() as f64).norm_squared() / tracers as f64)
-}
-
-/// The chance that a χ² variate with `df` degrees of freedom is above `value`, to within 1e-13.
-///
-/// ```
-/// assert!((isomix::geometry::chi_squared_tail(3.841459, 1.0) - 0.05).abs() < 1e-7);
-/// ```
-pub fn chi_squared_tail(value: f64, df: f64) -> f64 {
-    let (x, a) = (value / 2.0, df / 2.0);
-    if x > 2.0 * a + 60.0 {
-        return 0.0;
-    }
-    // P(a, x) = Σ_n x^(a+n) e^(−x) / Γ(a+n+1)
-    let mut term = libm::exp(a * libm::log(x) - x - libm::lgamma(a + 1.0));
-    let (mut below, mut n) = (0.0, a);
-    while term > 1e-17 * below {
-        below += term;
-        n += 1.0;
-        term *= x / n;
-    }
-    (1.0 - below).max(0.0)
 }

@@ -2,6 +2,7 @@
 
 use crate::answers::{groups, parameter_draws_table};
 use crate::fit::{Draws, Fit, Part};
+use crate::insight::spaced;
 use crate::table::{Table, Values};
 
 /// The draws of everything that a fit reports. Every vector runs chain after chain, for [`Draws::CHAINS`]
@@ -59,8 +60,7 @@ pub fn posterior(fit: &Fit, draws: Option<usize>) -> Posterior {
 }
 
 fn thin<T: Copy>(draws: &[T], length: usize) -> Vec<T> {
-    let chains = draws.chunks(draws.len() / Draws::CHAINS);
-    chains.flat_map(|chain| (0..length).map(|index| chain[index * chain.len() / length])).collect()
+    spaced(draws.len(), length).map(|draw| draws[draw]).collect()
 }
 
 fn joint<T: Copy>(fit: &Fit, length: usize, column: fn(&Draws) -> &Vec<T>, add: fn(T, T) -> T) -> Vec<T> {

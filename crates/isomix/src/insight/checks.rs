@@ -1,12 +1,15 @@
 //! Whether the model describes the mixtures.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::covariance::mean;
 use super::diets::{grouped, map_all};
 use super::interval::{Estimate, Interval};
+use super::misfit::{covered, excess_spread, poor_coverage, unexplained, unexplained_limit};
 use super::rows::{Thinned, in_study_order};
-use super::surprise::{Surprise, covered, excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::surprise::Surprise;
 use crate::answers::FitGroup;
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
@@ -43,11 +46,15 @@ pub fn diagnose(fit: &Fit, options: &DiagnoseOptions, watcher: Watcher<'_>) -> R
     let interval = Interval::new(options.interval)?;
     let parts = map_all(&fit.parts, |part| {
         let thinned = Thinned::new(part, check_draws(fit));
-        let estimate = |mut draws: Vec<Vec<f64>>| draws.iter_mut().map(|draws| interval.estimate(draws)).collect();
-        Ok((thinned.surprises(&thinned.rows(), watcher)?, thinned.replicates::<Vec<Estimate>>(watcher, estimate)?))
+        thinned.map(&thinned.rows(), watcher, |predictive, rows| {
+            let estimates: Arc<[Estimate]> =
+                predictive.marginals().iter().map(|marginal| marginal.estimate(interval)).collect();
+            let surprises = Surprise::of_rows(&part.model.study, predictive, rows);
+            surprises.into_iter().map(|surprise| (surprise, estimates.clone())).collect()
+        })
     });
-    let (surprises, estimates) = parts.into_iter().collect::<Result<_>>()?;
-    let (surprises, estimates) = (in_study_order(fit, surprises), in_study_order(fit, estimates));
+    let (surprises, estimates): (Vec<_>, Vec<_>) =
+        in_study_order(fit, parts.into_iter().collect::<Result<_>>()?).into_iter().unzip();
     let notes = [unexplained(fit, &surprises), poor_coverage(fit, &surprises), excess_spread(fit)];
     let mut notes: Vec<Note> = notes.into_iter().flatten().collect();
     if notes.is_empty() {
@@ -66,7 +73,7 @@ pub fn diagnose(fit: &Fit, options: &DiagnoseOptions, watcher: Watcher<'_>) -> R
     Ok(Answer { tables, notes })
 }
 
-fn tracers(fit: &Fit, surprises: &[Surprise], estimates: &[Vec<Estimate>]) -> Table {
+fn tracers(fit: &Fit, surprises: &[Surprise], estimates: &[Arc<[Estimate]>]) -> Table {
     let tracers = || 0..fit.study.tracers.len();
     let coverage = |j: usize, probability: f64| {
         let (inside, all) = covered(surprises, j, probability);
@@ -112,7 +119,7 @@ fn mixtures(fit: &Fit, surprises: &[Surprise]) -> Table {
     .with_flags("unexplained", surprises.iter().map(|row| row.probability < unexplained_limit(fit)))
 }
 
-fn predictions(fit: &Fit, surprises: &[Surprise], estimates: &[Vec<Estimate>], interval: Interval) -> Table {
+fn predictions(fit: &Fit, surprises: &[Surprise], estimates: &[Arc<[Estimate]>], interval: Interval) -> Table {
     let study = &fit.study;
     let cells = (0..surprises.len()).flat_map(|row| (0..study.tracers.len()).map(move |j| (row, j)));
     let cells: Vec<(usize, usize)> = cells.filter(|&(row, j)| !study.mixture(row)[j].is_nan()).collect();

@@ -14,7 +14,7 @@ pub(super) fn mean(values: &[f64]) -> f64 {
 }
 
 /// Four running sums let the loop vectorise.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let mut sums = [0.0; 4];
     for (a, b) in a.iter().zip(b) {

@@ -2,9 +2,11 @@
 
 use super::checks::check_draws;
 use super::diets::map_all;
+use super::misfit::{excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::predictive::Predictive;
 use super::resolution::Resolution;
 use super::rows::{Thinned, in_study_order};
-use super::surprise::{Surprise, excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::surprise::Surprise;
 use super::verdicts::Verdicts;
 use crate::answers::groups;
 use crate::fit::{Fit, Part, unwatched};
@@ -35,14 +37,16 @@ pub fn findings(fit: &Fit) -> Vec<Note> {
 
 /// Looks at every mixture with a few draws, at the suspicious ones with more, and last as `diagnose` does.
 fn screen(fit: &Fit, part: &Part) -> Vec<Surprise> {
-    let glance = Thinned::new(part, (1000 / fit.study.mixtures.len()).clamp(8, 32));
-    let mut surprises = glance.surprises(&glance.rows(), &unwatched).unwrap_or_default();
-    let mut suspects = glance.rows();
+    let look = |draws: usize, rows: &[usize]| {
+        let work = |predictive: &Predictive<'_>, rows: &[usize]| Surprise::of_rows(&part.model.study, predictive, rows);
+        Thinned::new(part, draws).map(rows, &unwatched, work).unwrap_or_default()
+    };
+    let mut suspects: Vec<usize> = (0..part.model.study.mixtures.len()).collect();
+    let mut surprises = look((1000 / fit.study.mixtures.len()).clamp(8, 32), &suspects);
     for (margin, draws) in [(10.0, 100), (4.0, check_draws(fit))] {
         suspects.retain(|&row| surprises[row].probability < margin * unexplained_limit(fit));
         if !suspects.is_empty() {
-            let closer = Thinned::new(part, draws).surprises(&suspects, &unwatched).unwrap_or_default();
-            suspects.iter().zip(closer).for_each(|(&row, surprise)| surprises[row] = surprise);
+            suspects.iter().zip(look(draws, &suspects)).for_each(|(&row, surprise)| surprises[row] = surprise);
         }
     }
     surprises

@@ -36,16 +36,17 @@ impl Interval {
         }
     }
 
-    /// The probability below the interval.
-    pub fn tail(self) -> f64 {
-        (1.0 - self.0) / 2.0
+    /// The probabilities below its lower end, the median and its upper end.
+    pub fn probabilities(self) -> [f64; 3] {
+        let tail = (1.0 - self.0) / 2.0;
+        [tail, 0.5, 1.0 - tail]
     }
 
     /// Summarises draws, and leaves them in another order.
     pub fn estimate(self, draws: &mut [f64]) -> Estimate {
         let mean = mean(draws);
         let squares: f64 = draws.iter().map(|draw| (draw - mean).powi(2)).sum();
-        let [lower, median, upper] = [self.tail(), 0.5, 1.0 - self.tail()].map(|p| unsorted_quantile(draws, p));
+        let [lower, median, upper] = self.probabilities().map(|p| unsorted_quantile(draws, p));
         Estimate { mean, sd: (squares / (draws.len() - 1) as f64).sqrt(), lower, median, upper }
     }
 
@@ -63,7 +64,8 @@ impl Interval {
 
     /// The names of the columns of its two ends.
     pub fn names(self) -> [String; 2] {
-        [self.tail(), 1.0 - self.tail()].map(|probability| format!("q{}", (probability * 1e12).round() / 1e10))
+        let [lower, _, upper] = self.probabilities();
+        [lower, upper].map(|probability| format!("q{}", (probability * 1e12).round() / 1e10))
     }
 }
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::diets::map_all;
+use super::predictive::Predictive;
 use super::psis::{Psis, log_mean_exp, pareto_k_limit, psis};
 use super::rows::{Thinned, in_study_order};
 use crate::error::{Error, Result};
@@ -99,8 +100,7 @@ pub fn loo(fit: &Fit, refits: Option<usize>, watcher: Watcher<'_>) -> Result<Loo
 }
 
 fn importance_sample(part: &Part, draws: usize, watcher: Watcher<'_>) -> Result<Vec<LooPoint>> {
-    let thinned = Thinned::new(part, draws);
-    let mut points = thinned.log_likelihoods(&thinned.rows(), watcher, |logs| {
+    let mut points = Thinned::new(part, draws).log_likelihoods(watcher, |logs| {
         let (lpd, draws) = (log_mean_exp(&logs), logs.len());
         LooPoint::new(psis(logs), lpd, draws, LooMethod::Psis)
     })?;
@@ -213,11 +213,7 @@ pub fn refit(part: &Part, row: usize, watcher: Watcher<'_>) -> Result<Option<f64
         Err(Error::Cancelled) => return Err(Error::Cancelled),
         _ => return Ok(None),
     };
-    let mut moments = Moments::new(whole);
-    let log_likelihood = |values: &Values| {
-        moments.set(whole, values, row, &whole.row_shares(values, row));
-        moments.log_likelihood(whole, row)
-    };
-    let logs: Vec<f64> = Thinned::new(&without, 8000).values.iter().map(log_likelihood).collect();
+    let predictive = Predictive::new(whole, &Thinned::new(&without, 8000).values, row);
+    let logs = predictive.log_likelihoods(row, &predictive.distances(row));
     Ok(Some(log_mean_exp(&logs)).filter(|elpd| elpd.is_finite()))
 }

@@ -25,10 +25,7 @@ pub struct DrawMatrix {
 /// than the shortest are thinned in the same way.
 pub fn log_likelihood(fit: &Fit, draws: Option<usize>, watcher: Watcher<'_>) -> Result<DrawMatrix> {
     let (draws, mixtures) = (common_draws(fit, draws, 1)?, fit.study.mixtures.len());
-    let parts = map_all(&fit.parts, |part| {
-        let thinned = Thinned::new(part, draws);
-        thinned.log_likelihoods(&thinned.rows(), watcher, |logs| logs)
-    });
+    let parts = map_all(&fit.parts, |part| Thinned::new(part, draws).log_likelihoods(watcher, |logs| logs));
     let values = in_study_order(fit, parts.into_iter().collect::<Result<_>>()?).concat();
     Ok(DrawMatrix { draws, mixtures, values })
 }
@@ -38,7 +35,7 @@ pub fn log_likelihood(fit: &Fit, draws: Option<usize>, watcher: Watcher<'_>) -> 
 pub fn posterior_predictive(fit: &Fit, draws: Option<usize>, watcher: Watcher<'_>) -> Result<DrawMatrix> {
     let tracers = fit.study.tracers.len();
     let draws = common_draws(fit, draws, tracers)?;
-    let parts = map_all(&fit.parts, |part| Thinned::new(part, draws).replicates(watcher, |draws| draws));
+    let parts = map_all(&fit.parts, |part| Thinned::new(part, draws).replicates(watcher));
     let rows = in_study_order(fit, parts.into_iter().collect::<Result<_>>()?);
     let values = (0..tracers).flat_map(|j| rows.iter().flat_map(move |row| &row[j])).copied().collect();
     Ok(DrawMatrix { draws, mixtures: rows.len(), values })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Combination;
 use super::diets::map_all;
 use super::interval::{Estimate, Interval};
-use super::rows::parameter;
+
 use crate::answers::{Labelled, labelled_table};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Part, random};
@@ -310,7 +310,7 @@ impl<'a> Target<'a> {
             let base = &draws.parameters[source];
             let mut logs: Vec<f64> = base.iter().map(|p| floor + libm::log(p.max(f64::MIN_POSITIVE))).collect();
             for &(effect, weight) in &self.prediction.loadings {
-                let effects = &draws.parameters[(1 + effect) * sources + source];
+                let effects = self.part.draws_of(Parameter::Effect { effect, source });
                 logs.iter_mut().zip(effects).for_each(|(log, effect)| *log += weight * effect);
             }
             logs
@@ -330,7 +330,7 @@ impl<'a> Target<'a> {
     fn add_new(&self, new: &NewEffect, logs: &mut [Vec<f64>]) {
         let random = &mut random(&self.part.model, u64::from(crc32fast::hash(new.name.as_bytes())) << 8);
         let mut effect = vec![0.0; logs.len()];
-        for (draw, &tau) in parameter(self.part, Parameter::Tau { scale: new.scale }).iter().enumerate() {
+        for (draw, &tau) in self.part.draws_of(Parameter::Tau { scale: new.scale }).iter().enumerate() {
             draw_effect(&mut effect, tau, random);
             logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
         }

@@ -1,6 +1,8 @@
 //! Pareto smoothed importance sampling (Vehtari, Simpson, Gelman, Yao and Gabry 2024).
 
 use super::covariance::mean;
+use crate::lanes::exp_in_place;
+use crate::random::normalise_logs;
 
 /// A mixture's leave-one-out predictive density, with its diagnostic.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,7 +21,9 @@ pub fn pareto_k_limit(draws: usize) -> f64 {
 /// The logarithm of the mean of the exponentials.
 pub(super) fn log_mean_exp(logs: &[f64]) -> f64 {
     let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    top + libm::log(logs.iter().map(|log| libm::exp(log - top)).sum::<f64>() / logs.len() as f64)
+    let mut relative: Vec<f64> = logs.iter().map(|log| log - top).collect();
+    exp_in_place(&mut relative);
+    top + libm::log(mean(&relative))
 }
 
 /// PSIS-LOO from one mixture's log-likelihood at each draw, as R's `loo` gives it with `r_eff = 1`.
@@ -31,15 +35,16 @@ pub fn psis(mut log_likelihoods: Vec<f64>) -> Psis {
         return Psis { elpd: -log_mean_exp(&inverses), pareto_k: f64::INFINITY };
     }
     // The smallest likelihoods have the largest weights. Weights are relative to the largest of all.
-    let (tail, &mut cutoff, _) = log_likelihoods.select_nth_unstable_by(size, f64::total_cmp);
-    tail.sort_by(|a, b| b.total_cmp(a));
+    let (tail, ..) = log_likelihoods.select_nth_unstable_by(size, f64::total_cmp);
+    tail.sort_unstable_by(|a, b| b.total_cmp(a));
     let least = tail[size - 1];
-    let mut weights: Vec<f64> = log_likelihoods.iter().map(|log| libm::exp(least - log)).collect();
-    let floor = libm::exp(least - cutoff);
+    let mut weights: Vec<f64> = log_likelihoods.iter().map(|log| least - log).collect();
+    exp_in_place(&mut weights);
+    let floor = weights[size];
     let excesses: Vec<f64> = weights[..size].iter().map(|weight| weight - floor).collect();
     let (pareto_k, scale) = fit_pareto(&excesses);
     // A weight times its likelihood is the same at every draw, except where the weight is smoothed.
-    let mut products = vec![0.0; draws];
+    let mut products = vec![0.0; size];
     if pareto_k.is_finite() {
         for (rank, weight) in weights[..size].iter_mut().enumerate() {
             let survival = 1.0 - (rank as f64 + 0.5) / size as f64;
@@ -47,7 +52,8 @@ pub fn psis(mut log_likelihoods: Vec<f64>) -> Psis {
             products[rank] = libm::log(*weight) + log_likelihoods[rank] - least;
         }
     }
-    Psis { elpd: least + log_mean_exp(&products) - libm::log(mean(&weights)), pareto_k }
+    let mut sums = [log_mean_exp(&products) + libm::log(size as f64), libm::log((draws - size) as f64)];
+    Psis { elpd: least + normalise_logs(&mut sums) - libm::log(weights.iter().sum()), pareto_k }
 }
 
 /// The shape and scale of a generalised Pareto distribution for ascending values, by the estimator of
@@ -59,7 +65,7 @@ fn fit_pareto(values: &[f64]) -> (f64, f64) {
         return (f64::NEG_INFINITY, 0.0);
     }
     let (points, quartile) = (30 + size.sqrt() as usize, values[(size / 4.0 + 0.5) as usize - 1]);
-    let shape = |theta: f64| values.iter().map(|value| libm::log1p(-theta * value)).sum::<f64>() / size;
+    let shape = |theta: f64| values.chunks(24).map(|values| sum_of_logs(values, theta)).sum::<f64>() / size;
     let theta = |point: usize| 1.0 / largest + (1.0 - (points as f64 / (point as f64 + 0.5)).sqrt()) / (3.0 * quartile);
     let profile = |theta: f64| {
         let shape = shape(theta);
@@ -70,4 +76,12 @@ fn fit_pareto(values: &[f64]) -> (f64, f64) {
     let theta: f64 = profiles.iter().enumerate().map(|(point, log)| theta(point) * libm::exp(log - total)).sum();
     let shape = shape(theta);
     if shape.is_nan() { (f64::INFINITY, 0.0) } else { ((size * shape + 5.0) / (size + 10.0), -shape / theta) }
+}
+
+/// `Σ ln(1 − θ value)`, from one logarithm unless the product is out of range or too near 1 to keep its digits.
+fn sum_of_logs(values: &[f64], theta: f64) -> f64 {
+    match values.iter().map(|value| 1.0 - theta * value).product::<f64>() {
+        product if product.is_normal() && (product - 1.0).abs() > 1e-3 => libm::log(product),
+        _ => values.iter().map(|value| libm::log1p(-theta * value)).sum(),
+    }
 }

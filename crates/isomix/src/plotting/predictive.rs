@@ -1,7 +1,5 @@
 //! Each mixture beside what the model predicts for it.
 
-use std::collections::HashMap;
-
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
 use super::palette::{ALERT, INK, Outline, Shape};
 use super::typeset::tracer_label;
@@ -62,11 +60,11 @@ fn draw(fit: &Fit, answer: &Answer, tracers: &[usize]) -> Figure {
         if fit.study.mixtures.len() * tracers.len() > 200 { 1.8 } else { 2.8 },
         1.0,
     );
-    for (j, name) in tracers.iter().map(|&j| (j, &fit.study.tracers[j])) {
+    for name in tracers.iter().map(|&j| &fit.study.tracers[j]) {
         let value =
             |row: usize| Value { observed: observed[row], mean: mean[row], lower: lower[row], upper: upper[row] };
-        let mut all: Vec<Value> = (0..names.len()).filter(|&row| names[row] == name).map(value).collect();
-        pool_alike(fit, j, &mut all);
+        let all: Vec<Value> = (0..names.len()).filter(|&row| names[row] == name).map(value).collect();
+
         let mut shown: Vec<Value> = thinned(all.len(), most).map(|index| all[index]).collect();
         shown.sort_by(|a, b| a.mean.total_cmp(&b.mean).then(a.observed.total_cmp(&b.observed)));
         let x = Axis::between("Mixtures, in order of prediction, then value", 0.0, shown.len() as f64 + 1.0)
@@ -93,29 +91,4 @@ fn draw(fit: &Fit, answer: &Answer, tracers: &[usize]) -> Figure {
         figure.say(format!("An even sample of {most} mixtures is drawn; the counts are of all."));
     }
     figure.with_layers([bars, points])
-}
-
-/// Gives the values of tracer `j` that have the same prediction the mean of its simulated limits, so that
-/// simulation noise does not look like a difference between them.
-fn pool_alike(fit: &Fit, j: usize, values: &mut [Value]) {
-    let study = &fit.study;
-    let mut diets = vec![(0, 0); study.mixtures.len()];
-    for (index, (part, rows)) in fit.parts.iter().zip(study.parts()).enumerate() {
-        rows.into_iter().zip(&part.model.design.diet_of).for_each(|(row, &diet)| diets[row] = (index, diet));
-    }
-    let mut alike = HashMap::<_, Vec<usize>>::new();
-    for (index, row) in (0..diets.len()).filter(|&row| !study.mixture(row)[j].is_nan()).enumerate() {
-        let own = [study.measurement_sd(row, j), study.mixtures.count(row)].map(f64::to_bits);
-        alike
-            .entry((diets[row], study.source_level(row), study.discrimination_level(row), own))
-            .or_default()
-            .push(index);
-    }
-    for indices in alike.values() {
-        let average =
-            |of: fn(&Value) -> f64| indices.iter().map(|&index| of(&values[index])).sum::<f64>() / indices.len() as f64;
-        let (mean, lower, upper) =
-            (average(|value| value.mean), average(|value| value.lower), average(|value| value.upper));
-        indices.iter().for_each(|&index| values[index] = Value { mean, lower, upper, ..values[index] });
-    }
 }
