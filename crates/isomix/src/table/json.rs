@@ -1,6 +1,6 @@
 //! Answers as JSON.
 
-use serde_json::Value;
+use serde::Serialize;
 
 use super::text::is_unprintable;
 use super::{Answer, Table, Values};
@@ -9,38 +9,54 @@ impl Answer {
     /// One object that has each table under its name, as a list of rows at full precision, and then `notes`.
     /// Missing and infinite numbers are `null`.
     pub fn to_json(&self) -> String {
-        let mut text = String::from("{\n");
+        let mut text = b"{\n".to_vec();
         for table in &self.tables {
-            push_list(&mut text, &table.name, rows(table));
-            text.push_str(",\n");
+            let headers = table.headers();
+            push_list(&mut text, &table.name, table.rows(), |text, row| push_row(text, table, &headers, row));
+            text.extend(b",\n");
         }
-        push_list(&mut text, "notes", self.notes.iter().map(|note| serde_json::json!(note)));
-        text + "\n}\n"
+        push_list(&mut text, "notes", self.notes.len(), |text, index| push(text, &self.notes[index]));
+        text.extend(b"\n}\n");
+        // JSON itself escapes only the first 32 control characters.
+        let mut escaped = String::with_capacity(text.len());
+        for c in String::from_utf8_lossy(&text).chars() {
+            if c != '\n' && is_unprintable(c) {
+                escaped.push_str(&format!("\\u{:04x}", u32::from(c)))
+            } else {
+                escaped.push(c)
+            }
+        }
+        escaped
     }
 }
 
-fn rows(table: &Table) -> impl Iterator<Item = Value> {
-    let headers = table.headers();
-    (0..table.rows()).map(move |row| {
-        let cells = table.columns.iter().map(|column| match &column.values {
-            Values::Text(values) => Value::from(values[row].clone()),
-            Values::Number(values) => values[row].into(),
-            Values::Integer(values) => values[row].into(),
-            Values::Flag(values) => values[row].into(),
-        });
-        Value::Object(headers.iter().cloned().zip(cells).collect())
-    })
+fn push(text: &mut Vec<u8>, value: &impl Serialize) {
+    serde_json::to_writer(text, value).expect("text and numbers can be written to memory");
+}
+
+fn push_row(text: &mut Vec<u8>, table: &Table, headers: &[String], row: usize) {
+    for (index, (header, column)) in headers.iter().zip(&table.columns).enumerate() {
+        text.push(if index == 0 { b'{' } else { b',' });
+        push(text, header);
+        text.push(b':');
+        match &column.values {
+            Values::Text(values) => push(text, &values[row]),
+            Values::Number(values) => push(text, &values[row]),
+            Values::Integer(values) => push(text, &values[row]),
+            Values::Flag(values) => push(text, &values[row]),
+        }
+    }
+    text.push(b'}');
 }
 
 /// A key and its list, an item to a line.
-fn push_list(text: &mut String, key: &str, items: impl Iterator<Item = Value>) {
-    text.push_str(&format!("  {}: [", Value::from(key)));
-    for (index, item) in items.enumerate() {
-        text.push_str(if index == 0 { "\n    " } else { ",\n    " });
-        // JSON itself escapes only the first 32 control characters.
-        for c in item.to_string().chars() {
-            if is_unprintable(c) { text.push_str(&format!("\\u{:04x}", u32::from(c))) } else { text.push(c) }
-        }
+fn push_list(text: &mut Vec<u8>, key: &str, items: usize, push_item: impl Fn(&mut Vec<u8>, usize)) {
+    text.extend(b"  ");
+    push(text, &key);
+    text.extend(b": [");
+    for index in 0..items {
+        text.extend(if index == 0 { "\n    " } else { ",\n    " }.bytes());
+        push_item(text, index);
     }
-    text.push_str("\n  ]");
+    text.extend(b"\n  ]");
 }
