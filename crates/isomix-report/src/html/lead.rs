@@ -16,8 +16,8 @@ pub fn lead_table(fit: &Fit, summary: &Table, resolved: &Answer) -> Option<(Stri
     let mut table = table
         .with_numbers("Mean", rows().map(|row| means[row]))
         .with_text("95% interval", rows().map(|row| format!("{} to {}", fixed(lower[row], 3), fixed(upper[row], 3))));
-    if let Some(truth) = &fit.study.truth {
-        table = table.with_numbers("True share", truth.iter().copied());
+    if let Some(truth) = summary.numbers("truth") {
+        table = table.with_numbers("True share", rows().map(|row| truth[row]));
     }
     if let Some(status) = resolved.table("shares").and_then(|shares| shares.text("status")) {
         table = table.with_text("What the data say", status[..sources.len()].iter().map(|status| verdict(status)));

@@ -15,7 +15,7 @@ type Levels<'a> = [(&'a str, &'a str)];
 
 /// The groups with these labels, or all when there are none. A column stands for its levels, and a
 /// level that only one column has stands for its group.
-pub(super) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup<'a>>> {
+pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup<'a>>> {
     let all = groups(fit);
     if labels.is_empty() {
         return Ok(all);

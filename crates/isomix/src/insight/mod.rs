@@ -34,6 +34,7 @@ pub use combine::{Combination, Sum};
 pub use compare::{CompareOptions, compare};
 pub use contrast::{ContrastOptions, contrast};
 pub use covariance::Covariance;
+pub(crate) use diets::select;
 pub use findings::findings;
 pub use groupings::{Grouping, RESOLVED_RATIO, resolved_groupings};
 pub use loo::{Loo, LooMethod, LooPoint, loo, refit};

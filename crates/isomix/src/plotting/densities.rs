@@ -71,9 +71,8 @@ impl Curves {
         self.peaks.points(panel, series, top.map(|&[share, density]| [share, density.min(room)]));
     }
 
-    fn truth(&mut self, figure: &mut Figure, panel: usize, share: Option<f64>) {
-        let (series, axis) = (figure.series(truth_series()), &figure.panels[panel].y);
-        share.into_iter().for_each(|share| self.truth.span(panel, series, [share, axis.min], [share, axis.max]));
+    fn truth(&mut self, figure: &mut Figure, panel: usize, share: &Share, groups: &[FitGroup<'_>]) {
+        self.truth.spans(panel, figure.series(truth_series()), share.truth_lines(groups, &figure.panels[panel].y));
     }
 
     fn finish(self, figure: Figure) -> Figure {
@@ -116,7 +115,7 @@ pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
             curves.posterior(stand, figure.series(share.series.clone()), &curve);
         }
     }
-    shares.iter().enumerate().for_each(|(panel, share)| curves.truth(&mut figure, panel, share.truth(&fit.study)));
+    shares.iter().enumerate().for_each(|(panel, share)| curves.truth(&mut figure, panel, share, &groups));
     figure.say(
         "Posterior density of each share (colour) over its prior (grey). The narrower a curve is than its prior, \
          the more the data have said; a curve that follows the prior repeats an assumption.",
@@ -189,7 +188,7 @@ pub(super) fn sums(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
             curves.mark_peak(panel, series, &curve, room);
         }
     }
-    sums.iter().enumerate().for_each(|(panel, sum)| curves.truth(&mut figure, panel, sum.truth(study)));
+    sums.iter().enumerate().for_each(|(panel, sum)| curves.truth(&mut figure, panel, sum, &[group]));
     figure.say(
         "Posterior densities of sources (colour) and of their sum (grey), added draw by draw. Where the sum is much \
          narrower than its parts, the data fix the total but not how it divides, and the total is what to report.",

@@ -67,8 +67,8 @@ pub(super) fn intervals(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     };
     let by_group: Vec<Vec<Quantiles>> = groups.par_iter().map(summarise).collect();
     let mut figure = match groups.len() {
-        count if count == 1 || (count <= 4 && shares.len() > 6) => by_source(fit, &shares, &groups, &by_group),
-        2..=MOST_ROWS => by_name(fit, &shares, &groups, &by_group),
+        count if count == 1 || (count <= 4 && shares.len() > 6) => by_source(&shares, &groups, &by_group),
+        2..=MOST_ROWS => by_name(&shares, &groups, &by_group),
         _ => by_rank(&shares, &groups, &by_group),
     };
     if by_group.iter().flatten().any(|quantiles| quantiles[0].is_nan()) {
@@ -83,18 +83,18 @@ const HOW_TO_READ: &str = "Posterior median of each share (symbol), with its 50%
     credible intervals. The share lies within the thin line with a probability of 95%.";
 
 /// From 0 to 1, or to less where all shares are small, so that symbols do not hide their intervals.
-fn share_axis(fit: &Fit, shares: &[Share], by_group: &[Vec<Quantiles>]) -> Axis {
-    let truths = shares.iter().filter_map(|share| share.truth(&fit.study));
+fn share_axis(shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Axis {
+    let truths = groups.iter().flat_map(|group| shares.iter().filter_map(|share| share.truth(group)));
     let most = extent(by_group.iter().flatten().map(|quantiles| quantiles[4]).chain(truths)).1;
     let end = [0.2, 0.4, 0.6].into_iter().find(|&end| most < end).unwrap_or(1.0);
     Axis::between(SHARE, -0.04 * end, 1.04 * end)
 }
 
 /// A panel for each group, with a row for each share.
-fn by_source(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
+fn by_source(shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
     let row_height = if shares.len() > 8 { 5.0 } else { 7.0 };
     let mut figure = Figure::new(TITLE, Grid { row_height, ..Grid::flowing(groups.len(), 4, 0.0) });
-    let (x, rows) = (share_axis(fit, shares, by_group), Axis::rows(shares.iter().map(|share| share.name().into())));
+    let (x, rows) = (share_axis(shares, groups, by_group), Axis::rows(shares.iter().map(|share| share.name().into())));
     let (mut bars, mut truth) = (Bars::new([0.9, 2.4, 5.5], [1.0; 2]), Layer::new("truth", Geom::Point, 5.0, 1.0));
     for (group, quantiles) in groups.iter().zip(by_group) {
         let title = if groups.len() > 1 { selection::name(group) } else { String::new() };
@@ -103,7 +103,7 @@ fn by_source(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[V
             let place = |share| [share, Axis::row(row)];
             bars.add(panel, [figure.series(share.series.clone()); 2], quantiles, place);
             let series = figure.series(truth_series().shaped(Shape::Cross).keyed(Key::Point));
-            truth.points(panel, series, share.truth(&fit.study).map(place));
+            truth.points(panel, series, share.truth(group).map(place));
         }
     }
     figure.say(HOW_TO_READ);
@@ -111,18 +111,18 @@ fn by_source(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[V
 }
 
 /// A panel for each share, with a row for each group.
-fn by_name(fit: &Fit, shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
+fn by_name(shares: &[Share], groups: &[FitGroup<'_>], by_group: &[Vec<Quantiles>]) -> Figure {
     let grid = Grid { narrowest: 21.0, ..Grid::flowing(shares.len(), 4, 0.0) };
     let mut figure = Figure::new(TITLE, Grid { row_height: if groups.len() > 12 { 3.6 } else { 5.0 }, ..grid });
     let (mut bars, mut truth) = (Bars::new([0.7, 2.0, 4.5], [1.0; 2]), Layer::new("truth", Geom::Segment, 0.8, 1.0));
-    let (x, rows) = (share_axis(fit, shares, by_group), Axis::rows(groups.iter().map(selection::name)));
+    let (x, rows) = (share_axis(shares, groups, by_group), Axis::rows(groups.iter().map(selection::name)));
     for (index, share) in shares.iter().enumerate() {
         let panel = figure.panel(share.name(), x.clone(), rows.clone());
         let (series, true_series) = (figure.series(share.series.clone()), figure.series(truth_series()));
         for (row, quantiles) in by_group.iter().enumerate() {
             bars.add(panel, [series; 2], quantiles[index], |share| [share, Axis::row(row)]);
         }
-        truth.spans(panel, true_series, share.truth(&fit.study).map(|share| ([share, rows.min], [share, rows.max])));
+        truth.spans(panel, true_series, share.truth_lines(groups, &rows));
     }
     figure.say(HOW_TO_READ);
     figure.with_layers([truth].into_iter().chain(bars.0))

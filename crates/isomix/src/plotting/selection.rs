@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 
 use super::FigureOptions;
-use super::figure::{Figure, Series};
+use super::figure::{Axis, Figure, Series};
 use crate::answers::{FitGroup, groups};
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
 use crate::input::limits::thousands;
-use crate::insight::{Combination, Sum, SummaryOptions, summary};
+use crate::insight::{Combination, Sum, select};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 
@@ -59,9 +59,25 @@ impl Share {
         own > 0 && own < present.iter().filter(|&&present| present).count()
     }
 
-    /// Its true value, when that is known.
-    pub fn truth(&self, study: &Study) -> Option<f64> {
-        study.truth.as_ref().map(|truth| self.members.iter().map(|&k| truth[k]).sum())
+    /// Its true value in a group, when that is known.
+    pub fn truth(&self, group: &FitGroup<'_>) -> Option<f64> {
+        group.truth().map(|truth| self.members.iter().map(|&k| truth[k]).sum())
+    }
+
+    /// Upright lines at its true value, along an axis that has a row for each group. Neighbours with the same
+    /// value share a line, and groups differ only in which sources they lack.
+    pub fn truth_lines(&self, groups: &[FitGroup<'_>], axis: &Axis) -> Vec<([f64; 2], [f64; 2])> {
+        let truths: Vec<f64> = groups.iter().filter_map(|group| self.truth(group)).collect();
+        let (mut lines, mut rows) = (Vec::new(), 0);
+        for run in truths.chunk_by(|a, b| a == b) {
+            let top = axis.max + Axis::row(rows);
+            rows += run.len();
+            lines.push((
+                [run[0], if rows == truths.len() { axis.min } else { axis.max + Axis::row(rows) }],
+                [run[0], top],
+            ));
+        }
+        lines
     }
 }
 
@@ -108,17 +124,12 @@ pub(super) fn named<'a>(fit: &'a Fit, options: &FigureOptions) -> Result<Option<
         return Ok(None);
     }
     let families = families(fit);
-    let by_label: IndexMap<String, FitGroup> = groups(fit).into_iter().map(|group| (group.label(), group)).collect();
     let mut chosen = IndexMap::new();
     for name in &options.groups {
         let found: Vec<FitGroup> = match families.get(if name == TYPICAL { "" } else { name }) {
             Some(family) => family.clone(),
             // Any other name means what it does to the summary.
-            None => {
-                let answer = summary(fit, &SummaryOptions { groups: vec![name.clone()], ..SummaryOptions::default() })?;
-                let labels = answer.tables[0].text("group").unwrap_or_default();
-                labels.into_iter().filter_map(|label| by_label.get(label).copied()).collect()
-            }
+            None => select(fit, std::slice::from_ref(name))?,
         };
         chosen.extend(found.into_iter().map(|group| (group.label(), group)));
     }

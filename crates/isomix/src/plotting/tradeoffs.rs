@@ -55,7 +55,7 @@ pub(super) fn share_axis(label: String, draws: &[f64], truth: Option<f64>) -> Ax
 }
 
 /// A panel for each pair of `shares`, in the lower triangle of a matrix.
-fn clouds(mut figure: Figure, fit: &Fit, shares: &[Share], by_source: &[Vec<f64>], most: usize) -> Figure {
+fn clouds(mut figure: Figure, group: &FitGroup<'_>, shares: &[Share], by_source: &[Vec<f64>], most: usize) -> Figure {
     let alone = shares.len() == 2;
     let (draws, covariance) = together(shares, by_source);
     let axis = |index: usize| {
@@ -63,7 +63,7 @@ fn clouds(mut figure: Figure, fit: &Fit, shares: &[Share], by_source: &[Vec<f64>
         share_axis(
             if alone { format!("Share of {name}") } else { name.into() },
             &draws[index],
-            shares[index].truth(&fit.study),
+            shares[index].truth(group),
         )
     };
     let mut cloud = Layer::new("draws", Geom::Point, if alone { 2.2 } else { 1.6 }, 0.3);
@@ -76,7 +76,7 @@ fn clouds(mut figure: Figure, fit: &Fit, shares: &[Share], by_source: &[Vec<f64>
         figure.panels[panel].remark = format!("r = {}", fixed(r, if r.abs() < 0.995 { 2 } else { 3 }));
         figure.panels[panel].cell = Some((b - 1, a)).filter(|_| !alone);
         cloud.points(panel, series, thinned(draws[a].len(), most).map(|draw| [draws[a][draw], draws[b][draw]]));
-        truth.points(panel, true_series, shares[a].truth(&fit.study).zip(shares[b].truth(&fit.study)).map(Into::into));
+        truth.points(panel, true_series, shares[a].truth(group).zip(shares[b].truth(group)).map(Into::into));
     }
     figure.say(format!(
         "Each point is one of {} posterior draws, and r is the correlation over all of them. A narrow ridge that \
@@ -99,7 +99,7 @@ pub(super) fn tradeoff(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
             pair[1].name()
         ));
     }
-    let mut figure = clouds(figure, fit, &pair, &draws, 2000);
+    let mut figure = clouds(figure, &group, &pair, &draws, 2000);
     figure.say_groups(fit, &[group], options);
     Ok(figure)
 }
@@ -113,7 +113,7 @@ pub(super) fn pairs(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     let square = Grid::flowing(1, 1, 1.0);
     let mut figure = if shares.len() <= MOST_CLOUDS {
         let grid = Grid { width: (45.0 * columns as f64 + 20.0).clamp(85.0, PAGE), columns, narrowest: 17.0, ..square };
-        clouds(Figure::new(TITLE, grid), fit, &shares, &draws, 500)
+        clouds(Figure::new(TITLE, grid), &group, &shares, &draws, 500)
     } else {
         let narrowest = if shares.len() <= MOST_PRINTED { 6.2 } else { 1.0 } * columns as f64;
         let grid = Grid { width: (narrowest + 70.0).min(PAGE), aspect: 0.0, row_height: 6.0, narrowest, ..square };

@@ -83,6 +83,21 @@ fn with_absent_source(mut settings: Value) -> Simulated {
 }
 
 #[test]
+fn figures_mark_the_truth_among_the_sources_that_a_group_has() {
+    let fit = fit(&with_absent_source(json!({ "by": "Region", "truth": { "S0": 0.2, "S1": 0.3, "S2": 0.5 } })));
+    let marked = |name: &str, options: Value| -> Vec<f64> {
+        let options = isomix::plotting::FigureOptions::from_map(options.as_object().unwrap().clone()).unwrap();
+        let figure = isomix::plotting::figure(name, Subject::Fit(&fit), &options, &unwatched).unwrap();
+        figure.answer().table("truth").unwrap().numbers("x").unwrap().to_vec()
+    };
+    for name in ["densities", "intervals"] {
+        assert_eq!(marked(name, json!({ "groups": ["r0", "r1"], "sources": "S0" })), [0.2, 0.4]);
+        assert_eq!(marked(name, json!({ "groups": "r1", "sources": "S0" })), [0.4]);
+    }
+    assert_eq!(marked("tradeoff", json!({ "groups": "r1" })), [0.4]);
+}
+
+#[test]
 fn an_absent_source_is_zero_and_is_in_no_grouping() {
     for settings in [json!({}), json!({ "by": "Region" }), json!({ "formula": "~ (1 | Region)" })] {
         let fit = fit(&with_absent_source(settings));
