@@ -159,6 +159,18 @@ impl<'a> Column<'a> {
         !filled.is_empty() && 2 * filled.iter().filter(|&&row| self.is_number(row)).count() >= filled.len()
     }
 
+    /// Whether the column could name the sources. Under a header that reads as an element, as `S` for species
+    /// does, it must come first and hold only words.
+    pub fn could_name_sources(&self) -> bool {
+        let header = self.header();
+        let only_words =
+            || (0..self.sheet.len()).all(|row| self.is_blank(row) || self.text(row).starts_with(char::is_alphabetic));
+        let is_first = || self.sheet.columns().find(|column| !column.header().text.is_empty()) == Some(*self);
+        !self.is_numeric()
+            && !self.is_empty()
+            && (!header.mentions_tracer() || header.name.isotope().is_none() && is_first() && only_words())
+    }
+
     /// The rows that are neither missing nor a number.
     pub fn words(&self) -> impl Iterator<Item = usize> {
         self.parsed().enumerate().filter(|(_, parsed)| matches!(parsed, Err(Unreadable::Text))).map(|(row, _)| row)

@@ -113,8 +113,15 @@ pub fn rows_named(numbers: &[u32]) -> String {
     const MOST: usize = 10;
     let shown: Vec<String> = numbers.iter().take(MOST).map(u32::to_string).collect();
     match numbers.len() {
+        0 => "no row".into(),
         1 => format!("row {}", shown[0]),
         2..=MOST => format!("rows {}", shown.join(", ")),
         all => format!("rows {} and {} more", shown.join(", "), thousands(all - MOST)),
     }
+}
+
+#[test]
+fn any_number_of_rows_can_be_named() {
+    assert_eq!([&[][..], &[2], &[2, 5]].map(rows_named), ["no row", "row 2", "rows 2, 5"]);
+    assert!(rows_named(&[7; 12]).ends_with("7 and 2 more"));
 }

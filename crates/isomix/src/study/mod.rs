@@ -6,3 +6,4 @@ mod subset;
 
 pub use data::*;
 pub use read::read_covariates;
+pub(crate) use read::{sources_alone, whole};

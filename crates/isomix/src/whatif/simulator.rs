@@ -10,7 +10,7 @@ use crate::input::{ALL, Names, fold};
 use crate::model::layout::pairs;
 use crate::model::{Model, Moments, Parameter, Values};
 use crate::random::Random;
-use crate::study::{Covariate, Mixtures, Study};
+use crate::study::{Covariate, Mixtures, Study, whole};
 use crate::table::readable;
 
 /// The number of mixtures when there are none to go by.
@@ -138,7 +138,7 @@ pub(super) fn stated_diet(study: &Study, diet: &IndexMap<String, f64>) -> Result
     if shares.iter().any(|&share| share < 0.0) {
         return Err(Error::input("option `diet`", "a share is negative", "Give shares of zero or more."));
     }
-    if ![1.0, 100.0].iter().any(|whole| (total / whole - 1.0).abs() < 0.0301) {
+    if whole(total).is_none() {
         let found = format!("the shares add up to {}", readable(total));
         return Err(Error::input("option `diet`", found, "Make them add up to 1, or to 100."));
     }

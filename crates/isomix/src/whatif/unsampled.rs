@@ -1,9 +1,9 @@
 //! A study whose mixtures have not been collected yet.
 
-use crate::error::{Error, Problem, Result};
-use crate::input::{ALL, Data, File, Findings, FrameColumn, Tables, fold};
+use crate::error::{Error, Result};
+use crate::input::{ALL, Data, Findings, FrameColumn, Tables, fold};
 use crate::settings::{Settings, place};
-use crate::study::Study;
+use crate::study::{Study, sources_alone};
 
 /// What an error would call the table that stands in for the mixtures.
 const STAND_IN: &str = "the mixtures to be simulated";
@@ -50,16 +50,10 @@ pub(super) fn for_one_diet(settings: Settings) -> Settings {
 
 /// A table with a column for everything that the sources measure, so that the reader picks the tracers by
 /// its usual rules, and a row for each level of `sources_by`.
-fn stand_in(settings: &Settings, tables: &Tables) -> std::result::Result<Vec<(String, FrameColumn)>, Problem> {
-    let path = settings.sources.as_deref().unwrap_or_default();
-    let missing = || Problem::new(path, "this table was not supplied", "Check its name in the settings.");
-    let mut file = File::open(path, tables.get(path).ok_or_else(missing)?, settings)?;
-    let named = settings.sheets.as_ref().and_then(|sheets| sheets.get("sources"));
-    let wanted = named.map_or("source".into(), |name| fold(name));
-    let sheet = file.sheets().into_iter().find(|name| [wanted.clone(), wanted.clone() + "s"].contains(&fold(name)));
+fn stand_in(settings: &Settings, tables: &Tables) -> Result<Vec<(String, FrameColumn)>> {
+    let sheet = sources_alone(settings, tables)?;
     // The reader reports again whatever is found here.
     let unheard = &mut Findings::default();
-    let sheet = file.table(sheet.as_deref(), "sources", unheard)?;
     let (mut frame, mut rows) = (Vec::new(), 1);
     let by = settings.sources_by.as_ref().map(|name| sheet.column(name, "sources_by").map(|column| (name, column)));
     let by = by.transpose()?;
@@ -69,7 +63,8 @@ fn stand_in(settings: &Settings, tables: &Tables) -> std::result::Result<Vec<(St
         rows = levels.len();
         frame.push((name.clone(), FrameColumn::Text { levels, codes: (0..rows as i32).collect(), ordered: true }));
     }
-    for column in sheet.columns().filter(|&column| Some(column) != by.map(|(_, by)| by)) {
+    for column in sheet.columns().filter(|&column| Some(column) != by.map(|(_, by)| by) && !column.could_name_sources())
+    {
         let header = column.header().without_mean().unwrap_or_else(|| column.header().clone());
         let is_new = frame.iter().all(|(name, _)| *name != header.text);
         if is_new && (column.is_numeric() || header.is_tracer()) && (header.bare.is_none() || header.text == "N") {

@@ -231,3 +231,20 @@ fn pooling_sources_over_a_column_that_parts_the_mixtures_is_noted() {
 fn a_count_is_a_sample_size() {
     input(MIXTURES, SOURCES.replace(",n\n", ",Count\n")).same_as(&clean());
 }
+
+#[test]
+fn a_column_of_names_may_be_headed_like_an_element() {
+    let shifts = "Source,d13C,d15N\nSeal,1,3\nDeer,2,4\nSalmon,0,2\n";
+    for sources in [SOURCES, SAMPLES] {
+        let with = |header| {
+            input(MIXTURES, sources.replace("Source", header)).table("discrimination", shifts.replace("Source", header))
+        };
+        with("S").same_as(&with("Source"));
+    }
+}
+
+#[test]
+fn a_summary_with_an_sd_of_zero_is_named() {
+    let mixtures = "mean d13C,SD d13C,mean d15N,SD d15N,n\n-21,0.5,7,0.4,6\n-20,0.6,8,0,3\n-22,0,6,0,1\n";
+    assert!(input(mixtures, SOURCES).note("zero_sd").starts_with("In mixtures, row 3, column `SD d15N`, an SD of 0"));
+}

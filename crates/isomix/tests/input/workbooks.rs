@@ -128,3 +128,10 @@ fn problems_name_the_sheet() {
     whole(&workbook).refused("data, sheet `Mix`, row 5, column `d15N`: `lost` is not a number");
     whole(&workbook[..workbook.len() / 2]).refused("data: this cannot be read as a workbook");
 }
+
+#[test]
+fn sources_without_mixtures_are_found_on_any_of_their_usual_sheets() {
+    let book = Input::default().table("sources", xlsx(&[("TDF", "Source,d13C,d15N\nall,1,3"), ("Prey", SOURCES)]));
+    let settings = Settings::from_map(Settings::parse_toml(&book.toml, "").unwrap()).unwrap();
+    assert_eq!(isomix::whatif::read_study(settings, &book.tables).unwrap().sources, ["Deer", "Salmon", "Seal"]);
+}

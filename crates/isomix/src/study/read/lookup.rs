@@ -114,14 +114,13 @@ pub fn rows(
 /// The column that names the sources. A table of one row, or of one for each level, needs none.
 fn source_column<'s>(sheet: &'s Sheet, level_column: Option<Column<'s>>, outline: &Outline) -> Option<Column<'s>> {
     let names = Names::new(&outline.sources);
-    let free = || sheet.columns().filter(|column| Some(*column) != level_column && !column.header().mentions_tracer());
+    let free = || sheet.columns().filter(|column| Some(*column) != level_column && column.could_name_sources());
     let names_a_source =
         |column: &Column| (0..sheet.len().min(1000)).any(|row| names.find(&column.text(row)).is_some());
-    let is_text = |column: &Column| !column.is_numeric() && !column.is_empty();
     let column = source_names::headed(sheet, outline.settings)
         .filter(|column| !column.is_empty())
-        .or_else(|| free().filter(is_text).find(names_a_source));
-    column.or_else(|| free().find(is_text).filter(|_| sheet.len() > 1 && level_column.is_none()))
+        .or_else(|| free().find(names_a_source));
+    column.or_else(|| free().next().filter(|_| sheet.len() > 1 && level_column.is_none()))
 }
 
 /// Rows for sources that the study lacks are noted, unless a row for all could hide a misspelling.

@@ -114,6 +114,16 @@ fn summary_counts(
                 "The SD of a mixture with n = 1 is not used. To have SDs read as measurement errors, remove `n`.",
             );
         }
+        let zeros = rows_where(&|row, n| sd(row) == 0.0 && n > Some(1.0));
+        if let Some(column) = measure.sd.or(measure.se).filter(|_| !zeros.is_empty()) {
+            // Taken at its word, it would say that the mixtures cannot vary at all.
+            let text = format!(
+                "In {}, an SD of 0 is taken as rounded or unknown: the mean counts for its n mixtures, \
+                 and says nothing of their spread. Give more digits if you have them.",
+                column.place_of(&zeros)
+            );
+            findings.warn("zero_sd", text);
+        }
         let faults = [
             (
                 rows_where(&|row, n| sd(row).is_nan() && n > Some(1.0)),

@@ -20,6 +20,8 @@ mod tracers;
 mod weights;
 
 pub use covariates::read_covariates;
+pub(crate) use tables::sources_alone;
+pub(crate) use weights::whole;
 
 use super::{Covariate, Study};
 use crate::error::Result;

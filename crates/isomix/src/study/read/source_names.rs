@@ -118,8 +118,7 @@ fn choose_column<'s>(tables: &'s StudyTables, settings: &Settings, wanted: &[Wan
         .collect();
     let free =
         sheet.columns().filter(|column| !levels.contains(column) && Some(*column) != kinds && !column.is_empty());
-    let mut candidates: Vec<Column> =
-        free.clone().filter(|column| !column.is_numeric() && !column.header().mentions_tracer()).collect();
+    let mut candidates: Vec<Column> = free.clone().filter(Column::could_name_sources).collect();
     if candidates.len() > 1 {
         // Summaries have a row for each source. Samples repeat their source, and may each have a code.
         let spreads =

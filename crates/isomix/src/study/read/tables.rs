@@ -34,20 +34,10 @@ type Location<'a> = (&'a str, Option<String>);
 impl<'a> StudyTables<'a> {
     pub fn open(settings: &'a Settings, tables: &'a Tables, findings: &mut Findings) -> Option<Self> {
         let mut files = open_files(settings, tables, findings)?;
-        let located = ROLES.map(|(role, names)| findings.keep(locate(role, names, settings, &files)));
-        let [mixtures, sources, discrimination, concentration] = located;
-        let locations = [mixtures?, sources?, discrimination?, concentration?];
+        let locations = locate_all(0, settings, &files, findings)?;
         note_unused_sheets(&files, &locations, settings, findings);
         let combined = locations[0] == locations[1];
-        let mut load = |index: usize| -> Option<Option<Sheet<'a>>> {
-            let Some((path, sheet)) = &locations[index] else { return Some(None) };
-            let here = locations.iter().flatten().filter(|(other, _)| other == path);
-            let others = ROLES.iter().filter(|role| **role != ROLES[index] && files[*path].sheets().len() > 1);
-            let usual = others.filter_map(|(_, names)| usual_sheet(&files[*path].sheets(), names));
-            files[*path].taken = here.filter_map(|(_, sheet)| sheet.clone()).chain(usual).collect();
-            let table = files[*path].table(sheet.as_deref(), ROLES[index].0, findings);
-            findings.keep(table).map(Some)
-        };
+        let mut load = |index: usize| load(index, &locations, &mut files, findings);
         let (mixtures, sources) = (load(0), if combined { Some(None) } else { load(1) });
         let (discrimination, concentration) = (load(2), load(3));
         let (mixtures, sources, kind_column) = match (mixtures??, sources?) {
@@ -82,6 +72,42 @@ impl<'a> StudyTables<'a> {
             }
         }
     }
+}
+
+/// The table of sources, for settings that name no mixtures.
+pub fn sources_alone<'a>(settings: &'a Settings, tables: &'a Tables) -> crate::Result<Sheet<'a>> {
+    let mut findings = Findings::default();
+    let sheet = open_files(settings, tables, &mut findings)
+        .and_then(|mut files| load(1, &locate_all(1, settings, &files, &mut findings)?, &mut files, &mut findings)?);
+    findings.finish(sheet).map(|(sheet, _)| sheet)
+}
+
+/// Where each of [`ROLES`] is, from number `first` on.
+fn locate_all<'a>(
+    first: usize,
+    settings: &'a Settings,
+    files: &IndexMap<&str, File>,
+    findings: &mut Findings,
+) -> Option<Vec<Option<Location<'a>>>> {
+    let mut located = vec![Some(None); first];
+    located.extend(ROLES[first..].iter().map(|(role, names)| findings.keep(locate(role, names, settings, files))));
+    located.into_iter().collect()
+}
+
+/// The table of role number `index`, if the study has one; `None` if it cannot be read.
+fn load<'a>(
+    index: usize,
+    locations: &[Option<Location>],
+    files: &mut IndexMap<&str, File<'a>>,
+    findings: &mut Findings,
+) -> Option<Option<Sheet<'a>>> {
+    let Some((path, sheet)) = &locations[index] else { return Some(None) };
+    let here = locations.iter().flatten().filter(|(other, _)| other == path);
+    let others = ROLES.iter().filter(|role| **role != ROLES[index] && files[*path].sheets().len() > 1);
+    let usual = others.filter_map(|(_, names)| usual_sheet(&files[*path].sheets(), names));
+    files[*path].taken = here.filter_map(|(_, sheet)| sheet.clone()).chain(usual).collect();
+    let table = files[*path].table(sheet.as_deref(), ROLES[index].0, findings);
+    findings.keep(table).map(Some)
 }
 
 fn open_files<'a>(

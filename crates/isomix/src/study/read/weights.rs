@@ -165,7 +165,12 @@ impl<'a> Axis<'a> {
     }
 }
 
-/// What shares add up to, 1 or 100, give or take rounding. Sources that are left out count too.
+/// 1 or 100, if shares with this total add up to it, give or take rounding.
+pub fn whole(total: f64) -> Option<f64> {
+    [1.0, 100.0].into_iter().find(|whole| (total / whole - 1.0).abs() < 0.0301)
+}
+
+/// What shares add up to, 1 or 100. Sources that are left out count too.
 pub fn whole_of(shares: &Numbers, kept: &[f64], key: &str, outline: &Outline, findings: &mut Findings) -> Option<f64> {
     let mut total: f64 = kept.iter().sum();
     if let Numbers::Named(entries) = shares {
@@ -173,9 +178,7 @@ pub fn whole_of(shares: &Numbers, kept: &[f64], key: &str, outline: &Outline, fi
         let others = entries.iter().filter(|(name, _)| left_out.find(name).is_some());
         total += others.map(|(_, share)| if let Numbers::One(share) = share { *share } else { 0.0 }).sum::<f64>();
     }
-    let whole = [1.0, 100.0]
-        .into_iter()
-        .find(|whole| (total / whole - 1.0).abs() < 0.0301 && kept.iter().any(|&share| share > 0.0));
+    let whole = whole(total).filter(|_| kept.iter().any(|&share| share > 0.0));
     if whole.is_none() {
         findings.problem(
             place(key),
