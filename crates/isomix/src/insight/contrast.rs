@@ -7,12 +7,12 @@ use super::Combination;
 use super::diets::{grouped, map_all, select};
 use super::interval::{Estimate, Interval};
 use super::rows::spaced;
-use super::verdicts::percent;
+
 use crate::answers::FitGroup;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit};
 use crate::input::Names;
-use crate::table::{Answer, Note, NoteKind, Table};
+use crate::table::{Answer, Note, NoteKind, Table, readable};
 
 /// The most differences in one answer.
 const MOST_DIFFERENCES: usize = 200_000;
@@ -144,12 +144,12 @@ impl Difference {
         };
         let Estimate { mean, lower, upper, .. } = self.estimate;
         let text = format!(
-            "{} is larger than {} with probability {:.3}. The difference is {mean:.3}, with a {} interval from \
+            "{} is larger than {} with probability {:.3}. The difference is {mean:.3}, with a {}% interval from \
              {lower:.3} to {upper:.3}.",
             name(self.first),
             name(self.second),
             self.probability,
-            percent(interval.0),
+            readable(100.0 * interval.0),
         );
         Note::new(NoteKind::Finding, "difference", text)
     }

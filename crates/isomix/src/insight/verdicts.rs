@@ -82,13 +82,19 @@ impl<'a> Verdicts<'a> {
             some => format!("in {some} of them "),
         };
         let narrower = shared.iter().map(|(_, grouping)| grouping.narrower).sum::<f64>() / shared.len() as f64;
+        // The shares add to one, so a lone sum is resolved as soon as the other sources are.
+        let alone: Vec<&String> =
+            grouping.sums.iter().filter(|sum| sum.len() == 1).map(|sum| &self.names[sum[0]]).collect();
+        let (rest, what) = match joined().count() {
+            1 => (format!(" That sum is only what is left after {}, which they resolve alone.", list(&alone)), "it"),
+            _ => (String::new(), "these sums"),
+        };
         let text = format!(
-            "{} do not resolve every source, but {place}they do resolve {}, {} times narrower than the sources apart. \
-             To report {}, use `summary` with `combine`: '{combine}'.",
+            "{} do not resolve every source, but {place}they do resolve {}, {} times narrower than the sources apart.{rest} \
+             To report {what}, use `summary` with `combine`: '{combine}'.",
             self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),
             rough(narrower),
-            if joined().count() == 1 { "that sum" } else { "these sums" },
         );
         Some(Note::new(NoteKind::Finding, "resolved_grouping", text))
     }

@@ -148,3 +148,12 @@ fn units_and_offsets_change_nothing() {
         assert_close(numbers(&one, table, column), numbers(&other, table, column), 1e-6);
     }
 }
+
+#[test]
+fn sources_without_sds_draw_no_polygons() {
+    let says_drawn = |sources: &str| {
+        let answer = check(&study("x,y\n2,2\n3,1\n", sources, json!({}))).unwrap();
+        answer.notes.iter().any(|note| note.text.contains("polygons"))
+    };
+    assert!(says_drawn(TRIANGLE) && !says_drawn("Source,Mean x,Mean y\nA,0,0\nB,10,0\nC,0,10\n"));
+}

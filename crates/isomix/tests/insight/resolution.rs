@@ -98,3 +98,15 @@ fn bad_sums_are_refused_with_the_cause() {
     }
     assert!(refusal(&fit, "summary", json!({ "interval": 1 })).contains("between 0 and 1"));
 }
+
+#[test]
+fn a_lone_sum_is_said_to_be_the_rest() {
+    let notes = answer(&fit(&clustered(3, 2, 1)), "resolve", json!({})).notes;
+    assert!(notes[0].text.contains("resolve S0+S2 (") && notes[0].text.contains("left after `S1`"), "{notes:?}");
+}
+
+#[test]
+fn a_difference_names_its_interval_exactly() {
+    let asked = json!({ "sources": ["S0", "S1"], "interval": 0.975 });
+    assert!(answer(&fit(&clustered(3, 2, 1)), "contrast", asked).notes[0].text.contains("a 97.5% interval"));
+}
