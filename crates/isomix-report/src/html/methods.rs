@@ -124,7 +124,7 @@ fn opening(study: &Study) -> String {
         and(&study.sources),
         counted(study.mixtures.total() as usize, "mixture"),
         and(study.tracers.iter().map(|tracer| tracer_name(tracer))),
-        env!("CARGO_PKG_VERSION")
+        study.release
     )
 }
 

@@ -34,6 +34,14 @@ pub struct Study {
     pub truth: Option<Vec<f64>>,
     /// What the reader noticed: cells that are missing, rows left out, names joined.
     pub notes: Vec<Note>,
+    /// The release of isomix that read it, and so made any fit of it.
+    #[serde(default = "first_release")]
+    pub release: String,
+}
+
+/// The only release that saved fits without naming itself in their study.
+fn first_release() -> String {
+    "0.1.0".into()
 }
 
 /// The mixtures, a row each.

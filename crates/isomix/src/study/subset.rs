@@ -31,6 +31,7 @@ impl Study {
             residual_sd: self.residual_sd.clone(),
             truth: self.truth.clone(),
             notes: Vec::new(),
+            release: self.release.clone(),
         }
     }
 

@@ -80,3 +80,12 @@ fn divergences_warn_only_when_there_are_many() {
     use isomix::table::NoteKind::{Finding, Warning};
     assert_eq!([0, 1, 500].map(kind), [None, Some(Finding), Some(Warning)]);
 }
+
+#[test]
+fn a_fit_keeps_the_release_that_made_it() {
+    use isomix::files::{from_bytes, to_bytes};
+    let mut fit = PLAIN.clone();
+    fit.study.release = "0.0.9".into();
+    assert_eq!(from_bytes(&to_bytes(&fit).unwrap(), "").unwrap().study.release, "0.0.9");
+    assert_eq!(from_bytes(include_bytes!("format-1.isomix"), "").unwrap().study.release, "0.1.0");
+}

@@ -96,5 +96,6 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
         residual_sd,
         truth,
         notes: Vec::new(),
+        release: env!("CARGO_PKG_VERSION").into(),
     })
 }
