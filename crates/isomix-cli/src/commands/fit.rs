@@ -1,15 +1,20 @@
 //! `isomix fit`
 
 use std::path::PathBuf;
+use std::sync::Once;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use isomix::answers::{FIT_TABLES, fit_answer, fit_notes, fit_table};
-use isomix::{Answer, Fit, Result};
+use isomix::{Answer, Fit, Result, Study};
 
 use super::Status;
 use crate::output::Output;
 use crate::progress;
 use crate::study_args::StudyArgs;
+
+/// Shorter than the wait for the progress bar, so that a warning stands above it.
+const AT_ONCE: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Args)]
 pub struct Arguments {
@@ -29,7 +34,7 @@ impl Arguments {
         if let Some(folder) = &self.out {
             isomix_report::check_destination(folder)?;
         }
-        let fit = progress::watch(|watcher| Fit::new(study, watcher))?;
+        let fit = self.sample(study)?;
         let whole = self.out.as_deref().map(|folder| (folder, fit_answer(&fit)));
         // Saving comes first and its failure last, so that a stalled pipe or a full disk loses only one of the two.
         let save = |folder, whole| progress::watch(|watcher| isomix_report::save(&fit, whole, folder, watcher));
@@ -43,6 +48,20 @@ impl Arguments {
             self.output.mention(&format!("Saved in {}", folder.display()));
         }
         printed.map(|()| Status::of(&[fit]))
+    }
+
+    /// A mistyped value can make the sampling slow, so a fit that is not over at once names it while the user
+    /// can still stop and correct it.
+    fn sample(&self, study: Study) -> Result<Fit> {
+        let (warnings, start, told) = (isomix::geometry::warnings(&study), Instant::now(), Once::new());
+        progress::watch(|watcher| {
+            Fit::new(study, &|progress| {
+                if start.elapsed() > AT_ONCE {
+                    told.call_once(|| self.output.print_notes(&warnings));
+                }
+                watcher(progress)
+            })
+        })
     }
 }
 
