@@ -92,26 +92,20 @@ fn sources(study: &Study, model: &Model) -> String {
 
 fn absent(study: &Study) -> Option<Note> {
     let by = study.covariate_of(&study.settings.sources_by)?;
-    let describe = |(k, source): (usize, &String)| {
-        let lacking = by.levels.iter().zip(&study.source_levels).filter(|(_, level)| level.profiles[k].is_none());
-        let levels: Vec<&String> = lacking.map(|(name, _)| name).collect();
-        (!levels.is_empty()).then(|| format!("{source} where {} is {}", by.name, list(&levels)))
-    };
-    let absences: Vec<String> = study.sources.iter().enumerate().filter_map(describe).collect();
+    let describe = |(source, levels): (String, Vec<String>)| format!("{source} where {} is {}", by.name, list(&levels));
+    let absences: Vec<String> = study.absences().into_iter().map(describe).collect();
     let text = format!("Absent, with a share of exactly zero: {}.", absences.join("; "));
     (!absences.is_empty()).then(|| understood("absent", text))
 }
 
 fn discrimination(study: &Study, model: &Model) -> Note {
-    let any = |values: &[f64]| values.iter().any(|&value| value != 0.0);
-    let uncertain = study.discrimination.iter().any(|level| any(&level.sd));
-    if !uncertain && !study.discrimination.iter().any(|level| any(&level.mean)) {
+    if !study.has_discrimination() {
         return understood("no_discrimination", "No discrimination was applied.".into());
     }
     let by = study.covariate_of(&study.settings.discrimination_by).map(|by| format!(" for each {}", by.name));
     let steps = study.settings.trophic_steps.map(|steps| format!(" over {} trophic steps", readable(steps)));
     let error = match model.options.discrimination_error {
-        _ if !uncertain => "with no error",
+        _ if !study.has_discrimination_sd() => "with no error",
         DiscriminationError::Shared => "with an error that the mixtures share",
         DiscriminationError::Independent => "with an independent error for each mixture",
     };

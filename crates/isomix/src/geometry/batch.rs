@@ -71,7 +71,7 @@ impl Batch<'_> {
     }
 
     /// Such as `Region=1/Pack=2`; empty for a whole study.
-    pub(super) fn label(&self) -> String {
+    pub fn label(&self) -> String {
         self.values().iter().map(|(name, level)| format!("{name}={level}")).collect::<Vec<_>>().join("/")
     }
 

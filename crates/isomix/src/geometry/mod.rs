@@ -11,7 +11,7 @@ mod polygons;
 mod separation;
 mod space;
 
-pub(crate) use batch::{batches, source_columns};
+pub(crate) use batch::{Batch, batches, source_columns};
 pub use check::check;
 pub use outside::warnings;
 pub use placement::{Placement, placements};

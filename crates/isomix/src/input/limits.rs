@@ -34,7 +34,7 @@ pub const MAX_ITERATIONS: usize = 10_000_000;
 pub const MAX_MAGNITUDE: f64 = 1e30;
 
 /// A count with its thousands marked.
-pub(crate) fn thousands(count: usize) -> String {
+pub fn thousands(count: usize) -> String {
     match count {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", thousands(count / 1000), count % 1000),

@@ -19,7 +19,8 @@ use indexmap::IndexMap;
 
 pub(crate) use column::{Column, Quantity};
 pub(crate) use file::File;
-pub(crate) use findings::{Findings, count, rows_named};
+pub use findings::count;
+pub(crate) use findings::{Findings, rows_named};
 pub(crate) use header::{Header, Name, Statistic};
 pub(crate) use labels::Labels;
 pub use limits::MAX_FILE_BYTES;

@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::suggest;
+use crate::table::is_unprintable;
 
 /// The name that stands for every level or source.
 pub const ALL: &str = "all";
 
-/// Text that is safe on a terminal: control characters and changes of direction become spaces.
+/// A name as the study keeps it: with a space for each character that [`crate::table::printable`] would spell
+/// out, so that a header with a line break is the same as one without.
 pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), " ")
+    text.replace(is_unprintable, " ")
 }
 
 /// The start of a cell or a line, for a message.

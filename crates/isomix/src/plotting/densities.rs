@@ -3,7 +3,7 @@
 use super::curve::{self, Curve, height, peak};
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series};
 use super::palette::{GREY, INK};
-use super::prior::PriorCurves;
+use super::prior::prior_curves;
 use super::selection::{self, Share};
 use super::{FigureOptions, SHARE, tradeoffs};
 use crate::answers::FitGroup;
@@ -99,10 +99,10 @@ pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     }
     let (constraints, mut is_cut) = (!fit.study.constraints.is_empty(), false);
     for (row, group) in groups.iter().enumerate() {
-        let (draws, priors) = (group.shares(), PriorCurves::new(*group));
+        let (draws, prior_of) = (group.shares(), prior_curves(group));
         for (panel, share) in shares.iter().enumerate().filter(|(_, share)| share.varies(&group.group().present)) {
             let sorted = share.sorted(&draws);
-            let (curve, prior) = (curve::estimate(&sorted, constraints), priors.of(share));
+            let (curve, prior) = (curve::estimate(&sorted, constraints), prior_of(share));
             let stand = if ridges {
                 Stand { panel, base: Axis::row(row), unit: RIDGE / height(&curve), room: RIDGE }
             } else {

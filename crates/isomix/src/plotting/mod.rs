@@ -29,7 +29,10 @@ pub use gallery::{Exhibit, exhibits, gallery};
 pub use options::{FIGURE_OPTIONS, FigureOptions};
 pub use palette::{Outline, Shape};
 pub use predictive::predictive_figure;
-pub use typeset::{counted, fixed, thousands, tracer_label, tracer_name};
+pub use typeset::{fixed, tracer_label, tracer_name};
+
+pub use crate::input::count as counted;
+pub use crate::input::limits::thousands;
 
 /// The label of an axis of shares.
 const SHARE: &str = "Share of the mixture";

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::questions::{QuestionOption, Shape};
+use crate::questions::{QuestionOption, Shape, option};
 
 /// What a figure shows. Each figure takes the options that its [`Kind`](super::Kind) lists, and an option that
 /// is empty has its default.
@@ -29,23 +29,14 @@ pub struct FigureOptions {
 }
 
 /// The options that several figures have, as interfaces list them.
-pub const FIGURE_OPTIONS: &[QuestionOption] = {
-    const fn option(name: &'static str, shape: Shape, help: &'static str) -> QuestionOption {
-        QuestionOption { name, shape, help }
-    }
-    &[
-        option(
-            "groups",
-            Shape::Names,
-            "The groups to show, as the summary labels them. A column stands for its levels.",
-        ),
-        option("sources", Shape::Names, "The sources or sums to show. The default is all."),
-        option("combine", Shape::Sums, "Sources to show as their sum, as in 'depleted=C3+SPOM'."),
-        option("tracers", Shape::Names, "The tracers to show. The default is all."),
-        option("along", Shape::Text, "The continuous covariate to follow. The default is the formula's first."),
-        option("colour_by", Shape::Text, "The column whose levels get their own symbols in isospace."),
-    ]
-};
+pub const FIGURE_OPTIONS: &[QuestionOption] = &[
+    option("groups", Shape::Names, "The groups to show, as the summary labels them. A column stands for its levels."),
+    option("sources", Shape::Names, "The sources or sums to show. The default is all."),
+    option("combine", Shape::Sums, "Sources to show as their sum, as in 'depleted=C3+SPOM'."),
+    option("tracers", Shape::Names, "The tracers to show. The default is all."),
+    option("along", Shape::Text, "The continuous covariate to follow. The default is the formula's first."),
+    option("colour_by", Shape::Text, "The column whose levels get their own symbols in isospace."),
+];
 
 impl FigureOptions {
     /// Converts options from any interface. One name stands for a list of one, and null for the default.

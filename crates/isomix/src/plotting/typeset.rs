@@ -56,16 +56,6 @@ pub fn fixed(value: f64, decimals: usize) -> String {
     if value < 0.0 && digits.contains(|c| ('1'..='9').contains(&c)) { format!("−{digits}") } else { digits }
 }
 
-/// A count with its thousands marked.
-pub fn thousands(count: usize) -> String {
-    crate::input::limits::thousands(count)
-}
-
-/// A count with its noun, such as "1,200 mixtures".
-pub fn counted(count: usize, noun: &str) -> String {
-    crate::input::count(count, noun)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

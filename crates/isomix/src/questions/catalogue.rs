@@ -1,12 +1,8 @@
 //! Every question, with its options.
 
-use super::{Needs, Question, QuestionOption, Shape};
+use super::{Needs, Question, QuestionOption, Shape, option};
 use crate::answers::{FIT_TABLES, fit_answer};
 use crate::{geometry, insight, whatif};
-
-const fn option(name: &'static str, shape: Shape, help: &'static str) -> QuestionOption {
-    QuestionOption { name, shape, help }
-}
 
 const COMBINE: QuestionOption =
     option("combine", Shape::Sums, "Sources to add draw by draw, as in 'depleted=C3+SPOM'. Give one for each sum.");

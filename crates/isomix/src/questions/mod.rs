@@ -6,5 +6,6 @@ mod options;
 mod question;
 
 pub use catalogue::QUESTIONS;
+pub(crate) use options::option;
 pub use options::{QuestionOption, Shape};
 pub use question::{Needs, Question, Subject, ask, question};

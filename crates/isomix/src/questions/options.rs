@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Problem, Result};
 use crate::input::excerpt;
-use crate::settings::split_names;
+use crate::settings::{spelled, split_names};
 
 /// What an option takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,6 +42,10 @@ pub struct QuestionOption {
     pub help: &'static str,
 }
 
+pub(crate) const fn option(name: &'static str, shape: Shape, help: &'static str) -> QuestionOption {
+    QuestionOption { name, shape, help }
+}
+
 impl QuestionOption {
     /// Its value when these texts are typed after its flag, each time that the flag is given.
     pub fn from_flags(&self, texts: &[String]) -> Result<Value> {
@@ -63,7 +67,7 @@ impl QuestionOption {
             Shape::Text | Shape::Table => text(value),
             Shape::Number => number(value),
             Shape::Count => count(value),
-            Shape::Switch => string(value).and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from),
+            Shape::Switch => spelled(value).and_then(|text| text.to_lowercase().parse::<bool>().ok()).map(Value::from),
             Shape::Names => each(value, text),
             Shape::Counts => each(value, count),
             Shape::Sums => named_sums(value).or_else(|| each(value, text)),
@@ -86,7 +90,7 @@ impl QuestionOption {
             Shape::Levels => "Give columns with their values, such as Sex=F,Length=50,100.",
             Shape::Amounts => "Give a number for each name, such as one=0.5,other=0.4.",
         };
-        let shown = string(value).unwrap_or_else(|| value.to_string());
+        let shown = spelled(value).unwrap_or_else(|| value.to_string());
         Problem::new(
             format!("option `{}`", self.name),
             format!("`{}` is not a value that it takes", excerpt(&shown)),
@@ -111,27 +115,17 @@ fn pairs(items: impl Iterator<Item = String>) -> Option<Value> {
     Some(lists.into())
 }
 
-fn string(value: &Value) -> Option<String> {
-    match value {
-        Value::Array(items) if items.len() == 1 => string(&items[0]),
-        Value::String(text) => Some(text.clone()),
-        Value::Number(number) if number.is_f64() => Some(number.as_f64()?.to_string()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
-
 fn text(value: &Value) -> Option<Value> {
-    string(value).map(Value::from)
+    spelled(value).map(Value::from)
 }
 
 fn number(value: &Value) -> Option<Value> {
-    let number: f64 = string(value)?.trim().trim_end_matches('%').replace('−', "-").parse().ok()?;
+    let number: f64 = spelled(value)?.trim().trim_end_matches('%').replace('−', "-").parse().ok()?;
     number.is_finite().then(|| number.into())
 }
 
 fn count(value: &Value) -> Option<Value> {
-    string(value)?.trim().parse::<u64>().ok().map(Value::from)
+    spelled(value)?.trim().parse::<u64>().ok().map(Value::from)
 }
 
 fn each(value: &Value, convert: fn(&Value) -> Option<Value>) -> Option<Value> {
@@ -146,8 +140,8 @@ fn entries(value: &Value, convert: fn(&Value) -> Option<Value>) -> Option<Value>
 fn named_sums(value: &Value) -> Option<Value> {
     let spell = |(name, terms): (&String, &Value)| {
         let quoted =
-            || terms.as_array()?.iter().map(|term| Some(format!("`{}`", string(term)?))).collect::<Option<Vec<_>>>();
-        let terms = string(terms).or_else(|| Some(quoted()?.join("+")))?;
+            || terms.as_array()?.iter().map(|term| Some(format!("`{}`", spelled(term)?))).collect::<Option<Vec<_>>>();
+        let terms = spelled(terms).or_else(|| Some(quoted()?.join("+")))?;
         Some(if name.is_empty() { terms } else { format!("`{name}`={terms}") })
     };
     value.as_object()?.iter().map(spell).collect()

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 pub use kinds::*;
 pub use text::split_names;
 pub(crate) use text::split_quoted;
+pub(crate) use value::spelled;
 use value::{Setting, Shape, convert};
 
 use crate::error::{Problem, Result, nearest};

@@ -55,6 +55,16 @@ fn single(value: &Value) -> &Value {
     }
 }
 
+/// The text of a single value of any type.
+pub(crate) fn spelled(value: &Value) -> Option<String> {
+    match single(value) {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) if number.is_f64() => Some(number.as_f64()?.to_string()),
+        value @ (Value::Number(_) | Value::Bool(_)) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
 fn entries<T: Setting>(value: &Value) -> Option<IndexMap<String, T>> {
     value.as_object()?.iter().map(|(name, value)| Some((name.clone(), T::parse(value)?))).collect()
 }
@@ -75,13 +85,7 @@ macro_rules! setting {
     };
 }
 
-setting!(String, Text, "Give one piece of text, in quotes.", |value| match single(value) {
-    Value::String(text) => Some(text.clone()),
-    Value::Number(number) if number.is_f64() => Some(number.as_f64()?.to_string()),
-    value @ (Value::Number(_) | Value::Bool(_)) => Some(value.to_string()),
-    _ => None,
-});
-
+setting!(String, Text, "Give one piece of text, in quotes.", |value| spelled(value));
 setting!(f64, Number, "Give a number, such as 2.5.", |value| {
     String::parse(value)?.trim().replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 });

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::settings::Settings;
+use crate::settings::{Lists, Settings};
 use crate::table::Note;
 
 /// Everything that a model needs, checked and joined by name.
@@ -184,6 +184,27 @@ impl Study {
     /// The covariate that a setting such as `by` names.
     pub fn covariate_of(&self, setting: &Option<String>) -> Option<&Covariate> {
         self.mixtures.covariate(setting.as_deref()?)
+    }
+
+    /// The sources that some levels of `sources_by` lack, each with those levels.
+    pub(crate) fn absences(&self) -> Lists {
+        let Some(by) = self.covariate_of(&self.settings.sources_by) else { return Lists::new() };
+        let lacking = |(source, name): (usize, &String)| {
+            let levels =
+                by.levels.iter().zip(&self.source_levels).filter(|(_, level)| level.profiles[source].is_none());
+            (name.clone(), levels.map(|(level, _)| level.clone()).collect::<Vec<_>>())
+        };
+        self.sources.iter().enumerate().map(lacking).filter(|(_, levels)| !levels.is_empty()).collect()
+    }
+
+    /// Whether any discrimination has a mean or an SD.
+    pub(crate) fn has_discrimination(&self) -> bool {
+        self.discrimination.iter().flat_map(|level| level.mean.iter().chain(&level.sd)).any(|&value| value != 0.0)
+    }
+
+    /// Whether any discrimination has an SD.
+    pub(crate) fn has_discrimination_sd(&self) -> bool {
+        self.discrimination.iter().flat_map(|level| &level.sd).any(|&sd| sd != 0.0)
     }
 
     /// The index into [`Study::source_levels`] of a row of the mixtures.

@@ -8,5 +8,6 @@ mod text;
 mod tidy;
 mod workbook;
 
+pub(crate) use text::is_unprintable;
 pub use text::{printable, readable};
 pub use tidy::*;

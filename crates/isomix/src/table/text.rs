@@ -48,7 +48,7 @@ pub(super) fn push_decimal(text: &mut Vec<u8>, mut whole: u64, decimals: usize) 
 }
 
 /// Whether a character can move a terminal's cursor, or reverse the direction of writing.
-pub(super) fn is_unprintable(c: char) -> bool {
+pub(crate) fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -7,7 +7,7 @@ use super::simulator::{Simulator, positive, stated_diet};
 use crate::error::{Error, Result};
 use crate::input::{ALL, count};
 use crate::random::Random;
-use crate::settings::{DiscriminationInput, Lists, Numbers, Settings};
+use crate::settings::{DiscriminationInput, Numbers, Settings};
 use crate::study::{Profile, ProfileData, Study};
 use crate::table::{Answer, Note, NoteKind, Table, readable};
 
@@ -69,8 +69,7 @@ fn describe(study: &Study, xi: f64) -> String {
     let spread = if xi == 1.0 { "the variance".into() } else { format!("{} times the variance", readable(xi)) };
     let residual = if study.residual_sd.is_some() { ", plus `residual_sd`" } else { "" };
     let sampled = study.profiles.iter().any(|profile| profile.data.moments(0, study.tracers.len()).2 > 1.0);
-    let doubtful = study.discrimination.iter().flat_map(|level| &level.sd).any(|&sd| sd > 0.0);
-    let drawn = match sampled || doubtful {
+    let drawn = match sampled || study.has_discrimination_sd() {
         true => " The true sources and discrimination differ from the tables by as much as their errors allow.",
         false => "",
     };
@@ -140,7 +139,7 @@ fn sources_table(study: &Study) -> Table {
 
 fn discrimination_table(study: &Study) -> Option<Table> {
     let (levels, by) = (&study.discrimination, study.covariate_of(&study.settings.discrimination_by));
-    let any = by.is_some() || levels.iter().any(|level| level.mean.iter().chain(&level.sd).any(|&value| value != 0.0));
+    let any = by.is_some() || study.has_discrimination();
     let mut table = Table::new("discrimination").with_text("Source", levels.iter().flat_map(|_| &study.sources));
     if let Some(by) = by {
         table = table.with_text(&by.name, by.levels.iter().flat_map(|level| vec![level; study.sources.len()]));
@@ -164,7 +163,7 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
         discrimination: has_discrimination.then(|| DiscriminationInput::Table("discrimination.csv".into())),
         tracers: Some(study.tracers.clone()),
         source_column: Some("Source".into()),
-        absent: Some(absences(study)).filter(|absent| !absent.is_empty()),
+        absent: Some(study.absences()).filter(|absent| !absent.is_empty()),
         residual_sd: study.residual_sd.as_ref().map(|sds| named(&study.tracers, sds)),
         prior: study.prior[0].iter().any(|&weight| weight != 1.0).then(|| Numbers::Named(weights.collect())),
         truth: study.truth.as_ref().map(|shares| named(&study.sources, shares)),
@@ -179,13 +178,4 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
     let table = toml::Table::try_from(settings).map_err(|error| Error::Failed(error.to_string()))?;
     let lines: String = table.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
     Ok(format!("# A simulated study. `truth` is the diet that its mixtures were drawn from.\n{lines}"))
-}
-
-fn absences(study: &Study) -> Lists {
-    let Some(by) = study.covariate_of(&study.settings.sources_by) else { return Lists::new() };
-    let lacking = |(source, name): (usize, &String)| {
-        let levels = by.levels.iter().zip(&study.source_levels).filter(|(_, level)| level.profiles[source].is_none());
-        (name.clone(), levels.map(|(level, _)| level.clone()).collect::<Vec<_>>())
-    };
-    study.sources.iter().enumerate().map(lacking).filter(|(_, levels)| !levels.is_empty()).collect()
 }

@@ -1,9 +1,8 @@
 //! The sources as one set of mixtures meets them.
 
-use std::collections::BTreeMap;
-
 use super::directions::Direction;
 use super::polygon;
+use crate::geometry::{Batch, batches, source_columns};
 use crate::model::spread;
 use crate::plotting::figure::evenly;
 use crate::study::{ProfileData, Study};
@@ -28,17 +27,8 @@ pub(super) struct Source {
 
 /// Every level that has mixtures, in order.
 pub(super) fn levels(study: &Study) -> Vec<Level> {
-    let mut rows = BTreeMap::<(usize, usize), Vec<usize>>::new();
-    for row in 0..study.mixtures.len() {
-        rows.entry((study.source_level(row), study.discrimination_level(row))).or_default().push(row);
-    }
-    let level = |((sources, discrimination), rows): ((usize, usize), Vec<usize>)| {
-        let columns = [&study.settings.sources_by, &study.settings.discrimination_by].map(|by| study.covariate_of(by));
-        let name = |column: &crate::study::Covariate| {
-            format!("{}={}", column.name, column.levels[column.codes[rows[0]] as usize])
-        };
-        let mut names: Vec<String> = columns.into_iter().flatten().map(name).collect();
-        names.dedup();
+    let level = |batch: Batch<'_>| {
+        let (sources, discrimination) = batch.levels;
         let (level, shift, tracers) =
             (&study.source_levels[sources], &study.discrimination[discrimination], study.tracers.len());
         let source = |(index, profile): (usize, &Option<usize>)| {
@@ -53,9 +43,13 @@ pub(super) fn levels(study: &Study) -> Vec<Level> {
                 concentration: level.concentration.as_ref().map_or(vec![1.0; tracers], |all| all[own].to_vec()),
             })
         };
-        Level { label: names.join("/"), sources: level.profiles.iter().enumerate().filter_map(source).collect(), rows }
+        Level {
+            label: batch.label(),
+            sources: level.profiles.iter().enumerate().filter_map(source).collect(),
+            rows: batch.rows,
+        }
     };
-    rows.into_iter().map(level).collect()
+    batches(study, &source_columns(study, None)).into_iter().map(level).collect()
 }
 
 impl Source {

@@ -247,9 +247,7 @@ impl<'a> Drawing<'a> {
 
     fn write_caption(&mut self, levels: &[Level], axes: &[Direction]) {
         let (study, figure) = (self.study, &mut self.figure);
-        let shifted =
-            study.discrimination.iter().flat_map(|level| level.mean.iter().chain(&level.sd)).any(|&x| x != 0.0);
-        let after = if shifted { ", with the discrimination and its SD included" } else { "" };
+        let after = if study.has_discrimination() { ", with the discrimination and its SD included" } else { "" };
         let curved = axes.len() > 1 && levels.iter().any(Level::is_curved);
         let curved = if curved { ", curved because their concentrations differ" } else { "" };
         figure.say(format!(

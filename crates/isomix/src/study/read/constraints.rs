@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use microlp::{ComparisonOp, OptimizationDirection};
-
 use super::lookup::at_level;
 use super::{Outline, inequality};
 use crate::input::Findings;
 use crate::input::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
 use crate::settings::place;
-use crate::study::{Constraint, SourceLevel};
+use crate::study::{Constraint, SourceLevel, innermost};
 
 /// The least room, in shares, that the constraints must leave. It is above the solver's tolerance.
 const ROOM: f64 = 1e-6;
@@ -68,28 +66,6 @@ fn report_conflict(constraints: &[Constraint], present: &[bool], at: &str, findi
     }
 }
 
-/// The greatest distance that a diet can keep from every constraint and from a zero share. It is
-/// negative when no diet meets them.
 fn room(constraints: &[&Constraint], present: &[bool]) -> f64 {
-    let mut program = microlp::Problem::new(OptimizationDirection::Maximize);
-    let room = program.add_var(1.0, (-1.0, 1.0));
-    let shares: Vec<_> = (0..present.len())
-        .filter(|&source| present[source])
-        .map(|source| (source, program.add_var(0.0, (-1.0, 2.0))))
-        .collect();
-    program.add_constraint(shares.iter().map(|&(_, share)| (share, 1.0)), ComparisonOp::Eq, 1.0);
-    for &(_, share) in &shares {
-        program.add_constraint([(share, 1.0), (room, -1.0)], ComparisonOp::Ge, 0.0);
-    }
-    for Constraint { weights, bound, .. } in constraints {
-        let scale = shares.iter().map(|&(source, _)| weights[source].abs()).fold(0.0, f64::max);
-        if scale == 0.0 && *bound < 0.0 {
-            return -1.0;
-        } else if scale > 0.0 {
-            let terms =
-                shares.iter().map(|&(source, share)| (share, weights[source] / scale)).filter(|term| term.1 != 0.0);
-            program.add_constraint(terms.chain([(room, 1.0)]), ComparisonOp::Le, bound / scale);
-        }
-    }
-    program.solve().ok().and_then(|outcome| outcome.into_solution().ok()).map_or(-1.0, |solution| solution.objective())
+    innermost(constraints, present).map_or(-1.0, |(room, _)| room)
 }
