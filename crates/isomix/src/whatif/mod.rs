@@ -2,6 +2,7 @@
 
 mod alter;
 mod export;
+mod outcomes;
 mod plan;
 mod refits;
 mod scenario;

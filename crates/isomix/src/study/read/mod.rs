@@ -12,6 +12,7 @@ mod lookup;
 mod measures;
 mod mixtures;
 mod prior;
+mod profiles;
 mod rows;
 mod source_names;
 mod sources;

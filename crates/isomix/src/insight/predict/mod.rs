@@ -1,5 +1,8 @@
 //! Shares at covariate values and levels that the user names.
 
+mod point;
+mod target;
+
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
@@ -7,14 +10,16 @@ use super::Combination;
 use super::diets::map_all;
 use super::interval::{Estimate, Interval};
 
-use crate::answers::{Labelled, labelled_table};
+use crate::answers::labelled_table;
 use crate::error::{Error, Result, list, suggest};
-use crate::fit::{Fit, Part, random};
-use crate::formula::{self, NewEffect, Prediction};
+use crate::fit::{Fit, Part};
+use crate::formula;
 use crate::input::{ALL, Names, Tables};
-use crate::model::{Parameter, draw_effect};
+
 use crate::study::{Covariate, read_covariates};
-use crate::table::{Answer, Note, NoteKind, readable};
+use crate::table::{Answer, Note, NoteKind};
+use point::{Point, design_at, matching_rows, parts_at, present_at};
+use target::Target;
 
 /// The most diets in one answer.
 const MOST_DIETS: usize = 100_000;
@@ -43,21 +48,6 @@ impl Default for PredictOptions {
         let interval = Interval::USUAL.0;
         Self { at: IndexMap::new(), newdata: None, along: None, points: 50, combine: Vec::new(), interval }
     }
-}
-
-/// Columns with their values.
-type Point = Vec<(String, String)>;
-
-/// One diet to predict.
-struct Target<'a> {
-    part: &'a Part,
-    /// Its columns and values, without `by` and the covariate that is followed.
-    values: Point,
-    label: String,
-    /// The value of the covariate that is followed.
-    along: f64,
-    prediction: Prediction,
-    present: Vec<bool>,
 }
 
 /// Predicts shares. Factors that are not named are averaged over, covariates are at their mean, and
@@ -212,59 +202,6 @@ impl<'a> Columns<'a> {
     }
 }
 
-/// The level of `column` that a point names, if it names one.
-fn level_at(column: Option<&Covariate>, point: &Point) -> Result<Option<usize>> {
-    let named = column.and_then(|column| Some((column, &point.iter().find(|(name, _)| *name == column.name)?.1)));
-    let Some((column, value)) = named else { return Ok(None) };
-    let exact = column.levels.iter().position(|level| level == value);
-    let level = exact.or_else(|| Names::new(&column.levels).find(value));
-    let found = || format!("`{}` has no level `{value}`", column.name);
-    level.map(Some).ok_or_else(|| Error::input("", found(), suggest(value, &column.levels)))
-}
-
-/// The part of the level of `by` that a point names, or all of them.
-fn parts_at<'a>(fit: &'a Fit, point: &Point) -> Result<Vec<&'a Part>> {
-    let level = level_at(fit.study.covariate_of(&fit.study.settings.by), point)?;
-    Ok(level.map_or_else(|| fit.parts.iter().collect(), |level| vec![&fit.parts[level]]))
-}
-
-/// The mixtures that have all of a point's levels.
-fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
-    let (mixtures, slopes) = (&part.model.study.mixtures, part.model.design.covariates());
-    let mut rows: Vec<usize> = (0..mixtures.len()).collect();
-    for column in mixtures.covariates.iter().filter(|column| slopes.iter().all(|(name, _)| *name != column.name)) {
-        match level_at(Some(column), point) {
-            Ok(Some(level)) => rows.retain(|&row| column.codes[row] as usize == level),
-            Ok(None) => {}
-            Err(_) => rows.clear(),
-        }
-    }
-    rows
-}
-
-/// The sources of the point's level of `sources_by`, or else those that mixtures like it have.
-fn present_at(part: &Part, point: &Point) -> Result<Vec<bool>> {
-    let study = &part.model.study;
-    let typical = part.model.design.groups[0].present.clone();
-    let Some(column) = study.covariate_of(&study.settings.sources_by) else { return Ok(typical) };
-    let in_formula = part.model.design.factors().iter().any(|(name, _)| *name == column.name);
-    let levels: IndexSet<usize> = match level_at(Some(column), point) {
-        Ok(Some(level)) => [level].into(),
-        Err(error) if !in_formula => return Err(error),
-        _ => matching_rows(part, point).into_iter().map(|row| study.source_level(row)).collect(),
-    };
-    let has = |source: usize| levels.iter().any(|&level| study.source_levels[level].profiles[source].is_some());
-    Ok(if levels.is_empty() { typical } else { (0..study.sources.len()).map(has).collect() })
-}
-
-fn design_at(part: &Part, point: &Point) -> Result<Prediction> {
-    let design = &part.model.design;
-    let (factors, slopes) = (design.factors(), design.covariates());
-    let known =
-        |name: &str| factors.iter().any(|factor| factor.0 == name) || slopes.iter().any(|slope| slope.0 == name);
-    design.at(&point.iter().filter(|(name, _)| known(name)).cloned().collect::<Point>())
-}
-
 fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
     let covariates = part.model.design.covariates();
     let Some((_, range)) = covariates.iter().find(|(known, _)| *known == name) else {
@@ -277,62 +214,4 @@ fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
     }
     let fractions = (0..points).map(|index| index as f64 / (points - 1) as f64);
     Ok(fractions.map(|fraction| range.min * (1.0 - fraction) + range.max * fraction).collect())
-}
-
-impl<'a> Target<'a> {
-    fn new(part: &'a Part, point: &Point, along: Option<(&String, f64)>, present: Vec<bool>) -> Result<Self> {
-        let by = part.model.study.settings.by.as_ref();
-        let values: Point = point.iter().filter(|(name, _)| Some(name) != by).cloned().collect();
-        let label = values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("/");
-        let followed = along.map(|(name, value)| (name.clone(), value.to_string()));
-        let prediction = design_at(part, &values.iter().cloned().chain(followed).collect())?;
-        Ok(Self { part, values, label, along: along.map_or(f64::NAN, |(_, value)| value), prediction, present })
-    }
-
-    fn labelled(&self) -> Labelled<'_> {
-        Labelled { part: self.part, label: &self.label, values: &self.values }
-    }
-
-    /// The covariate values that lie outside the data.
-    fn beyond(&self) -> Vec<String> {
-        let outside = |(name, range): (&str, formula::Scaling)| {
-            let value: f64 = self.values.iter().find(|pair| pair.0 == name)?.1.trim().parse().ok()?;
-            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", readable(value)))
-        };
-        self.part.model.design.covariates().into_iter().filter_map(outside).collect()
-    }
-
-    /// The draws by source. They are made on the log scale, which no covariate value can overflow.
-    fn shares(&self) -> Vec<Vec<f64>> {
-        let (draws, sources) = (&self.part.draws, self.present.len());
-        let log_shares = |source: usize| -> Vec<f64> {
-            let floor = if self.present[source] { 0.0 } else { f64::NEG_INFINITY };
-            let base = &draws.parameters[source];
-            let mut logs: Vec<f64> = base.iter().map(|p| floor + libm::log(p.max(f64::MIN_POSITIVE))).collect();
-            for &(effect, weight) in &self.prediction.loadings {
-                let effects = self.part.draws_of(Parameter::Effect { effect, source });
-                logs.iter_mut().zip(effects).for_each(|(log, effect)| *log += weight * effect);
-            }
-            logs
-        };
-        let mut shares: Vec<Vec<f64>> = (0..sources).map(log_shares).collect();
-        self.prediction.new_effects.iter().for_each(|effect| self.add_new(effect, &mut shares));
-        for draw in 0..draws.len() {
-            let top = shares.iter().map(|logs| logs[draw]).fold(f64::NEG_INFINITY, f64::max);
-            shares.iter_mut().for_each(|logs| logs[draw] = libm::exp(logs[draw] - top));
-            let total: f64 = shares.iter().map(|amounts| amounts[draw]).sum();
-            shares.iter_mut().for_each(|amounts| amounts[draw] /= total);
-        }
-        shares
-    }
-
-    /// A new level's effect depends on its name alone, so that it is the same all along a curve.
-    fn add_new(&self, new: &NewEffect, logs: &mut [Vec<f64>]) {
-        let random = &mut random(&self.part.model, u64::from(crc32fast::hash(new.name.as_bytes())) << 8);
-        let mut effect = vec![0.0; logs.len()];
-        for (draw, &tau) in self.part.draws_of(Parameter::Tau { scale: new.scale }).iter().enumerate() {
-            draw_effect(&mut effect, tau, random);
-            logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
-        }
-    }
 }

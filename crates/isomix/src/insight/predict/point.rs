@@ -1,0 +1,65 @@
+//! Values of the mixtures' columns, and what they mean in a fit.
+
+use indexmap::IndexSet;
+
+use crate::error::{Error, Result, suggest};
+use crate::fit::{Fit, Part};
+use crate::formula::Prediction;
+use crate::input::Names;
+use crate::study::Covariate;
+
+/// Columns with their values.
+pub(super) type Point = Vec<(String, String)>;
+
+/// The level of `column` that a point names, if it names one.
+fn level_at(column: Option<&Covariate>, point: &Point) -> Result<Option<usize>> {
+    let named = column.and_then(|column| Some((column, &point.iter().find(|(name, _)| *name == column.name)?.1)));
+    let Some((column, value)) = named else { return Ok(None) };
+    let exact = column.levels.iter().position(|level| level == value);
+    let level = exact.or_else(|| Names::new(&column.levels).find(value));
+    let found = || format!("`{}` has no level `{value}`", column.name);
+    level.map(Some).ok_or_else(|| Error::input("", found(), suggest(value, &column.levels)))
+}
+
+/// The part of the level of `by` that a point names, or all of them.
+pub(super) fn parts_at<'a>(fit: &'a Fit, point: &Point) -> Result<Vec<&'a Part>> {
+    let level = level_at(fit.study.covariate_of(&fit.study.settings.by), point)?;
+    Ok(level.map_or_else(|| fit.parts.iter().collect(), |level| vec![&fit.parts[level]]))
+}
+
+/// The mixtures that have all of a point's levels.
+pub(super) fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
+    let (mixtures, slopes) = (&part.model.study.mixtures, part.model.design.covariates());
+    let mut rows: Vec<usize> = (0..mixtures.len()).collect();
+    for column in mixtures.covariates.iter().filter(|column| slopes.iter().all(|(name, _)| *name != column.name)) {
+        match level_at(Some(column), point) {
+            Ok(Some(level)) => rows.retain(|&row| column.codes[row] as usize == level),
+            Ok(None) => {}
+            Err(_) => rows.clear(),
+        }
+    }
+    rows
+}
+
+/// The sources of the point's level of `sources_by`, or else those that mixtures like it have.
+pub(super) fn present_at(part: &Part, point: &Point) -> Result<Vec<bool>> {
+    let study = &part.model.study;
+    let typical = part.model.design.groups[0].present.clone();
+    let Some(column) = study.covariate_of(&study.settings.sources_by) else { return Ok(typical) };
+    let in_formula = part.model.design.factors().iter().any(|(name, _)| *name == column.name);
+    let levels: IndexSet<usize> = match level_at(Some(column), point) {
+        Ok(Some(level)) => [level].into(),
+        Err(error) if !in_formula => return Err(error),
+        _ => matching_rows(part, point).into_iter().map(|row| study.source_level(row)).collect(),
+    };
+    let has = |source: usize| levels.iter().any(|&level| study.source_levels[level].profiles[source].is_some());
+    Ok(if levels.is_empty() { typical } else { (0..study.sources.len()).map(has).collect() })
+}
+
+pub(super) fn design_at(part: &Part, point: &Point) -> Result<Prediction> {
+    let design = &part.model.design;
+    let (factors, slopes) = (design.factors(), design.covariates());
+    let known =
+        |name: &str| factors.iter().any(|factor| factor.0 == name) || slopes.iter().any(|slope| slope.0 == name);
+    design.at(&point.iter().filter(|(name, _)| known(name)).cloned().collect::<Point>())
+}

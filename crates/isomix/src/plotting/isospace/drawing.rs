@@ -1,0 +1,208 @@
+//! The panels, marks and caption of the isospace figure.
+
+use super::directions::Direction;
+use super::level::Level;
+use crate::error::{Error, Result};
+use crate::formula::Design;
+use crate::geometry::placements;
+use crate::input::limits::thousands;
+use crate::plotting::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent};
+use crate::plotting::palette::{GREY, HALO, MOST_GROUPS};
+use crate::plotting::{FigureOptions, selection};
+use crate::study::{Covariate, Study};
+
+/// The figure, while panels are added to it.
+pub(super) struct Drawing<'a> {
+    study: &'a Study,
+    pub figure: Figure,
+    /// The column whose levels have their own symbols.
+    grouping: Option<&'a Covariate>,
+    /// The series by source, and by level of the grouping.
+    source_series: Vec<usize>,
+    group_series: Vec<usize>,
+    /// By row, whether it is outside the polygon.
+    is_outside: Vec<bool>,
+    region: Layer,
+    outline: Layer,
+    mixtures: Layer,
+    outside: Layer,
+    spread: Layer,
+    sources: Layer,
+}
+
+/// The column that is named, or else the first factor with few levels that the panels do not show already.
+fn grouping<'a>(study: &'a Study, options: &FigureOptions) -> Result<Option<&'a Covariate>> {
+    let (settings, columns) = (&study.settings, &study.mixtures.covariates);
+    if options.colour_by.is_none() {
+        let is_panel =
+            |name: &String| [&settings.sources_by, &settings.discrimination_by].contains(&&Some(name.clone()));
+        let design = Design::new(&study.subset(&study.parts()[0]))?;
+        let is_continuous = |name: &str| design.covariates().iter().any(|(covariate, _)| *covariate == name);
+        let suits = |column: &&Covariate| {
+            (2..=MOST_GROUPS).contains(&column.levels.len()) && !is_panel(&column.name) && !is_continuous(&column.name)
+        };
+        return Ok(columns.iter().find(suits));
+    }
+    if columns.is_empty() {
+        return Err(Error::input("colour_by", "the study has no groups", "Name the column in `formula` or `by` too."));
+    }
+    let names: Vec<&String> = columns.iter().map(|column| &column.name).collect();
+    let column = &columns[selection::pick("colour_by", "column", options.colour_by.as_slice(), &names)?[0]];
+    if column.levels.len() > 2 * MOST_GROUPS {
+        let found = format!("`{}` has {} levels, too many to tell apart", column.name, thousands(column.levels.len()));
+        return Err(Error::input("colour_by", found, format!("Name a column with at most {}.", 2 * MOST_GROUPS)));
+    }
+    Ok(Some(column))
+}
+
+/// By row, whether a mixture that is shown lies outside the polygon.
+fn outside(study: &Study, levels: &[Level]) -> Vec<bool> {
+    let rows: Vec<usize> = levels.iter().flat_map(|level| &level.rows).copied().collect();
+    let mut outside = vec![false; study.mixtures.len()];
+    rows.iter().zip(placements(&study.subset(&rows))).for_each(|(&row, placement)| outside[row] = !placement.inside);
+    outside
+}
+
+impl<'a> Drawing<'a> {
+    pub fn new(study: &'a Study, options: &FigureOptions, levels: &[Level], pairs: usize) -> Result<Self> {
+        let panels = levels.len() * pairs.max(1);
+        let grid = match (pairs, levels.len()) {
+            (0, _) => Grid { row_height: 8.0, ..Grid::flowing(panels, 2, 0.0) },
+            (3, 1) => Grid::flowing(2, 2, 0.85),
+            _ => Grid::flowing(panels, if panels == 4 { 2 } else { 3 }, if panels == 1 { 0.8 } else { 1.0 }),
+        };
+        let mut figure = Figure::new("Isospace", Grid { narrowest: 32.0, ..grid });
+        let (grouping, key) = (grouping(study, options)?, if pairs == 0 { Key::None } else { Key::Point });
+        let source = |(k, name): (usize, &String)| figure.series(Series::source(name, k).keyed(key).under("Sources"));
+        let source_series = study.sources.iter().enumerate().map(source).collect();
+        let (heading, names) = grouping.map_or((String::new(), vec!["Mixtures".into()]), |column| {
+            (format!("Mixtures by {}", column.name), column.levels.clone())
+        });
+        let group = |(index, name)| figure.series(Series::group(name, index).keyed(key).under(&heading));
+        let group_series = names.into_iter().enumerate().map(group).collect();
+        let crowded = levels.iter().any(|level| level.rows.len() * panels > 300);
+        let size = if crowded { 2.4 } else { 3.4 };
+        Ok(Self {
+            is_outside: outside(study, levels),
+            region: Layer::new("polygon_area", Geom::Polygon, 0.0, 0.13),
+            outline: Layer::new("polygon", Geom::Line, 0.6, 1.0),
+            mixtures: Layer::new("mixtures", Geom::Point, size, if crowded { 0.7 } else { 0.9 }),
+            outside: Layer::new("outside", Geom::Point, 2.0 * size, 1.0),
+            spread: Layer::new("spread", Geom::Segment, 0.9, 1.0),
+            sources: Layer::new("sources", Geom::Point, 6.5, 1.0),
+            study,
+            figure,
+            grouping,
+            source_series,
+            group_series,
+        })
+    }
+
+    fn group_of(&self, row: usize) -> usize {
+        self.grouping.map_or(0, |column| column.codes[row] as usize)
+    }
+
+    fn add_mixture(&mut self, panel: usize, row: usize, at: [f64; 2]) {
+        self.mixtures.points(panel, self.group_series[self.group_of(row)], [at]);
+        if self.is_outside[row] {
+            let halo = Series::plain("Outside the polygon", HALO).keyed(Key::Point);
+            self.outside.points(panel, self.figure.series(halo), [at]);
+        }
+    }
+
+    fn add_polygon(&mut self, panel: usize, corners: &[[f64; 2]]) {
+        let series = self.figure.series(Series::plain("Mixing polygon", GREY));
+        self.region.points(panel, series, corners.iter().copied());
+        self.outline.points(panel, series, corners.iter().chain(corners.first()).copied());
+    }
+
+    /// Adds a panel of two axes, whose limits are set once all panels are there.
+    pub fn plane(&mut self, level: &Level, axes: [&Direction; 2]) -> usize {
+        let [x, y] = axes.map(|axis| Axis::between(&axis.label, 0.0, 1.0));
+        let panel = self.figure.panel(&level.label, x, y);
+        self.add_polygon(panel, &level.polygon(axes));
+        level
+            .rows
+            .iter()
+            .for_each(|&row| self.add_mixture(panel, row, axes.map(|axis| axis.place(self.study.mixture(row)))));
+        for source in &level.sources {
+            let ([x, y], series) = (axes.map(|axis| axis.place(&source.mean)), self.source_series[source.index]);
+            let [across, up] = axes.map(|axis| source.sd(self.study, axis));
+            self.spread.spans(panel, series, [([x - across, y], [x + across, y]), ([x, y - up], [x, y + up])]);
+            self.sources.points(panel, series, [[x, y]]);
+        }
+        panel
+    }
+
+    /// Adds a panel of one axis, with a row for each source and each group of mixtures.
+    pub fn strip(&mut self, level: &Level, axis: &Direction) {
+        let groups = self.grouping.map_or(vec!["Mixtures".into()], |column| {
+            column.levels.iter().map(|level| format!("{}={level}", column.name)).collect()
+        });
+        let rows = Axis::rows(self.study.sources.iter().cloned().chain(groups));
+        let (low, high) = extent(level.sources.iter().map(|source| axis.place(&source.mean)));
+        let corners = [[low, rows.min], [high, rows.min], [high, rows.max], [low, rows.max]];
+        let panel = self.figure.panel(&level.label, Axis::between(&axis.label, 0.0, 1.0), rows);
+        self.add_polygon(panel, &corners);
+        for (index, &row) in level.rows.iter().enumerate() {
+            // Steps of the golden ratio spread the points evenly over their row.
+            let offset = 0.6 * ((0.5 + index as f64 * 0.618_034).fract() - 0.5);
+            let y = Axis::row(self.study.sources.len() + self.group_of(row)) + offset;
+            self.add_mixture(panel, row, [axis.place(self.study.mixture(row)), y]);
+        }
+        for source in &level.sources {
+            let (x, y, sd) = (axis.place(&source.mean), Axis::row(source.index), source.sd(self.study, axis));
+            self.spread.span(panel, self.source_series[source.index], [x - sd, y], [x + sd, y]);
+            self.sources.points(panel, self.source_series[source.index], [[x, y]]);
+        }
+    }
+
+    /// Gives each tracer the same limits in every panel, and writes the caption.
+    pub fn finish(mut self, levels: &[Level], axes: &[Direction]) -> Figure {
+        for direction in axes {
+            let marks = [&self.outline, &self.mixtures, &self.spread].into_iter().flat_map(|layer| &layer.marks);
+            let values = marks.flat_map(|mark| {
+                let panel = &self.figure.panels[mark.panel];
+                let side = [&panel.x, &panel.y].into_iter().position(|axis| axis.label == direction.label);
+                side.into_iter().flat_map(|side| [mark.at[side], mark.end[side]])
+            });
+            let fitted = Axis::around(&direction.label, values);
+            let all = self.figure.panels.iter_mut().flat_map(|panel| [&mut panel.x, &mut panel.y]);
+            all.filter(|axis| axis.label == direction.label).for_each(|axis| *axis = fitted.clone());
+        }
+        self.write_caption(levels, axes);
+        self.figure.with_layers([self.region, self.outside, self.outline, self.mixtures, self.spread, self.sources])
+    }
+
+    fn write_caption(&mut self, levels: &[Level], axes: &[Direction]) {
+        let (study, figure) = (self.study, &mut self.figure);
+        let after = if study.has_discrimination() { ", with the discrimination and its SD included" } else { "" };
+        let curved = axes.len() > 1 && levels.iter().any(Level::is_curved);
+        let curved = if curved { ", curved because their concentrations differ" } else { "" };
+        figure.say(format!(
+            "Mixtures (open symbols) and sources (mean ± 1 SD{after}). The grey mixing polygon holds everything that the \
+             sources' means can make{curved}. The nearer a mixture is to a source, the more of it the mixture tends to have."
+        ));
+        if axes[0].tracer.is_none() {
+            figure.say(format!(
+                "The axes are the leading principal components of the {} standardised tracers.",
+                study.tracers.len()
+            ));
+        }
+        if !self.outside.marks.is_empty() {
+            figure.say("Red halos mark mixtures outside it. Scatter puts some just outside; many, or far, suggest a missing source or a wrong discrimination.");
+            if study.tracers.len() > axes.len().min(2) {
+                figure.say("This is judged on all tracers at once, so a marked mixture can look inside here.");
+            }
+        }
+        if levels.iter().any(|level| level.sources.len() <= study.tracers.len()) {
+            figure.say(
+                "The polygon is flat, so a mixture counts as outside only when error cannot explain its distance.",
+            );
+        }
+        let has_gap = |&row: &usize| axes.iter().any(|axis| axis.place(study.mixture(row)).is_nan());
+        if levels.iter().flat_map(|level| &level.rows).any(has_gap) {
+            figure.say("A mixture is left out of a panel when it lacks one of that panel's tracers.");
+        }
+    }
+}
