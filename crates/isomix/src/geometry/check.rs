@@ -54,6 +54,17 @@ pub(super) struct Feasible<'a> {
 /// | `mixtures` | `group`, `row`, `inside`, `probability`, `distance` |
 /// | `pairs` | `group`, `source`, `other`, `distance`, `alike` |
 /// | `tracers` | `group`, `tracer`, `separation`, `free_without`, `widening` |
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let analysis = isomix::files::write_example(folder.path())?;
+/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// // Two tracers leave no direction free among three sources.
+/// let answer = isomix::geometry::check(&study)?;
+/// assert!(answer.notes.iter().any(|note| note.code == "determined"));
+/// assert_eq!(answer.table("pairs").unwrap().rows(), 3);
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn check(study: &Study) -> Result<Answer> {
     let (columns, groupings) = (source_columns(study, by_where_tracers_differ(study)), groupings(study)?);
     let wholes = batches(study, &columns);

@@ -33,6 +33,19 @@ impl Default for SummaryOptions {
 ///
 /// The table `summary` has the columns of a fit's, then `prior_mean`, `prior_sd` and, when the study
 /// has a true diet, `truth`.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let analysis = isomix::files::write_example(folder.path())?;
+/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let fit = isomix::Fit::new(study, &isomix::fit::unwatched)?;
+/// use isomix::insight::{SummaryOptions, summary};
+/// let options = SummaryOptions { combine: vec!["land=Lemming+Goose".into()], interval: 0.9, ..Default::default() };
+/// let table = &summary(&fit, &options)?.tables[0];
+/// assert_eq!(table.text("source").unwrap()[..2], ["land", "Seal"]);
+/// assert!(table.numbers("q5").unwrap()[0] < table.numbers("q95").unwrap()[0]);
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn summary(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
     let combination = Combination::parse(&options.combine, &fit.study.sources)?;
     let interval = Interval::new(options.interval)?;

@@ -104,6 +104,17 @@ impl Kind {
 }
 
 /// Makes the figure called `name`. All of its marks lie inside their axes.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let analysis = isomix::files::write_example(folder.path())?;
+/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// use isomix::{fit::unwatched, plotting::figure, questions::Subject};
+/// let isospace = figure("isospace", Subject::Study(&study), &Default::default(), &unwatched)?;
+/// assert_eq!(isospace.panels[0].x.label, "δ¹³C (‰)");
+/// assert_eq!(isospace.answer().table("sources").unwrap().rows(), 3);
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher: Watcher<'_>) -> Result<Figure> {
     let kind = kind(name)?;
     if let Some(option) = options.to_map().keys().find(|option| !kind.takes(option)) {

@@ -75,6 +75,19 @@ pub fn question(name: &str) -> Result<&'static Question> {
 /// An option that is null or left out has its default. A list of one stands for its item, an item for a
 /// list of one, and text for the number that it spells. An option that is a table gives its name in
 /// `tables`; [`Question::files`] lists those names.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let analysis = isomix::files::write_example(folder.path())?;
+/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let fit = isomix::Fit::new(study, &isomix::fit::unwatched)?;
+/// use isomix::questions::{Subject, ask};
+/// let options = serde_json::json!({ "groups": "Season", "sources": "Seal" });
+/// let (options, tables) = (options.as_object().unwrap(), Default::default());
+/// let answer = ask("contrast", Subject::Fit(&fit), options, &tables, &isomix::fit::unwatched)?;
+/// assert_eq!(answer.table("differences").unwrap().text("source").unwrap()[0], "Seal");
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn ask(
     name: &str,
     subject: Subject<'_>,

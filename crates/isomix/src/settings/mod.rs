@@ -153,6 +153,16 @@ impl Settings {
     pub const TABLE_KEYS: &[&str] = &["data", "mixtures", "sources", "discrimination", "concentration"];
 
     /// Checks and converts settings from any interface. A null is the default.
+    ///
+    /// ```
+    /// use isomix::Settings;
+    /// let settings = Settings::from_map(Settings::parse_toml("formula = '~ Season'\ness = 4000", "analysis.toml")?)?;
+    /// assert_eq!(settings.ess(), 4000);
+    ///
+    /// let misspelt = Settings::from_map(Settings::parse_toml("formulla = '~ Season'", "analysis.toml")?);
+    /// assert!(misspelt.unwrap_err().to_string().contains("Did you mean `formula`?"));
+    /// # Ok::<(), isomix::Error>(())
+    /// ```
     pub fn from_map(map: Map<String, Value>) -> Result<Self> {
         let mut settings = Self::default();
         let mut findings = Findings::default();

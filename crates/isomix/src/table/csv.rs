@@ -8,6 +8,12 @@ const SIGNIFICANT_DIGITS: u32 = 7;
 impl Table {
     /// The table without its detail columns, with numbers to seven significant digits. A missing value is
     /// an empty cell, and text that a spreadsheet would run as a formula begins with an apostrophe.
+    ///
+    /// ```
+    /// let table = isomix::Table::new("shares").with_text("source", ["Deer", "Seal"]);
+    /// let table = table.with_numbers("mean", [2.0 / 3.0, f64::NAN]);
+    /// assert_eq!(table.to_csv(), b"source,mean\nDeer,0.6666667\nSeal,\n");
+    /// ```
     pub fn to_csv(&self) -> Vec<u8> {
         let mut text = self.csv_header();
         self.push_csv_rows(&mut text);
@@ -21,7 +27,7 @@ impl Table {
         text
     }
 
-    pub(crate) fn csv_header(&self) -> Vec<u8> {
+    fn csv_header(&self) -> Vec<u8> {
         let mut text = Vec::new();
         for (header, _) in self.headers().iter().zip(&self.columns).filter(|(_, column)| !column.detail) {
             push_text(&mut text, header);

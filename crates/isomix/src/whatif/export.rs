@@ -33,6 +33,17 @@ impl Default for SimulateOptions {
 ///
 /// The tables are `mixtures`, `sources`, `discrimination` if there is any, and `analysis`, whose one `text`
 /// is an analysis file that fits them, with the diet as `truth`. [`simulated_files`] makes files of them.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let analysis = isomix::files::write_example(folder.path())?;
+/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// use isomix::whatif::{SimulateOptions, simulate};
+/// let diet = [("Lemming".into(), 0.7), ("Seal".into(), 0.3)].into();
+/// let answer = simulate(&study, &SimulateOptions { diet, n: Some(50), ..Default::default() })?;
+/// assert_eq!(answer.table("mixtures").unwrap().rows(), 50);
+/// # Ok::<(), isomix::Error>(())
+/// ```
 pub fn simulate(study: &Study, options: &SimulateOptions) -> Result<Answer> {
     let diet = stated_diet(study, &options.diet)?.ok_or_else(|| {
         let remedy = format!("Give each source's share, as in `{}=0.6,{}=0.4`.", study.sources[0], study.sources[1]);
