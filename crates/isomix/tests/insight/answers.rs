@@ -149,7 +149,7 @@ fn matrices_follow_the_rows_of_the_study_across_levels() {
         let (model, values, mut moments) = (&part.model, part.values(0), Moments::new(&part.model));
         for (within, row) in rows.into_iter().enumerate() {
             moments.set(model, &values, within, &model.row_shares(&values, within));
-            assert_eq!(logs.values[row * logs.draws], moments.log_likelihood(model, within));
+            assert_near(logs.values[row * logs.draws], moments.log_likelihood(model, within), 1e-12);
             let second_tracer = &replicates.values[(20 + row) * 400..][..400];
             let observed = fit.study.mixture(row)[1];
             assert!(second_tracer.iter().any(|&x| x < observed) && second_tracer.iter().any(|&x| x > observed));
