@@ -1,6 +1,8 @@
 //! Whether a study from a saved fit keeps the promises of its type. The checksum catches accidents; this
 //! catches a file that another program wrote, before anything indexes into it.
 
+use std::collections::HashSet;
+
 use crate::input::limits::{MAX_SOURCES, MAX_TRACERS};
 use crate::study::{Covariate, ProfileData, SourceLevel, Study};
 
@@ -41,6 +43,7 @@ fn covariate_is_sound(column: &Covariate, rows: usize) -> bool {
     column.codes.len() == rows
         && column.codes.iter().all(|&code| used.get_mut(code as usize).map(|used| *used = true).is_some())
         && used.iter().all(|&used| used)
+        && column.levels.iter().collect::<HashSet<_>>().len() == used.len()
         && column.numbers.as_ref().is_none_or(|numbers| finite(numbers, used.len()))
 }
 

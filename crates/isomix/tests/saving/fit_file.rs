@@ -78,6 +78,16 @@ fn damage_behind_a_right_checksum_is_refused_or_harmless() {
 }
 
 #[test]
+fn a_fit_with_two_levels_of_one_name_is_refused() {
+    for column in 0..RICH.study.mixtures.covariates.len() {
+        let mut fit = short_fit();
+        let levels = &mut fit.study.mixtures.covariates[column].levels;
+        levels[1] = levels[0].clone();
+        assert!(refusal(&to_bytes(&fit).unwrap()).contains("its study is inconsistent"));
+    }
+}
+
+#[test]
 fn a_fit_of_the_first_format_opens() {
     let fit = from_bytes(include_bytes!("format-1.isomix"), "").unwrap();
     let (summary, expected) = (summary_table(&fit), include_str!("format-1.csv"));
