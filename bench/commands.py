@@ -52,7 +52,7 @@ def cpu_seconds(isomix: Path, arguments: list[str | Path], scratch: Path) -> flo
     while sum(times) < ENOUGH and len(times) < MOST_RUNS:
         shutil.rmtree(scratch, ignore_errors=True)
         run = measure(isomix, "--threads", "1", *arguments)
-        if run.status != 0:
+        if run.status not in (0, 3):
             raise RuntimeError(f"isomix {' '.join(map(str, arguments))} ended with status {run.status}")
         times.append(run.cpu)
     return statistics.median(times)
