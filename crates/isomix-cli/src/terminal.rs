@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use console::{Alignment, Term, measure_text_width, pad_str};
 use isomix::Table;
 use isomix::table::{Column, Note, NoteKind, Values, printable, readable};
+use isomix_report::decimals;
 
 /// A table with more rows than this is shown by its first and last.
 const MOST_ROWS: usize = 100;
@@ -69,14 +70,6 @@ fn padded(table: &Table, column: &Column, rows: &[usize]) -> Vec<String> {
     let width = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0);
     let alignment = if matches!(column.values, Values::Text(_)) { Alignment::Left } else { Alignment::Right };
     cells.iter().map(|cell| pad_str(cell, width, alignment, None).into_owned()).collect()
-}
-
-/// The decimals that show a row's spread. Three would hide that of a strontium ratio.
-fn decimals(table: &Table, row: usize) -> usize {
-    let has_tracer = matches!(table.column("tracer"), Some(Values::Text(tracers)) if tracers[row].is_some());
-    let spread = ["sd", "rmse"].into_iter().find_map(|name| table.numbers(name)).map(|spreads| spreads[row]);
-    let spread = spread.filter(|&spread| has_tracer && spread > 0.0);
-    spread.map_or(3, |spread| (1.0 - spread.log10().floor()).clamp(3.0, 12.0) as usize)
 }
 
 fn number(column: &str, value: f64, decimals: usize) -> String {

@@ -3,16 +3,40 @@
 //! [`render`] draws a figure of [`isomix::plotting`] as SVG, PDF or PNG. [`report`] writes the page, and
 //! [`save`] a fit's whole folder with it. Fonts are read on first use, so linking this crate costs a
 //! program nothing at its start.
+//!
+//! ```
+//! use isomix::answers::fit_answer;
+//! use isomix::fit::unwatched;
+//! use isomix::plotting::{FigureOptions, figure};
+//! use isomix::questions::Subject;
+//! use isomix::{Fit, files};
+//! use isomix_report::{Format, REPORT_FILE, Size, render, save};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let analysis = files::write_example(&folder.path().join("foxes"))?;
+//! let fit = Fit::new(files::load_study(Some(&analysis), Default::default(), Default::default())?, &unwatched)?;
+//!
+//! let densities = figure("densities", Subject::Fit(&fit), &FigureOptions::default(), &unwatched)?;
+//! let image = render(&densities, Format::Pdf, Size { width: Some(85.0), ..Size::default() })?;
+//! assert!(image.bytes.starts_with(b"%PDF"));
+//!
+//! let results = folder.path().join("results");
+//! let warnings = save(&fit, &fit_answer(&fit), &results, &unwatched)?;
+//! assert!(warnings.is_empty() && results.join(REPORT_FILE).is_file());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod html;
 mod layout;
 mod markup;
 mod output;
+mod precision;
 mod render;
 mod saving;
 mod scene;
 mod text;
 
 pub use html::{Methods, Report, methods, report};
+pub use precision::decimals;
 pub use render::{Format, Image, Size, render};
 pub use saving::{REPORT_FILE, check_destination, file_stem, save, save_figure};

@@ -8,7 +8,6 @@ use isomix::error::{list, suggest};
 use isomix::plotting::Figure;
 use isomix::table::{Note, NoteKind};
 use isomix::{Error, Result};
-use serde::Deserialize;
 
 use crate::layout::{MM, TEXT, arrange};
 use crate::output::{pdf, png, svg::Svg};
@@ -55,8 +54,7 @@ impl FromStr for Format {
 }
 
 /// How large a figure is drawn. `None` is the default.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Size {
     /// The width in millimetres. The default suits the figure, and is at most 170.
     pub width: Option<f64>,

@@ -1,5 +1,6 @@
 //! The report: one HTML file that needs nothing else.
 
+mod contents;
 mod figures;
 mod lead;
 mod methods;

@@ -6,6 +6,7 @@ use isomix::table::{Values, readable};
 
 use super::page::{Page, download};
 use crate::markup::Escaped;
+use crate::precision::decimals;
 
 /// The most rows that are shown without being asked for.
 const OPEN_ROWS: usize = 60;
@@ -16,15 +17,14 @@ const MOST_ROWS: [usize; 2] = [3000, 300];
 /// The most rows of a table whose whole CSV is put into the page.
 const MOST_CARRIED: usize = 10_000;
 
-/// Columns that hold shares or other numbers of about that size.
-const THREE_PLACES: [&str; 16] = [
+/// Columns that hold shares or parameters, whose decimal points line up.
+const FIXED_POINT: [&str; 13] = [
     "mean",
     "sd",
     "q2.5",
     "q50",
     "q97.5",
     "truth",
-    "rhat",
     "prior_mean",
     "prior_sd",
     "sd_ratio",
@@ -32,8 +32,6 @@ const THREE_PLACES: [&str; 16] = [
     "max",
     "solution",
     "means_only_sd",
-    "coverage_50",
-    "coverage_95",
 ];
 
 impl Page {
@@ -71,7 +69,8 @@ impl Page {
     pub fn cells(&mut self, table: &Table) {
         let rows = shown_rows(table);
         let columns = table.columns.iter().filter(|column| !column.detail).filter_map(|column| {
-            let mut cells: Vec<String> = (0..rows).map(|row| cell(&column.name, &column.values, row)).collect();
+            let mut cells: Vec<String> =
+                (0..rows).map(|row| cell(&column.name, &column.values, row, decimals(table, row))).collect();
             cells.iter().find(|cell| !cell.is_empty())?;
             if column.name == "group" {
                 cells.iter_mut().filter(|cell| cell.is_empty()).for_each(|cell| *cell = "Typical mixture".into());
@@ -98,7 +97,7 @@ fn shown_rows(table: &Table) -> usize {
     table.rows().min(MOST_ROWS[usize::from(table.name != "summary")])
 }
 
-fn cell(column: &str, values: &Values, row: usize) -> String {
+fn cell(column: &str, values: &Values, row: usize, decimals: usize) -> String {
     match values {
         Values::Text(texts) => texts[row].clone().unwrap_or_default(),
         Values::Integer(counts) => counts[row].to_string(),
@@ -106,8 +105,11 @@ fn cell(column: &str, values: &Values, row: usize) -> String {
         Values::Number(numbers) => match numbers[row] {
             number if number.is_nan() => String::new(),
             number if column.starts_with("ess_") => fixed(number, 0),
-            number if column == "mcse_mean" => fixed(number, 4),
-            number if THREE_PLACES.contains(&column) || column.starts_with(char::is_uppercase) => fixed(number, 3),
+            number if column == "mcse_mean" => fixed(number, decimals + 1),
+            number if column == "rhat" || column.starts_with("coverage_") => fixed(number, 3),
+            number if FIXED_POINT.contains(&column) || column.starts_with(char::is_uppercase) => {
+                fixed(number, decimals)
+            }
             number => readable(number).replace('-', "−"),
         },
     }

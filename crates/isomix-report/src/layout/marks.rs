@@ -55,10 +55,11 @@ fn simplified(points: impl Iterator<Item = Point>) -> Vec<Point> {
     let points: Vec<Point> = points.collect();
     let is_straight = |from: usize, to: usize| {
         let ([x0, y0], [x1, y1]) = (points[from], points[to]);
+        let (dx, dy) = (x1 - x0, y1 - y0);
+        let inverse = 1.0 / (dx * dx + dy * dy);
         points[from + 1..to].iter().all(|[x, y]| {
-            let along =
-                (((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / (x1 - x0).hypot(y1 - y0).powi(2)).clamp(0.0, 1.0);
-            (x0 + along * (x1 - x0) - x).hypot(y0 + along * (y1 - y0) - y) < TOLERANCE
+            let along = (((x - x0) * dx + (y - y0) * dy) * inverse).clamp(0.0, 1.0);
+            (x0 + along * dx - x).powi(2) + (y0 + along * dy - y).powi(2) < TOLERANCE * TOLERANCE
         })
     };
     let mut kept = vec![0];

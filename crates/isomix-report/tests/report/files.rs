@@ -103,3 +103,16 @@ fn a_report_that_is_not_ours_is_never_overwritten() {
     assert!(save(&PLAIN, &fit_answer(&PLAIN), folder.path(), &unwatched).is_err());
     assert_eq!(std::fs::read_to_string(folder.path().join(REPORT_FILE)).unwrap(), "mine");
 }
+
+#[test]
+fn the_report_shows_the_residual_sd_of_a_tracer_as_fine_as_a_strontium_ratio() {
+    let parameters = isomix::Table::new("parameters")
+        .with_text("tracer", ["d13C", "87Sr/86Sr"])
+        .with_numbers("mean", [0.5, 0.000213])
+        .with_numbers("sd", [0.1, 0.000041])
+        .with_numbers("rhat", [1.0, 1.0]);
+    let mut answer = fit_answer(&PLAIN);
+    answer.tables[1] = parameters;
+    let html = isomix_report::report(&PLAIN, &answer, &unwatched).unwrap().html;
+    assert!(html.contains("d13C<td>0.500<td>0.100<td>1.000") && html.contains("86Sr<td>0.000213<td>0.000041<td>1.000"));
+}
