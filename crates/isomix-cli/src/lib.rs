@@ -4,6 +4,7 @@
 //! itself. For any other, add a variant and a file in `commands`, with `StudyArgs` and `Output`.
 
 mod commands;
+mod option_flags;
 mod output;
 mod progress;
 mod study_args;

@@ -49,7 +49,7 @@ impl Output {
         if let Some(only) = self.only(&names)?.map(String::from) {
             answer.tables.retain(|table| table.name == only);
         }
-        let shown = answer.notes.iter().filter(|note| self.shows(note));
+        let shown = answer.notes.iter().filter(|note| is_shown(note, self.quiet));
         let (before, after): (Vec<&Note>, Vec<&Note>) = shown.partition(|note| note.kind == NoteKind::Understood);
         let gap = if self.format == Format::Table { "\n" } else { "" };
         if !before.is_empty() {
@@ -83,11 +83,7 @@ impl Output {
 
     /// Prints notes without tables.
     pub fn print_notes(&self, notes: &[Note]) {
-        notes.iter().filter(|note| self.shows(note)).for_each(|note| tell(&terminal::notes(&[note])));
-    }
-
-    fn shows(&self, note: &Note) -> bool {
-        !self.quiet || note.kind == NoteKind::Warning
+        tell_notes(notes, self.quiet);
     }
 
     /// Tells the user what was done, unless they asked for quiet.
@@ -96,6 +92,19 @@ impl Output {
             tell(&isomix::table::printable(line));
         }
     }
+}
+
+/// Prints each of the notes once, or only the warnings among them if the user asked for `quiet`.
+pub fn tell_notes(notes: &[Note], quiet: bool) {
+    for (index, note) in notes.iter().enumerate() {
+        if is_shown(note, quiet) && !notes[..index].contains(note) {
+            tell(&terminal::notes(&[note]));
+        }
+    }
+}
+
+fn is_shown(note: &Note, quiet: bool) -> bool {
+    !quiet || note.kind == NoteKind::Warning
 }
 
 /// Writes to standard output. A reader that has seen enough and closed the pipe is no failure.

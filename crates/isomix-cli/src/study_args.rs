@@ -19,13 +19,12 @@ pub struct StudyArgs {
 impl StudyArgs {
     /// The study, with flags overriding the file.
     pub fn load(&self) -> Result<Study> {
-        let (settings, tables) = self.read()?;
-        Study::read(settings, &tables)
+        self.read(Needs::Study)
     }
 
     /// The study for a question, which can also be that of a saved fit.
     pub fn load_for(&self, needs: Needs) -> Result<Study> {
-        let is_fit = |path: &&Path| path.join(files::FIT_FILE).is_file() && !path.join("analysis.toml").exists();
+        let is_fit = |path: &&Path| holds_fit(path) && !path.join("analysis.toml").exists();
         if let Some(folder) = self.analysis.as_deref().filter(is_fit) {
             let Some((key, _)) = self.flags.first() else { return Ok(files::open(folder)?.study) };
             let place = format!("--{}", key.replace('_', "-"));
@@ -35,16 +34,15 @@ impl StudyArgs {
                 "Name its analysis file instead.",
             ));
         }
-        let (settings, tables) = self.read()?;
-        if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+        self.read(needs)
     }
 
-    fn read(&self) -> Result<(Settings, Tables)> {
+    fn read(&self, needs: Needs) -> Result<Study> {
         if self.analysis.is_none() && self.flags.is_empty() {
             let remedy = "Name an analysis file, or give --mixtures and --sources. `isomix example DIR` writes one.";
             return Err(Error::input("", "no study is given", remedy));
         }
-        files::load_analysis(self.analysis.as_deref(), self.overrides()?, Tables::new())
+        read_study(self.analysis.as_deref(), self.overrides()?, needs)
     }
 
     /// A flag that is repeated adds to a list or a set of names, and otherwise takes its last value.
@@ -64,6 +62,17 @@ impl StudyArgs {
         }
         Ok(overrides)
     }
+}
+
+/// The study of an analysis file and its overrides, which may lack mixtures if only its sources are needed.
+pub fn read_study(analysis: Option<&Path>, overrides: Map<String, Value>, needs: Needs) -> Result<Study> {
+    let (settings, tables) = files::load_analysis(analysis, overrides, Tables::new())?;
+    if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+}
+
+/// Whether a path is a folder with a saved fit, or the fit's own file under any name with its ending.
+pub fn holds_fit(path: &Path) -> bool {
+    path.join(files::FIT_FILE).is_file() || path.extension() == Path::new(files::FIT_FILE).extension() && !path.is_dir()
 }
 
 fn as_list(value: &Value) -> &[Value] {

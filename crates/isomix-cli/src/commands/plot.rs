@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use isomix::answers::convergence_notes;
-use isomix::input::Tables;
 use isomix::plotting::{Exhibit, FIGURE_OPTIONS, FIGURES, FigureOptions, exhibits, figure, kind};
 use isomix::questions::{Needs, QuestionOption, Subject, question};
 use isomix::table::{Note, NoteKind, printable};
-use isomix::{Error, Fit, Result, Study, files, whatif};
+use isomix::{Error, Fit, Result, Study, files};
 use isomix_report::{Format, Image, Size, render, save_figure};
 use rayon::prelude::*;
 
 use super::Status;
-use super::question::flag;
-use crate::output::{put, tell};
-use crate::{progress, terminal};
+use crate::option_flags::{OptionFlags, flag};
+use crate::output::{put, tell_notes};
+use crate::progress;
+use crate::study_args::{holds_fit, read_study};
 
 #[derive(Debug, Args)]
 #[command(after_help = figure_list())]
@@ -59,9 +59,9 @@ fn figure_list() -> String {
 impl Arguments {
     /// Prints the path of each file. A figure that fails does not stop the others.
     pub fn run(self) -> Result<Status> {
-        let options = self.options.read()?;
+        let options = FigureOptions::from_map(self.options.0.read()?)?;
         let (file, format) = self.destination()?;
-        let is_fit = self.path.join(files::FIT_FILE).is_file() || self.path.ends_with(files::FIT_FILE);
+        let is_fit = holds_fit(&self.path);
         let fit = is_fit.then(|| files::open(&self.path)).transpose()?;
         let exhibits = exhibits(&self.names, fit.as_ref(), &options)?;
         if file.is_some() && exhibits.len() > 1 {
@@ -92,7 +92,7 @@ impl Arguments {
             put(format!("{}\n", printable(&path.display().to_string())).as_bytes())
         };
         let failures: Vec<Error> = exhibits.iter().zip(images).map(save).filter_map(Result::err).collect();
-        self.tell(&notes);
+        tell_notes(&notes, self.quiet);
         joined(failures).map(|()| Status::of(fit.as_slice()))
     }
 
@@ -114,18 +114,9 @@ impl Arguments {
 
     /// A plan can be made before there are mixtures.
     fn study(&self, exhibits: &[Exhibit]) -> Result<Study> {
-        let (settings, tables) = files::load_analysis(Some(&self.path), Default::default(), Tables::new())?;
-        match exhibits.iter().all(|exhibit| kind(exhibit.name).is_ok_and(|kind| kind.needs() == Needs::Sources)) {
-            true => whatif::read_study(settings, &tables),
-            false => Study::read(settings, &tables),
-        }
-    }
-
-    fn tell(&self, notes: &[Note]) {
-        let is_new = |(index, note): &(usize, &Note)| !notes[..*index].contains(note);
-        let shown =
-            notes.iter().enumerate().filter(is_new).filter(|(_, note)| !self.quiet || note.kind == NoteKind::Warning);
-        shown.for_each(|(_, note)| tell(&terminal::notes(&[note])));
+        let is_plan = |exhibit: &Exhibit| kind(exhibit.name).is_ok_and(|kind| kind.needs() == Needs::Sources);
+        let needs = if exhibits.iter().all(is_plan) { Needs::Sources } else { Needs::Study };
+        read_study(Some(&self.path), Default::default(), needs)
     }
 }
 
@@ -153,9 +144,9 @@ fn joined(failures: Vec<Error>) -> Result<()> {
     if all.is_empty() { Ok(()) } else { Err(Error::Input(all)) }
 }
 
-/// Each option of a figure that was given, with the text after each of its flags.
+/// The options of all figures.
 #[derive(Debug)]
-struct Options(Vec<(&'static QuestionOption, Vec<String>)>);
+struct Options(OptionFlags);
 
 impl Options {
     /// The options that figures share, then those of the questions that they draw, each under its heading.
@@ -165,12 +156,6 @@ impl Options {
         let is_own =
             |(option, _): &(&QuestionOption, _)| FIGURE_OPTIONS.iter().all(|shared| shared.name != option.name);
         FIGURE_OPTIONS.iter().map(|option| (option, "figures")).chain(asked.filter(is_own))
-    }
-
-    fn read(&self) -> Result<FigureOptions> {
-        let entry =
-            |(option, texts): &(&QuestionOption, Vec<String>)| Ok((option.name.into(), option.from_flags(texts)?));
-        FigureOptions::from_map(self.0.iter().map(entry).collect::<Result<_>>()?)
     }
 }
 
@@ -186,10 +171,7 @@ impl Args for Options {
 
 impl FromArgMatches for Options {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let given = |(option, _): (&'static QuestionOption, _)| {
-            Some((option, matches.get_many(option.name)?.cloned().collect()))
-        };
-        Ok(Self(Self::all().filter_map(given).collect()))
+        Ok(Self(OptionFlags::given(Self::all().map(|(option, _)| option), matches)))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> std::result::Result<(), clap::Error> {

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand, ValueHint, value_parser};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 use isomix::input::Tables;
-use isomix::questions::{Needs, QUESTIONS, Question, QuestionOption, Shape, Subject, ask, question};
-use isomix::{Answer, Fit, Result, files, whatif};
-use serde_json::{Map, Value};
+use isomix::questions::{Needs, QUESTIONS, Question, Subject, question};
+use isomix::{Answer, Fit, Result, files, host, whatif};
 
 use super::Status;
+use crate::option_flags::{OptionFlags, flag};
 use crate::output::Output;
 use crate::progress;
 use crate::study_args::StudyArgs;
@@ -17,8 +17,7 @@ use crate::study_args::StudyArgs;
 #[derive(Debug)]
 pub struct Arguments {
     question: &'static Question,
-    /// Each option that was given, with the text after each of its flags.
-    flags: Vec<(&'static QuestionOption, Vec<String>)>,
+    flags: OptionFlags,
     study: Option<StudyArgs>,
     folders: Vec<PathBuf>,
     out: Option<PathBuf>,
@@ -28,19 +27,15 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<Status> {
         let only = self.output.only(self.question.tables)?;
-        let option =
-            |(option, texts): &(&QuestionOption, Vec<String>)| Ok((option.name.into(), option.from_flags(texts)?));
-        let options: Map<String, Value> = self.flags.iter().map(option).collect::<Result<_>>()?;
-        let tables = files::load_tables(self.question.files(&options)?, Tables::new())?;
+        let options = self.flags.read()?;
         let study = self.study.as_ref().map(|study| study.load_for(self.question.needs)).transpose()?;
         let fits: Vec<Fit> = self.folders.iter().map(|folder| files::open(folder)).collect::<Result<_>>()?;
         let names: Vec<String> = self.folders.iter().map(|folder| folder.display().to_string()).collect();
         let named: Vec<(&str, &Fit)> = names.iter().map(String::as_str).zip(&fits).collect();
         let subject = study.as_ref().map_or(Subject::Fits(&named), Subject::Study);
-        let answer = match &fits[..] {
-            [fit] if self.question.name == "summary" && options.is_empty() => super::fit::answer(fit, only)?,
-            _ => progress::watch(|watcher| ask(self.question.name, subject, &options, &tables, watcher))?,
-        };
+        let answer = progress::watch(|watcher| {
+            host::answer(self.question.name, subject, &options, Tables::new(), only, watcher)
+        })?;
         self.deliver(answer)?;
         Ok(Status::of(&fits))
     }
@@ -51,22 +46,6 @@ impl Arguments {
         self.output.print_notes(&answer.notes);
         self.output.mention(&format!("Wrote the study. Fit it with: isomix fit \"{}\"", analysis.display()));
         Ok(())
-    }
-}
-
-/// The flag of an option.
-pub fn flag(option: &QuestionOption) -> Arg {
-    let flag = Arg::new(option.name).long(option.name.replace('_', "-")).help(option.help).action(ArgAction::Append);
-    match option.shape {
-        Shape::Switch => flag.num_args(0).default_missing_value("true"),
-        Shape::Table => flag.value_name("FILE").value_hint(ValueHint::FilePath),
-        Shape::Text => flag.value_name("NAME"),
-        Shape::Number => flag.value_name("NUMBER").allow_negative_numbers(true),
-        Shape::Count => flag.value_name("N").allow_negative_numbers(true),
-        Shape::Names => flag.value_name("NAMES"),
-        Shape::Counts => flag.value_name("N,…"),
-        Shape::Sums => flag.value_name("SUM"),
-        Shape::Levels | Shape::Amounts => flag.value_name("NAME=VALUE,…"),
     }
 }
 
@@ -110,12 +89,11 @@ impl FromArgMatches for Arguments {
     fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
         let asked = matches.subcommand().and_then(|(name, matches)| Some((question(name).ok()?, matches)));
         let (question, matches) = asked.ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
-        let given = |option: &'static QuestionOption| Some((option, matches.get_many(option.name)?.cloned().collect()));
         let paths = |name| matches.try_get_many::<PathBuf>(name).ok().flatten().into_iter().flatten().cloned();
         let reads_study = matches!(question.needs, Needs::Sources | Needs::Study);
         Ok(Self {
             question,
-            flags: question.options.iter().filter_map(given).collect(),
+            flags: OptionFlags::given(question.options, matches),
             study: reads_study.then(|| StudyArgs::from_arg_matches(matches)).transpose()?,
             folders: paths("folders").collect(),
             out: paths("out").next(),

@@ -85,3 +85,13 @@ fn bad_names_and_bad_fits_exit_2_with_the_cause() {
         assert!(outcome.status == Some(2) && outcome.err.contains(cause) && outcome.out.is_empty(), "{outcome:?}");
     }
 }
+
+#[test]
+fn the_file_of_a_fit_serves_for_its_folder_under_any_name() {
+    let desk = fitted();
+    fs::copy(desk.path("fit/fit.isomix"), desk.path("foxes.isomix")).unwrap();
+    for question in ["check", "summary"] {
+        assert_eq!(desk.succeed(&format!("{question} foxes.isomix")).out, desk.succeed(&format!("{question} fit")).out);
+    }
+    assert_eq!(desk.succeed("plot foxes.isomix densities").out, "densities.svg\n");
+}
