@@ -5,7 +5,8 @@ from html import escape
 from typing import NamedTuple
 
 from . import _core
-from ._frames import Frame, to_text
+from ._frames import Frame
+from ._results import to_text
 
 
 class Note(NamedTuple):

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
+from ._errors import InputError
 from ._frames import FrameKind, kind_of, to_columns
+from ._paths import expanded
 
 SETTINGS = dict(_core.settings())
 
@@ -33,15 +35,27 @@ class Analysis:
     """A study that has not been read: an analysis file, if there is one, and the settings that override it."""
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
-        given = dict(settings)
+        paths = ["analysis", *_core.TABLE_KEYS]
+        given = {key: located(key, value) if key in paths else value for key, value in settings.items()}
         self.file = given.pop("analysis", None)
         if self.file is None and _is_analysis(given.get("mixtures")):
             self.file = given.pop("mixtures")
         self.settings = Arguments(given)
 
 
+def located(key: str, table: object) -> object:
+    """A path in full, or a frame as it is. Only the discrimination and the concentration can be anything else."""
+    if isinstance(table, str | os.PathLike):
+        return expanded(table)
+    if table is None or kind_of(table) or key in ("discrimination", "concentration"):
+        return table
+    place, found = f"`{key}`", f"this is a `{type(table).__name__}`, not a table"
+    remedy = "Give a pandas or polars DataFrame with named columns, or a path."
+    raise InputError(f"{place}: {found}\n  {remedy}", [(place, found, remedy)])
+
+
 def _is_analysis(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) and (os.fspath(value).lower().endswith(".toml") or os.path.isdir(value))
+    return isinstance(value, str) and (value.lower().endswith(".toml") or os.path.isdir(value))
 
 
 def _plain(value: Any) -> object:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._frames import to_array
 
 
 class Variable(NamedTuple):
@@ -20,13 +19,13 @@ class Variable(NamedTuple):
 
 def by_chain(draws: int, values: _core.Array, tracers: int | None = None) -> NDArray[np.float64]:
     """Draws by chain, draw, mixture and, if there are `tracers`, tracer."""
-    array = to_array(values).reshape(tracers or 1, -1, _core.CHAINS, draws // _core.CHAINS).transpose(2, 3, 1, 0)
+    array = np.asarray(values).reshape(tracers or 1, -1, _core.CHAINS, draws // _core.CHAINS).transpose(2, 3, 1, 0)
     return array if tracers else array[..., 0]
 
 
 def chains(values: _core.Array) -> NDArray[Any]:
     """One number's draws by chain and draw."""
-    return to_array(values).reshape(_core.CHAINS, -1)
+    return np.asarray(values).reshape(_core.CHAINS, -1)
 
 
 def variables(scalars: list[_core.Scalar]) -> dict[str, Variable]:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import chains, variables
-from ._frames import to_array
 
 _INSTALL = "Install it with: pip install arviz"
 
@@ -40,7 +39,7 @@ def datatree(
 ) -> xr.DataTree:
     """The groups of a fit. A mixture is labelled by its row in the user's table."""
     scalars, statistics = posterior
-    rows, values = map(to_array, fit.mixtures())
+    rows, values = map(np.asarray, fit.mixtures())
     labels = {"mixture": rows, "tracer": fit.tracers()}
     groups = {
         "posterior": _posterior(scalars),

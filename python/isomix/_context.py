@@ -13,7 +13,8 @@ from . import _core
 from ._answer import Answer, Note
 from ._arguments import Arguments
 from ._errors import ConvergenceWarning, IsomixWarning
-from ._frames import Frame, FrameKind, to_frame
+from ._frames import Frame, FrameKind
+from ._results import to_frame
 
 if TYPE_CHECKING:
     from ._settings import Path

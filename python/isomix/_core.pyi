@@ -5,7 +5,6 @@ from typing import TypeAlias
 from ._arguments import Analysis, Arguments
 from ._context import Context
 
-Array: TypeAlias = tuple[str, bytearray]
 Columns: TypeAlias = list[tuple[str, Array | list[str | None]]]
 Notes: TypeAlias = list[tuple[str, str, str]]
 Reply: TypeAlias = tuple[list[tuple[str, Columns]], Notes]
@@ -14,6 +13,11 @@ Topic: TypeAlias = Analysis | list[tuple[str, Fit]]
 
 VERSION: str
 CHAINS: int
+TABLE_KEYS: list[str]
+
+class Array:
+    @property
+    def __array_interface__(self) -> dict[str, object]: ...
 
 class Fit:
     @staticmethod

@@ -9,6 +9,7 @@ from . import _core
 from ._answer import Answer
 from ._arguments import Arguments
 from ._context import Context, to_notes, warn
+from ._paths import write
 from ._settings import Path
 
 _SCREEN_DPI = 96
@@ -62,8 +63,8 @@ class Figure:
         font_size: float | None = None,
     ) -> None:
         """Write the figure in the format that `path` ends with. `to_bytes` explains the sizes."""
-        file = pathlib.Path(path)
-        file.write_bytes(self._render(file.suffix.removeprefix("."), [width, height, dpi, font_size])[0])
+        format = pathlib.Path(path).suffix.removeprefix(".")
+        write(path, self.to_bytes(format, width=width, height=height, dpi=dpi, font_size=font_size))
 
     def _render(self, format: str, size: list[float | None]) -> tuple[bytes, float]:
         image, width, notes = self._core.render(self._context, format, size)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-import pathlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
 from ._answer import Answer, Note
-from ._arguments import Arguments
+from ._arguments import Arguments, located
 from ._context import Context, to_notes, warn
 from ._figure import Figure, draw
 from ._frames import Frame, FrameKind
 from ._help import with_figures, with_options, with_settings
+from ._paths import expanded, write
 from ._settings import Amounts, Levels, Names, Path, Settings, Sums, Table
 from ._study import prepare
 
@@ -115,7 +115,7 @@ class Fit:
         table: str | None = None,
     ) -> Frame:
         """Predict the shares at new values such as `at={"Length": [50, 100]}`, or along a covariate."""
-        where = {"newdata": newdata, "at": at, "along": along, "points": points}
+        where = {"newdata": located("newdata", newdata), "at": at, "along": along, "points": points}
         return self._table("predict", table, **where, combine=combine, interval=interval)
 
     @with_options
@@ -165,12 +165,12 @@ class Fit:
     def report(self, path: Path) -> None:
         """Write the report, one HTML file that opens offline."""
         html, notes = self._core.report(self._context)
-        pathlib.Path(path).write_bytes(html.encode())
+        write(path, html.encode())
         warn(to_notes(notes))
 
     def save(self, folder: Path) -> None:
         """Save the fit with its tables, draws and report. `isomix.load`, R and the command all open the folder."""
-        warn(to_notes(self._core.save(self._context, folder)))
+        warn(to_notes(self._core.save(self._context, expanded(folder))))
 
     def log_likelihood(self, draws: int | None = None) -> NDArray[np.float64]:
         """The log-likelihood by chain, draw and mixture, at no more than `draws` evenly spaced draws."""
@@ -275,7 +275,7 @@ def load(path: Path, *, frames: FrameKind = "pandas", threads: int | None = None
     if frames not in ("pandas", "polars"):
         raise ValueError(f"frames must be 'pandas' or 'polars', not {frames!r}")
     context = Context(frames, threads, verbose)
-    return _adopt(*_core.Fit.open(context, path), context)
+    return _adopt(*_core.Fit.open(context, expanded(path)), context)
 
 
 def _adopt(core: _core.Fit, notes: _core.Notes, context: Context) -> Fit:
@@ -284,17 +284,27 @@ def _adopt(core: _core.Fit, notes: _core.Notes, context: Context) -> Fit:
 
 
 @with_options
-def compare(*fits: Fit | Path | Mapping[str, Fit | Path], refits: int | None = None, table: str | None = None) -> Frame:
+def compare(
+    *fits: Fit | Path | Sequence[Fit | Path] | Mapping[str, Fit | Path],
+    refits: int | None = None,
+    table: str | None = None,
+) -> Frame:
     """Compare fits of the same mixtures by leave-one-out cross-validation.
 
-    Give the fits or their saved folders, or a dict that names them: `compare({"one diet": a, "by sex": b})`.
+    Give the fits or their saved folders, a list of them, or a dict that names them: `compare({"one diet": a, "by sex": b})`.
     """
     named: list[tuple[str, Fit]] = []
-    for place, given in enumerate(fits, 1):
-        if not isinstance(given, Mapping):
-            given = {f"fit {place}" if isinstance(given, Fit) else os.fspath(given): given}
-        named += [(str(name), one if isinstance(one, Fit) else load(one)) for name, one in given.items()]
+    for given in fits:
+        if isinstance(given, Mapping):
+            named += [(str(name), _opened(one)) for name, one in given.items()]
+            continue
+        for one in [given] if isinstance(given, Fit | str | os.PathLike) else given:
+            named.append((f"fit {len(named) + 1}" if isinstance(one, Fit) else os.fspath(one), _opened(one)))
     if not named:
         raise TypeError("compare() needs at least one fit")
     topic = [(name, one._core) for name, one in named]
     return named[0][1]._context.table("compare", topic, Arguments({"refits": refits}), table)
+
+
+def _opened(given: Fit | Path) -> Fit:
+    return given if isinstance(given, Fit) else load(given)

@@ -1,4 +1,4 @@
-"""pandas and polars frames to the library's columns, and back.
+"""pandas and polars frames as the library's columns.
 
 Neither is imported until it is needed, so that the `isomix` command starts quickly.
 """
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
     from numpy.typing import NDArray
 
-    from . import _core
-
-    Column: TypeAlias = NDArray[np.float64] | tuple[list[str], NDArray[np.int32], bool]
+    Column: TypeAlias = NDArray[np.float64] | tuple[list[Any], NDArray[np.int32], bool]
 
 Frame: TypeAlias = Any
 """A pandas or polars `DataFrame`. Which it is depends on the tables that were given."""
@@ -70,7 +68,7 @@ def _pandas_column(cells: pd.Series[Any] | pd.Index[Any]) -> Column:
     import pandas as pd
 
     if isinstance(cells.array, pd.Categorical):
-        return list(map(str, cells.array.categories)), cells.array.codes.astype(np.int32), True
+        return list(cells.array.categories), cells.array.codes.astype(np.int32), True
     if cells.dtype.kind in "fiu":
         numbers = (
             cells.to_numpy(np.float64)
@@ -79,15 +77,15 @@ def _pandas_column(cells: pd.Series[Any] | pd.Index[Any]) -> Column:
         )
         if cells.dtype.kind == "f" or not _too_long(numbers):
             return np.require(numbers, requirements="A")
-    if not _repeats(cells.array[:_GLANCE].tolist()):
-        return _uncoded(cells.tolist(), np.asarray(cells.isna()))
-    # Text that is held as Python objects is coded twice as fast without its wrapper.
+    # Text that is held as Python objects is read twice as fast without its wrapper.
     is_objects = isinstance(cells.dtype, pd.StringDtype) and cells.dtype.storage == "python"
+    if not _repeats(cells.array[:_GLANCE].tolist()):
+        return _uncoded(np.asarray(cells).tolist() if is_objects else cells.tolist(), np.asarray(cells.isna()))
     try:
         codes, levels = pd.factorize(np.asarray(cells)) if is_objects else cells.factorize()
     except (TypeError, NotImplementedError):  # Cells such as lists cannot be hashed.
         return _uncoded(cells.tolist(), np.asarray(cells.isna()))
-    return list(map(str, levels.tolist())), codes.astype(np.int32), False
+    return levels.tolist(), codes.astype(np.int32), False
 
 
 def _polars_column(cells: pl.Series) -> Column:
@@ -118,40 +116,10 @@ def _repeats(first: list[object]) -> bool:
 def _uncoded(cells: list[object], missing: NDArray[np.bool_]) -> Column:
     import numpy as np
 
-    return list(map(str, cells)), np.where(missing, -1, np.arange(len(cells))).astype(np.int32), False
+    return cells, np.where(missing, np.int32(-1), np.arange(len(cells), dtype=np.int32)), False
 
 
 def _too_long(numbers: NDArray[np.float64]) -> bool:
     import numpy as np
 
     return bool(np.fmax.reduce(numbers, initial=0) >= _EXACT or np.fmin.reduce(numbers, initial=0) <= -_EXACT)
-
-
-def to_array(array: _core.Array) -> NDArray[Any]:
-    """The library's memory as a flat array, without a copy."""
-    import numpy as np
-
-    return np.frombuffer(array[1], array[0])
-
-
-def to_frame(columns: _core.Columns, kind: FrameKind) -> Frame:
-    """One of the library's tables as a frame. What is missing is NaN in pandas and null in polars."""
-    data = {name: cells if isinstance(cells, list) else to_array(cells) for name, cells in columns}
-    if kind == "polars":
-        import polars as pl
-
-        text = {name: pl.String for name, cells in columns if isinstance(cells, list)}
-        return pl.DataFrame(data, schema_overrides=text, nan_to_null=True)
-    import pandas as pd
-
-    return pd.DataFrame(data, copy=False)
-
-
-def to_text(frame: Frame) -> str:
-    """A frame for reading: every column, three decimals, and the ends of a long one."""
-    if kind_of(frame) == "pandas":
-        return str(frame.to_string(index=False, max_rows=60, float_format="{:.3f}".format, na_rep=""))
-    import polars as pl
-
-    with pl.Config(tbl_cols=-1, tbl_rows=60, tbl_width_chars=-1, float_precision=3):
-        return str(frame)

@@ -11,6 +11,7 @@ from ._context import Context
 from ._figure import Figure, draw
 from ._frames import Frame
 from ._help import with_figures, with_options
+from ._paths import expanded
 from ._settings import Amounts, Path, Settings, Sums, Table
 
 
@@ -61,7 +62,8 @@ def simulate(
     """
     tables = {"sources": sources, "mixtures": mixtures, "discrimination": discrimination}
     context, analysis = prepare({**tables, **settings}, 1, verbose)
-    return context.table("simulate", analysis, Arguments({"diet": diet, "n": n, "xi": xi}), table, out)
+    options = Arguments({"diet": diet, "n": n, "xi": xi})
+    return context.table("simulate", analysis, options, table, expanded(out) if out else None)
 
 
 @with_options
@@ -120,4 +122,4 @@ def _split(
 
 def example(folder: Path) -> pathlib.Path:
     """Write a small study into `folder` to edit into your own, and return the path of its analysis file."""
-    return _core.example(folder)
+    return _core.example(expanded(folder))

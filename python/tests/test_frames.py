@@ -113,3 +113,17 @@ def test_settings_can_be_series_arrays_and_tuples(fox_frames):
     summary = summarise(fox_frames, prior=pd.Series(prior), seed=np.int64(5), tracers=np.array(["d13C", "d15N"]))
     assert_frame_equal(summary, expected, check_exact=True)
     assert_frame_equal(summarise(fox_frames, prior=prior, seed=5, tracers=("d13C", "d15N")), expected, check_exact=True)
+
+
+def test_an_array_is_refused_as_a_table(fox_frames):
+    with pytest.raises(isomix.InputError, match="`mixtures`: this is a `ndarray`, not a table"):
+        summarise(fox_frames, mixtures=fox_frames["mixtures"][["d13C", "d15N"]].to_numpy())
+
+
+def test_results_are_the_callers_to_keep_and_change(fox_frames):
+    fit = isomix.fit(**fox_frames)
+    draws, expected = fit.draws(), fit.draws()["Seal"].tolist()
+    draws.loc[:, "Goose"] = 2.0
+    assert fit.draws()["Goose"].max() < 1
+    del fit
+    assert draws["Seal"].tolist() == expected

@@ -87,3 +87,7 @@ def test_plan_needs_no_mixtures(fox_frames):
     answer = isomix.ask("plan", sources=fox_frames["sources"], **options)
     assert isomix.plan(fox_frames["sources"], **options).equals(answer["plan"])
     assert {5, 50} <= set(answer["scenarios"]["mixtures"])
+
+
+def test_fits_can_be_compared_in_a_list(foxes):
+    assert isomix.compare([foxes, foxes], refits=0)["fit"].tolist() == ["fit 1", "fit 2"]

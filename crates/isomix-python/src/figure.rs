@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use isomix::plotting::{self, FigureOptions};
-use isomix::questions::question;
 use isomix_report::{Size, render};
 use pyo3::prelude::*;
 
@@ -21,8 +20,7 @@ pub struct Figure(plotting::Figure);
 pub fn figure(worker: Worker<'_>, name: &str, topic: Topic, options: Arguments) -> PyResult<Figure> {
     worker.run(|watcher| {
         let (kind, options) = (plotting::kind(name)?, FigureOptions::from_map(options.values)?);
-        let needs = question(name).map_or(kind.needs(), |question| question.needs);
-        topic.with(needs, |subject| plotting::figure(name, subject, &options, watcher).map(Figure))
+        topic.with(kind.needs(), |subject| plotting::figure(name, subject, &options, watcher).map(Figure))
     })
 }
 

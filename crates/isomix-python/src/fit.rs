@@ -8,15 +8,16 @@ use isomix::questions::Needs;
 use isomix::{files, host, insight, plotting};
 use pyo3::prelude::*;
 
+use crate::array::Array;
 use crate::input::Analysis;
-use crate::output::{Array, Notes, array, flags, notes, numbers};
+use crate::output::{Notes, notes};
 use crate::worker::Worker;
 
 /// A variable's name, its label along each dimension, and its draws.
-type Scalar<'py> = (String, Vec<(&'static str, String)>, Array<'py>);
+type Scalar = (String, Vec<(&'static str, String)>, Array);
 
 /// The sampler's statistics, under ArviZ's names.
-type Statistics<'py> = Vec<(&'static str, Array<'py>)>;
+type Statistics = Vec<(&'static str, Array)>;
 
 /// The posterior of a study.
 #[pyclass(frozen, module = "isomix._core")]
@@ -54,7 +55,10 @@ impl Fit {
     }
 
     fn save(&self, worker: Worker<'_>, folder: PathBuf) -> PyResult<Notes> {
-        worker.run(|watcher| isomix_report::save(&self.0, &fit_answer(&self.0), &folder, watcher).map(notes))
+        worker.run(|watcher| {
+            isomix_report::check_destination(&folder)?;
+            isomix_report::save(&self.0, &fit_answer(&self.0), &folder, watcher).map(notes)
+        })
     }
 
     fn report(&self, worker: Worker<'_>) -> PyResult<(String, Notes)> {
@@ -93,47 +97,34 @@ impl Fit {
     }
 
     /// Each mixture's row in the user's table, and row after row of values by tracer.
-    fn mixtures<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py>, Array<'py>)> {
+    fn mixtures(&self) -> (Array, Array) {
         let mixtures = &self.0.study.mixtures;
-        Ok((array(py, "int64", &mixtures.rows, |row| i64::from(row).to_ne_bytes())?, numbers(py, &mixtures.values)?))
+        (mixtures.rows.as_slice().into(), mixtures.values.clone().into())
     }
 
-    fn posterior<'py>(
-        &self,
-        py: Python<'py>,
-        worker: Worker<'py>,
-        draws: Option<usize>,
-    ) -> PyResult<(Vec<Scalar<'py>>, Statistics<'py>)> {
+    fn posterior(&self, worker: Worker<'_>, draws: Option<usize>) -> PyResult<(Vec<Scalar>, Statistics)> {
         let posterior = worker.run(|_| Ok(host::posterior(&self.0, draws)))?;
         let statistics = vec![
-            ("lp", numbers(py, &posterior.log_density)?),
-            ("energy", numbers(py, &posterior.energy)?),
-            ("n_steps", array(py, "int64", &posterior.steps, |steps| i64::from(steps).to_ne_bytes())?),
-            ("diverging", flags(py, &posterior.diverging)?),
+            ("lp", posterior.log_density.into()),
+            ("energy", posterior.energy.into()),
+            ("n_steps", posterior.steps.as_slice().into()),
+            ("diverging", posterior.diverging.into()),
         ];
-        let convert = |scalar: host::Scalar| Ok((scalar.variable, scalar.index, numbers(py, &scalar.draws)?));
-        Ok((posterior.scalars.into_iter().map(convert).collect::<PyResult<_>>()?, statistics))
+        let convert = |scalar: host::Scalar| (scalar.variable, scalar.index, scalar.draws.into());
+        Ok((posterior.scalars.into_iter().map(convert).collect(), statistics))
     }
 
     /// The number of draws, and mixture after mixture of them.
-    fn log_likelihood<'py>(
-        &self,
-        py: Python<'py>,
-        worker: Worker<'py>,
-        draws: Option<usize>,
-    ) -> PyResult<(usize, Array<'py>)> {
-        let matrix = worker.run(|watcher| insight::log_likelihood(&self.0, draws, watcher))?;
-        Ok((matrix.draws, numbers(py, &matrix.values)?))
+    fn log_likelihood(&self, worker: Worker<'_>, draws: Option<usize>) -> PyResult<(usize, Array)> {
+        worker.run(|watcher| insight::log_likelihood(&self.0, draws, watcher).map(counted))
     }
 
     /// The number of draws, and tracer after tracer of mixture after mixture of them.
-    fn posterior_predictive<'py>(
-        &self,
-        py: Python<'py>,
-        worker: Worker<'py>,
-        draws: Option<usize>,
-    ) -> PyResult<(usize, Array<'py>)> {
-        let matrix = worker.run(|watcher| insight::posterior_predictive(&self.0, draws, watcher))?;
-        Ok((matrix.draws, numbers(py, &matrix.values)?))
+    fn posterior_predictive(&self, worker: Worker<'_>, draws: Option<usize>) -> PyResult<(usize, Array)> {
+        worker.run(|watcher| insight::posterior_predictive(&self.0, draws, watcher).map(counted))
     }
+}
+
+fn counted(matrix: insight::DrawMatrix) -> (usize, Array) {
+    (matrix.draws, matrix.values.into())
 }

@@ -8,6 +8,7 @@ use isomix::{Result, Study, files, whatif};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
 use serde_json::{Map, Value};
 
 /// Settings or options, and the data frames that they name.
@@ -51,9 +52,19 @@ fn frame(columns: &Bound<'_, PyAny>) -> PyResult<Data> {
 
 /// An array of numbers, or a tuple of levels, an array of codes, and whether the levels are in order.
 fn column(cells: &Bound<'_, PyAny>) -> PyResult<FrameColumn> {
-    if !cells.is_instance_of::<pyo3::types::PyTuple>() {
+    if !cells.is_instance_of::<PyTuple>() {
         return Ok(FrameColumn::Number(PyBuffer::get(cells)?.to_vec(cells.py())?));
     }
-    let (levels, codes, ordered): (_, PyBuffer<i32>, _) = cells.extract()?;
-    Ok(FrameColumn::Text { levels, codes: codes.to_vec(cells.py())?, ordered })
+    let (levels, codes, ordered): (Bound<'_, PyList>, PyBuffer<i32>, _) = cells.extract()?;
+    let mut texts = Vec::with_capacity(levels.len());
+    for level in levels {
+        texts.push(text(level)?);
+    }
+    Ok(FrameColumn::Text { levels: texts, codes: codes.to_vec(cells.py())?, ordered })
+}
+
+/// A level of any type, as `str` spells it.
+fn text(level: Bound<'_, PyAny>) -> PyResult<String> {
+    let text = level.cast_into_exact::<PyString>().or_else(|other| other.into_inner().str())?;
+    text.to_str().map(String::from)
 }

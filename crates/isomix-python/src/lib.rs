@@ -1,6 +1,7 @@
 //! `isomix._core`, the compiled half of the Python package. It converts, calls the library and converts back.
 //! `python/isomix/_core.pyi` has its types, and the rest of `python/isomix` is what users call.
 
+mod array;
 mod figure;
 mod fit;
 mod input;
@@ -21,6 +22,8 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::array::Array;
+    #[pymodule_export]
     use crate::figure::{Figure, figure};
     #[pymodule_export]
     use crate::fit::Fit;
@@ -33,6 +36,9 @@ mod _core {
 
     #[pymodule_export]
     const CHAINS: usize = isomix::fit::Draws::CHAINS;
+
+    #[pymodule_export]
+    const TABLE_KEYS: &[&str] = Settings::TABLE_KEYS;
 
     type Help = Vec<(&'static str, &'static str)>;
 
