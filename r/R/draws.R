@@ -93,8 +93,11 @@ loo.isomix_fit <- function(x, ..., ndraws = NULL) {
 
 loo_of <- function(fit, name, ndraws, arguments) {
   reply <- call_library("log_lik", fits = pointers(list(x = fit)), ndraws = ndraws)
-  values <- array(reply$values, c(reply$dim[1] / reply$chains, reply$chains, reply$dim[2]))
+  shape <- c(reply$dim[1] / reply$chains, reply$chains, reply$dim[2])
+  values <- structure(reply$values, dim = shape)
   # A mixture far from the sources has a likelihood that underflows, and efficiency does not depend on its scale.
-  arguments$r_eff <- arguments$r_eff %||% loo::relative_eff(exp(sweep(values, 3, apply(values, 3, max))))
+  scaled <- function(mixture) exp(values[, , mixture] - max(values[, , mixture]))
+  arguments$r_eff <- arguments$r_eff %||%
+    loo::relative_eff(structure(vapply(seq_len(shape[3]), scaled, numeric(reply$dim[1])), dim = shape))
   structure(do.call(function(...) loo::loo(values, ...), arguments), model_name = name)
 }

@@ -41,7 +41,7 @@ isomix <- function(mixtures = NULL, sources = NULL, discrimination = NULL, formu
 
 #' Fit again with other settings
 #'
-#' @param object A fit from [isomix()].
+#' @param object A fit from [isomix()] or [isomix_open()].
 #' @param formula. A new formula, in which `.` stands for the old one. `NULL` removes it.
 #' @param ... Tables or [settings][isomix_settings] to change. `NULL` restores a default.
 #' @param newdata Other mixtures.
@@ -58,7 +58,7 @@ update.isomix_fit <- function(object, formula., ..., newdata = NULL, threads = N
   if (!missing(formula.)) {
     changes <- c(changes, list(formula = revised_formula(object, formula.)))
   }
-  fit_study(with_settings(base_study(object), changes), threads)
+  fit_study(with_settings(base_study(object, names(changes)), changes), threads)
 }
 
 revised_formula <- function(fit, new) {
@@ -78,34 +78,6 @@ formula.isomix_fit <- function(x, ...) {
 #' @importFrom stats nobs
 nobs.isomix_fit <- function(object, ...) object$about$mixtures
 
-#' Save a fit with its report, and open one
-#'
-#' `isomix_save()` writes the folder that `isomix fit --out` does: the fit, its tables as CSV and as a workbook, and
-#' `report.html`. It overwrites only files that isomix wrote. A fit that R, Python or the command saved opens in all
-#' three, and in every later release.
-#'
-#' An opened fit answers everything but [update()][update.isomix_fit], which needs the original tables. [saveRDS()]
-#' keeps those too.
-#'
-#' @param fit A fit from [isomix()].
-#' @param folder The folder of results. `isomix_open()` also takes the file `fit.isomix` in it.
-#' @return `isomix_save()` returns the folder invisibly, and `isomix_open()` the fit.
-#' @examples
-#' folder <- isomix_save(isomix(foxes, fox_prey, fox_discrimination), tempfile())
-#' list.files(folder)
-#' isomix_open(folder)
-#' @export
-isomix_save <- function(fit, folder) {
-  raise_warnings(call_library("save", fits = pointers(list(fit = fit)), folder = plain_path(folder)))
-  invisible(folder)
-}
-
-#' @rdname isomix_save
-#' @export
-isomix_open <- function(folder) {
-  new_fit(call_library("open", folder = plain_path(folder)))
-}
-
 fit_study <- function(study, threads) {
   reply <- call_on_study("fit", study, threads = threads)
   fit <- new_fit(reply$held, study)
@@ -113,11 +85,12 @@ fit_study <- function(study, threads) {
   fit
 }
 
-# The pointer lives in an environment, so that a fit that has been unserialised is decoded only once.
+# The pointer lives in an environment, so that a fit that has been unserialised is decoded only once. Its parent is
+# the package's namespace, which R then loads: a worker or a new session would otherwise lack the fit's methods.
 new_fit <- function(held, study = NULL) {
   answer <- plain_answer(held$answer)
   fit <- list(converged = held$converged, about = held$about, answer = answer, study = study, bytes = held$bytes)
-  fit$cache <- list2env(held["pointer"], parent = emptyenv())
+  fit$cache <- list2env(held["pointer"], parent = topenv())
   raise_warnings(answer$notes)
   structure(fit, class = "isomix_fit")
 }

@@ -42,25 +42,22 @@ isomix_example <- function(folder) {
 
 # The study that the arguments of `isomix()` describe, unread. Its formula is text, so it holds no environment.
 new_study <- function(mixtures = NULL, sources = NULL, discrimination = NULL, formula = NULL, ...) {
-  study <- base_study(mixtures)
-  if (!is.null(study)) mixtures <- NULL
-  given <- list(mixtures = mixtures, sources = sources, discrimination = discrimination, formula = formula)
-  with_settings(study %||% empty_study(), c(without_nulls(given), list(...)))
+  settings <- c(without_nulls(list(sources = sources, discrimination = discrimination, formula = formula)), list(...))
+  study <- base_study(mixtures, names(settings))
+  if (is.null(study)) settings <- c(without_nulls(list(mixtures = mixtures)), settings)
+  with_settings(study %||% empty_study(), settings)
 }
 
 empty_study <- function(analysis = NULL) {
   structure(list(analysis = analysis, settings = list(), frames = list()), class = "isomix_study")
 }
 
-# The study that `x` stands for, unless it is a table.
-base_study <- function(x) {
+# The study that `x` stands for, unless it is a table. `replaced` names the settings that are about to change.
+base_study <- function(x, replaced = NULL) {
   if (inherits(x, "isomix_study")) {
     x
   } else if (is_fit(x)) {
-    x$study %||% refuse(
-      "isomix_open()", "a fit that was opened from a folder does not have its original tables",
-      "Give the tables or the analysis file again."
-    )
+    x$study %||% saved_study(x, replaced)
   } else if (is.character(x) && length(x) == 1 && (grepl("[.]toml$", x, ignore.case = TRUE) || dir.exists(x))) {
     empty_study(lasting_path(x))
   }

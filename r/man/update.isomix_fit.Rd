@@ -7,7 +7,7 @@
 \method{update}{isomix_fit}(object, formula., ..., newdata = NULL, threads = NULL)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=isomix]{isomix()}}.}
+\item{object}{A fit from \code{\link[=isomix]{isomix()}} or \code{\link[=isomix_open]{isomix_open()}}.}
 
 \item{formula.}{A new formula, in which \code{.} stands for the old one. \code{NULL} removes it.}
 

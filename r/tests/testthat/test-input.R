@@ -71,3 +71,9 @@ test_that("formulas keep their back-quotes", {
   mixtures <- stats::setNames(foxes, sub("Season", "Time of year", names(foxes)))
   expect_identical(summary(fit_foxes(mixtures, ~`Time of year`))$mean, summary(seasonal)$mean)
 })
+
+test_that("rows of one name stay together among thousands of other names", {
+  mixtures <- rbind(transform(foxes[rep(1, 5000), ], Season = paste("other", 1:5000)), foxes)
+  kept <- list(Season = c("summer", "winter"))
+  expect_identical(shares(fit_foxes(mixtures, ~Season, keep_mixtures = kept)), shares(seasonal))
+})

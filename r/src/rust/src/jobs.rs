@@ -6,15 +6,15 @@ use std::time::Instant;
 
 use isomix::answers::fit_answer;
 use isomix::fit::{Draws, Watcher};
-use isomix::input::Tables;
 use isomix::insight::{DrawMatrix, log_likelihood, posterior_predictive};
 use isomix::plotting::{self, FIGURES, FigureOptions};
-use isomix::questions::{self, Needs, Subject};
+use isomix::questions::{self, Needs};
 use isomix::{Error, Fit, Result, Settings, Study, Table, files, host, whatif};
-use serde_json::{Map, Value};
+use serde_json::json;
 
 use crate::handle::Handle;
 use crate::request::{Outcome, Request};
+use crate::subject::{Analysis, Topic};
 use crate::to_r::{Object, counts, flag, numbers, record, texts};
 
 /// Does the job called `name`.
@@ -23,6 +23,7 @@ pub fn run(name: &str, request: &Request) -> Outcome<Object> {
         "study" => study(request),
         "fit" => fit(request),
         "open" => open(request),
+        "has_same_data" => has_same_data(request),
         "is_live" => Ok(flag(request.get("pointer").as_ref().and_then(Handle::fit).is_some())),
         "restore" => restore(request),
         "save" => save(request),
@@ -35,55 +36,6 @@ pub fn run(name: &str, request: &Request) -> Outcome<Object> {
         "table_keys" => Ok(texts(Settings::TABLE_KEYS.iter().copied())),
         "catalogue" => Ok(catalogue()),
         _ => Err(Error::Failed(format!("there is no job `{name}`")).into()),
-    }
-}
-
-/// A study as R describes it, not yet read.
-struct Analysis {
-    file: Option<PathBuf>,
-    settings: Map<String, Value>,
-    frames: Tables,
-}
-
-impl Analysis {
-    fn of(request: &Request) -> Outcome<Self> {
-        Ok(Self { file: request.path("analysis")?, settings: request.map("settings")?, frames: request.frames()? })
-    }
-
-    fn read(self, needs: Needs) -> Result<Study> {
-        let (settings, tables) = files::load_analysis(self.file.as_deref(), self.settings, self.frames)?;
-        match needs {
-            Needs::Sources => whatif::read_study(settings, &tables),
-            _ => Study::read(settings, &tables),
-        }
-    }
-}
-
-/// What a question or a figure is about: fits if R passed any, and otherwise a study.
-struct Topic {
-    fits: Vec<(String, Arc<Fit>)>,
-    analysis: Analysis,
-}
-
-impl Topic {
-    fn of(request: &Request) -> Outcome<Self> {
-        Ok(Self { fits: request.fits()?, analysis: Analysis::of(request)? })
-    }
-
-    /// Calls `work` with the subject, and with the data frames that are not part of a study.
-    fn with<T>(self, needs: Needs, work: impl FnOnce(Subject<'_>, Tables) -> Result<T>) -> Result<T> {
-        match &self.fits[..] {
-            [] => work(Subject::Study(&self.analysis.read(needs)?), Tables::new()),
-            [(_, fit)] if self.analysis.settings.contains_key("seed") => {
-                let mut study = fit.study.clone();
-                study.settings.seed = Settings::from_map(self.analysis.settings)?.seed;
-                work(Subject::Study(&study), Tables::new())
-            }
-            fits => {
-                let named: Vec<(&str, &Fit)> = fits.iter().map(|(name, fit)| (name.as_str(), &**fit)).collect();
-                work(Subject::Fits(&named), self.analysis.frames)
-            }
-        }
     }
 }
 
@@ -129,7 +81,19 @@ fn fit(request: &Request) -> Outcome<Object> {
 
 fn open(request: &Request) -> Outcome<Object> {
     let path = request.text("folder")?;
-    request.work(|_| files::open(path.as_ref()).map(hold))
+    request.work(|_| {
+        let fit = files::open(path.as_ref())?;
+        let settings = json!(fit.study.settings).into();
+        Ok(record([("held", hold(fit)), ("settings", settings)]))
+    })
+}
+
+/// Whether a study can be read, and has the very data that a fit was made from.
+fn has_same_data(request: &Request) -> Outcome<Object> {
+    let (fit, analysis) = (request.fit()?, Analysis::of(request)?);
+    // Settings and notes name the files, which may have moved.
+    let data = |study: Study| serde_json::to_vec(&Study { settings: Settings::default(), notes: vec![], ..study }).ok();
+    request.work(|_| Ok(flag(analysis.read(Needs::Study).is_ok_and(|study| data(study) == data(fit.study.clone())))))
 }
 
 fn restore(request: &Request) -> Outcome<Object> {

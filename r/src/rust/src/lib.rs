@@ -6,6 +6,7 @@ mod from_r;
 mod handle;
 mod jobs;
 mod request;
+mod subject;
 mod text;
 mod to_r;
 

@@ -13,6 +13,9 @@ use crate::request::Outcome;
 
 const CE_LATIN1: c_int = 2;
 
+/// The most strings of a column that are remembered. With more, looking them up costs more than it saves.
+const MOST_KNOWN: usize = 1 << 12;
+
 unsafe extern "C" {
     fn STRING_PTR_RO(strings: SEXP) -> *const SEXP;
     fn R_CHAR(string: SEXP) -> *const c_char;
@@ -31,6 +34,7 @@ pub fn attribute(value: &Sexp, name: &str, place: &str) -> Outcome<Option<Vec<St
 }
 
 /// A character column as codes. R keeps one copy of each string, so its address tells it from the others.
+/// A string that is not remembered gets a level for each of its rows, which the library joins.
 pub fn column(vector: &StringSexp, place: &str) -> Outcome<FrameColumn> {
     let mut known = HashMap::<SEXP, i32, BuildHasherDefault<AddressHasher>>::default();
     // SAFETY: R sets this constant before it loads any package.
@@ -38,9 +42,12 @@ pub fn column(vector: &StringSexp, place: &str) -> Outcome<FrameColumn> {
     let (mut levels, mut codes) = (Vec::new(), Vec::with_capacity(vector.len()));
     for &string in elements(vector)? {
         let next = levels.len() as i32;
-        let code = *known.entry(string).or_insert(next);
+        let code = known.get(&string).copied().unwrap_or(next);
         if code == next {
             levels.push(decode(string, place)?);
+            if known.len() < MOST_KNOWN {
+                known.insert(string, code);
+            }
         }
         codes.push(code);
     }

@@ -6,6 +6,7 @@ use isomix::table::{Note, Values};
 use isomix::{Answer, Error, Fit, Table};
 use savvy::{IntoExtPtrSexp, Sexp, altrep::AltRaw};
 use savvy::{NotAvailableValue, OwnedIntegerSexp, OwnedListSexp, OwnedLogicalSexp, OwnedRealSexp, OwnedStringSexp};
+use serde_json::Value;
 
 use crate::handle::{Handle, LazyBytes};
 
@@ -66,6 +67,21 @@ impl From<Answer> for Object {
     fn from(Answer { tables, notes }: Answer) -> Self {
         let tables = record(tables.into_iter().map(|table| (table.name.clone(), table.into())));
         record([("tables", tables), ("notes", notes.into())])
+    }
+}
+
+/// Settings as a user would type them. Their lists hold only text, and a seed that a double cannot hold is text too.
+impl From<Value> for Object {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::List(Vec::new()),
+            Value::Bool(value) => flag(value),
+            Value::Number(seed) if seed.as_u64() > Some(1 << 53) => texts([seed.to_string()]),
+            Value::Number(number) => numbers(number.as_f64().into_iter().collect()),
+            Value::String(text) => texts([text]),
+            Value::Array(items) => texts(items.iter().filter_map(Value::as_str)),
+            Value::Object(entries) => record(entries.into_iter().map(|(name, value)| (name, value.into()))),
+        }
     }
 }
 
