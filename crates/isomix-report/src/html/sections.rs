@@ -56,7 +56,7 @@ impl Writer<'_> {
             (study.tracers.len(), "tracer"),
         ];
         let sizes = sizes.map(|(size, noun)| counted(size, noun)).join(", ");
-        page.finish("Mixing model report", &format!("{sizes}. Fitted with isomix {}.", env!("CARGO_PKG_VERSION")))
+        page.finish("Mixing model report", &format!("{sizes}. Fitted with isomix {}.", study.release))
     }
 
     fn figures(&mut self, page: &mut Page, mut wanted: impl FnMut(&str) -> bool) {

@@ -116,3 +116,10 @@ fn the_report_shows_the_residual_sd_of_a_tracer_as_fine_as_a_strontium_ratio() {
     let html = isomix_report::report(&PLAIN, &answer, &unwatched).unwrap().html;
     assert!(html.contains("d13C<td>0.500<td>0.100<td>1.000") && html.contains("86Sr<td>0.000213<td>0.000041<td>1.000"));
 }
+
+#[test]
+fn the_report_names_the_release_that_made_the_fit() {
+    let mut fit = PLAIN.clone();
+    fit.study.release = "0.0.7".into();
+    assert!(isomix_report::report(&fit, &fit_answer(&fit), &unwatched).unwrap().html.contains("with isomix 0.0.7."));
+}

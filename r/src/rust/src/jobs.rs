@@ -91,8 +91,11 @@ fn open(request: &Request) -> Outcome<Object> {
 /// Whether a study can be read, and has the very data that a fit was made from.
 fn has_same_data(request: &Request) -> Outcome<Object> {
     let (fit, analysis) = (request.fit()?, Analysis::of(request)?);
-    // Settings and notes name the files, which may have moved.
-    let data = |study: Study| serde_json::to_vec(&Study { settings: Settings::default(), notes: vec![], ..study }).ok();
+    // Settings and notes name the files, which may have moved, and another release may have read them.
+    let data = |study: Study| {
+        serde_json::to_vec(&Study { settings: Settings::default(), notes: vec![], release: String::new(), ..study })
+            .ok()
+    };
     request.work(|_| Ok(flag(analysis.read(Needs::Study).is_ok_and(|study| data(study) == data(fit.study.clone())))))
 }
 
