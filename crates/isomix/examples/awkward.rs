@@ -1,16 +1,20 @@
 //! Fits random awkward studies with the defaults, twice each, and counts those that fail to converge
 //! and the pairs that converge to different answers.
 //!
-//! `cargo run --release -p isomix --example awkward -- [COUNT [FIRST]]`
+//! `cargo run --release -p isomix --example awkward -- [COUNT [FIRST [PATIENCE]]]`
+//!
+//! With `PATIENCE`, a study is set aside once a fit has reported its progress that many times. Reports
+//! follow the work and not the clock, so the same studies are set aside on any machine.
 
 #[path = "../tests/support/recipe.rs"]
 mod recipe;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use isomix::fit::{Part, Quantity, unwatched};
+use isomix::fit::{Part, Quantity};
 use isomix::random::Random;
-use isomix::{Fit, Study};
+use isomix::{Error, Fit, Study};
 use rayon::prelude::*;
 use recipe::{Kind, Recipe};
 use serde_json::json;
@@ -53,9 +57,15 @@ fn awkward(seed: u64) -> Recipe {
     }
 }
 
-fn fit(mut study: Study, seed: u64) -> Part {
+/// `None` if the fit takes more than `patience` reports.
+fn fit(mut study: Study, seed: u64, patience: u64) -> Option<Part> {
     study.settings.seed = Some(seed);
-    Fit::new(study, &unwatched).expect("the study has a posterior").parts.remove(0)
+    let reports = AtomicU64::new(0);
+    match Fit::new(study, &|_| reports.fetch_add(1, Ordering::Relaxed) < patience) {
+        Ok(mut fit) => fit.parts.pop(),
+        Err(Error::Cancelled) => None,
+        Err(error) => panic!("{error}"),
+    }
 }
 
 /// The largest difference of two fits' mean shares, over what Monte Carlo error allows.
@@ -67,21 +77,33 @@ fn disagreement(a: &Part, b: &Part) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// Fits one study twice. Returns how many fits converged, whether they disagree, and the seconds each.
-fn trial(seed: u64) -> (usize, bool, f64) {
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Outcome {
+    Agree,
+    Disagree,
+    OneUnconverged,
+    BothUnconverged,
+    SetAside,
+}
+
+/// Fits one study twice. Also returns the seconds for each fit.
+fn trial(seed: u64, patience: u64) -> (Outcome, f64) {
     let (recipe, start) = (awkward(seed), Instant::now());
-    let [a, b] = [1, 2].map(|seed| fit(recipe.study(), seed));
-    let converged = [&a, &b].iter().filter(|part| part.convergence().converged()).count();
-    let (differs, seconds) = (converged == 2 && disagreement(&a, &b) > 1.0, start.elapsed().as_secs_f64() / 2.0);
-    if converged < 2 || differs || seconds > 5.0 {
-        let Recipe { sources, tracers, mixtures, kind, spread, offset, settings, .. } = recipe;
-        println!(
-            "study {seed}: {converged} of 2 converged{} in {seconds:.1} s; {sources} sources, {tracers} tracers, {mixtures} \
-             mixtures, {kind:?}, spread {spread:.2}, offset {offset:.1}, {settings}",
-            if differs { " AND DISAGREE" } else { "" }
-        );
-    }
-    (converged, differs, seconds)
+    let parts: Vec<Part> = (1..=2).map_while(|seed| fit(recipe.study(), seed, patience)).collect();
+    let outcome = match (&parts[..], parts.iter().filter(|part| part.convergence().converged()).count()) {
+        ([a, b], 2) if disagreement(a, b) > 1.0 => Outcome::Disagree,
+        ([_, _], 2) => Outcome::Agree,
+        ([_, _], 1) => Outcome::OneUnconverged,
+        ([_, _], _) => Outcome::BothUnconverged,
+        _ => Outcome::SetAside,
+    };
+    let seconds = start.elapsed().as_secs_f64() / 2.0;
+    let Recipe { sources, tracers, mixtures, kind, spread, offset, settings, .. } = recipe;
+    eprintln!(
+        "study {seed}: {outcome:?}, {seconds:.2} s a fit; {sources} sources, {tracers} tracers, {mixtures} mixtures, \
+         {kind:?}, spread {spread:.2}, offset {offset:.1}, {settings}"
+    );
+    (outcome, seconds)
 }
 
 fn main() {
@@ -92,20 +114,16 @@ fn main() {
     // Each study keeps to one thread, so that its time is its own.
     let alone = |&seed: &u64| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
-        std::thread::scope(|scope| scope.spawn(|| pool.install(|| trial(seed))).join().expect("no panic"))
+        let run = || pool.install(|| trial(seed, argument(3, u64::MAX)));
+        std::thread::scope(|scope| scope.spawn(run).join().expect("no panic"))
     };
-    let trials: Vec<_> = seeds.iter().par_bridge().map(alone).collect();
-    let mut seconds: Vec<f64> = trials.iter().map(|trial| trial.2).collect();
+    let (outcomes, mut seconds): (Vec<_>, Vec<f64>) = seeds.iter().par_bridge().map(alone).unzip();
+    for outcome in
+        [Outcome::Agree, Outcome::Disagree, Outcome::OneUnconverged, Outcome::BothUnconverged, Outcome::SetAside]
+    {
+        println!("{outcome:?}: {} studies", outcomes.iter().filter(|&&other| other == outcome).count());
+    }
     seconds.sort_by(f64::total_cmp);
-    let converged: usize = trials.iter().map(|trial| trial.0).sum();
-    println!("{converged} of {} fits converged", 2 * trials.len());
-    println!("{} of {} pairs converged and disagree", trials.iter().filter(|trial| trial.1).count(), trials.len());
-    let quantile = |fraction: f64| seconds[((seconds.len() - 1) as f64 * fraction) as usize];
-    println!(
-        "seconds a fit: median {:.3}, 90% {:.2}, 99% {:.1}, most {:.1}",
-        quantile(0.5),
-        quantile(0.9),
-        quantile(0.99),
-        quantile(1.0)
-    );
+    let [median, most] = [0.5, 0.9].map(|fraction| seconds[((seconds.len() - 1) as f64 * fraction) as usize]);
+    println!("Seconds a fit: median {median:.3}, 90% {most:.2}");
 }

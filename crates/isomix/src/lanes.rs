@@ -109,6 +109,24 @@ pub fn ln<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     (x.simd_gt(0.0) & x.simd_lt(f64::INFINITY)).select(log, splat(x.simd, f64::NAN))
 }
 
+/// Turns logarithms into shares. Returns the largest, and the sum of the amounts over the largest.
+#[inline(always)]
+pub fn softmax<S: Simd>(values: &mut [Lanes<S>]) -> (Lanes<S>, Lanes<S>) {
+    let (mut top, mut total) = (values[0], splat(values[0].simd, 0.0));
+    for &value in &values[1..] {
+        top = top.max(value);
+    }
+    for value in values.iter_mut() {
+        *value = exp(*value - top);
+        total += *value;
+    }
+    let inverse = 1.0 / total;
+    for value in values {
+        *value *= inverse;
+    }
+    (top, total)
+}
+
 /// Replaces each value by its exponential.
 pub fn exp_in_place(values: &mut [f64]) {
     #[fearless_simd_macros::simd]

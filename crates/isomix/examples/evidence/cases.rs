@@ -57,6 +57,11 @@ pub fn right() -> Vec<Case> {
             "formula: factor, with uncertain sources",
             Recipe { kind: summarised, concentration: true, discrimination, ..formula("~ Sex") },
         ),
+        ("formula: covariate, 150 mixtures", Recipe { mixtures: 150, ..formula("~ Length") }),
+        (
+            "formula: precisely measured groups",
+            Recipe { sources: 4, mixtures: 60, spread: 0.3, kind: summarised, ..formula("~ (1 | Region/Pack)") },
+        ),
     ];
     recipes.into_iter().map(|(name, recipe)| Case { name, recipe, fault: None }).collect()
 }

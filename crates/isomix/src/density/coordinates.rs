@@ -1,7 +1,9 @@
 //! Where each parameter stands in the vector that a sampler moves.
 
+use std::ops::Range;
+
 use super::anchors::Frame;
-use super::effects::REFERENCE_TAU;
+
 use crate::model::sources::MeanError;
 use crate::model::{Model, Noise};
 use crate::settings::Sampler;
@@ -9,13 +11,47 @@ use crate::settings::Sampler;
 /// Very many anchors are cut off here. Levels are nearly independent in their coordinates.
 const MOST_DENSE: usize = 256;
 
+/// The τ that a search for modes holds.
+const HELD_TAU: f64 = 0.6;
+
+/// What the first coordinates are.
+#[derive(Debug, Clone)]
+pub enum Form {
+    /// All but the last share, in which the data leave a straight slab.
+    Shares,
+    /// The logarithm of an amount of each source. Their total is no parameter of the model.
+    Logs,
+    /// Those of each anchor, which has one fewer than there are sources.
+    Anchors(Frame),
+}
+
+impl Form {
+    pub(super) fn new(model: &Model) -> Self {
+        let weights = &model.options.dirichlet;
+        // The moves for sparse priors, the Metropolis sampler and curved walls work on plain logarithms.
+        if weights.iter().flatten().any(|&weight| weight < 1.0)
+            || model.study.settings.sampler == Some(Sampler::Metropolis)
+            || (weights.is_none() && !model.constraints.is_empty())
+        {
+            Self::Logs
+        } else if weights.is_some() && model.design.effects.is_empty() {
+            Self::Shares
+        } else {
+            Self::Anchors(Frame::new(model))
+        }
+    }
+
+    pub(super) fn anchors(&self) -> usize {
+        if let Self::Anchors(frame) = self { frame.rows.nrows() } else { 0 }
+    }
+}
+
 /// The offsets of each block. The blocks whose correlations matter most come first, and a sampler
 /// may treat the first `dense` coordinates jointly.
 #[derive(Debug, Clone)]
 pub struct Coordinates {
-    /// The anchors that the first coordinates belong to. Without any, those are all but the last share.
-    pub frame: Option<Frame>,
-    /// The number of those coordinates.
+    pub form: Form,
+    /// The number of coordinates of that form.
     pub shares: usize,
     pub tau: usize,
     /// ξ, ω or the diagonal of the residual covariance.
@@ -26,9 +62,8 @@ pub struct Coordinates {
     pub effects: Vec<(usize, usize)>,
     /// The discrimination errors and source means, unless they are integrated out.
     pub means: usize,
-    /// The sources' SDs.
-    pub spreads: usize,
-    pub source_correlations: usize,
+    /// The sources' SDs, and their correlations.
+    pub source_shapes: [Range<usize>; 2],
     /// The coordinates that a search for modes must hold, with their values, because the joint density
     /// peaks far from their posterior.
     pub held: Vec<(usize, f64)>,
@@ -38,14 +73,9 @@ pub struct Coordinates {
 
 impl Coordinates {
     /// The layout of `model` with at most about `dense_limit` dense coordinates.
-    pub(super) fn new(model: &Model, dense_limit: usize) -> Self {
+    pub(super) fn new(model: &Model, form: Form, dense_limit: usize) -> Self {
         let (sources, tracers, design) = (model.study.sources.len(), model.tracers(), &model.design);
-        // The moves for sparse priors and the Metropolis sampler work on plain logarithms.
-        let plain = model.options.dirichlet.iter().flatten().any(|&weight| weight < 1.0)
-            || model.study.settings.sampler == Some(Sampler::Metropolis);
-        let linear = !plain && design.effects.is_empty() && model.options.dirichlet.is_some();
-        let frame = (!linear).then(|| Frame::new(model, plain));
-        let anchored = |effect: &usize| frame.as_ref().is_some_and(|frame| frame.effects.contains(effect));
+        let anchored = |effect: &usize| matches!(&form, Form::Anchors(frame) if frame.effects.contains(effect));
         let free: Vec<usize> = (0..design.effects.len()).filter(|effect| !anchored(effect)).collect();
         let pairs = |size: usize| size * size.saturating_sub(1) / 2;
         let marginals = model.sources.iter().flat_map(|source| &source.marginals);
@@ -54,7 +84,7 @@ impl Coordinates {
         let mut terms = vec![0; design.scales.len() + 1];
         free.iter().for_each(|&effect| terms[term(effect)] += sources - 1);
         let mut sizes = vec![
-            frame.as_ref().map_or(sources - 1, Frame::size),
+            if let Form::Logs = form { sources } else { form.anchors().max(1) * (sources - 1) },
             design.scales.len(),
             if matches!(model.noise, Noise::Known(_)) { 0 } else { tracers },
             if model.integrates_means() { 0 } else { model.gaussian_parameters().len() },
@@ -69,7 +99,7 @@ impl Coordinates {
         let order: Vec<usize> = [0, 1, 2, first_term].into_iter().chain(by_size).chain(3..first_term).collect();
         let (mut offsets, fitting) = place(&sizes, &order, dense_limit);
         let block = |block: usize, value: f64| (offsets[block]..).take(sizes[block]).map(move |index| (index, value));
-        let mut held: Vec<_> = block(1, libm::log(REFERENCE_TAU)).collect();
+        let mut held: Vec<_> = block(1, libm::log(HELD_TAU)).collect();
         // With nearly as many effects as mixtures, the joint maximum explains each exactly and has no noise.
         if !design.scales.is_empty() && 4 * free.len() > model.study.mixtures.len() {
             let noise = if matches!(model.noise, Noise::Additive(_)) { -1.5 } else { 0.0 };
@@ -81,15 +111,15 @@ impl Coordinates {
         });
         Self {
             effects: effects.collect(),
-            frame,
+            form,
             held,
             shares: sizes[0],
             tau: offsets[1],
             noise: offsets[2],
             means: offsets[3],
-            spreads: offsets[4],
+
             noise_correlations: offsets[5],
-            source_correlations: offsets[6],
+            source_shapes: [4, 6].map(|block| offsets[block]..offsets[block] + sizes[block]),
             dense: fitting.min(MOST_DENSE),
             size: sizes.iter().sum(),
         }
@@ -97,7 +127,12 @@ impl Coordinates {
 
     /// Whether the first coordinates are all but the last share.
     pub fn linear(&self) -> bool {
-        self.frame.is_none()
+        matches!(self.form, Form::Shares)
+    }
+
+    /// The anchors, if the first coordinates are theirs.
+    pub fn frame(&self) -> Option<&Frame> {
+        if let Form::Anchors(frame) = &self.form { Some(frame) } else { None }
     }
 }
 

@@ -57,7 +57,12 @@ impl<S: Simd> Covarying<S> {
         (self.rows.size, self.centre.size) = (size, size);
         self.mix(simd, likelihood, mixing, sample, statistics);
         let rows = sample.rows - f64::from(likelihood.integrated);
-        let mut value = self.rows.score(simd, rows, &sample.scatter_root, valued);
+        let mut value = self.rows.score(simd, rows, valued);
+        for (sign, root) in [(1.0, &sample.scatter_root), (-1.0, &sample.deficit_root)] {
+            if !root.is_empty() {
+                value += self.rows.scatter(simd, sign, root);
+            }
+        }
         if likelihood.integrated {
             value += self.integrate(simd, likelihood, mixing, sample, valued);
         } else {
@@ -66,7 +71,7 @@ impl<S: Simd> Covarying<S> {
         // The SDs of summary rows speak of each tracer's variance alone.
         for (a, &j) in sample.observed.iter().enumerate() {
             let Statistic { df, squares, .. } = statistics[j];
-            if df > 0.0 {
+            if df != 0.0 {
                 let variance = self.variance(likelihood, mixing, a, j);
                 value -= (ln(variance) * df + squares / variance) * 0.5;
                 self.rows.slope[a * size + a] += (squares / variance - df) / variance * 0.5;
@@ -142,7 +147,7 @@ impl<S: Simd> Covarying<S> {
             }
             self.centre.residual[a] = self.rows.residual[a];
         }
-        let value = self.centre.score(simd, 1.0, &[], valued) + self.centre.surprise(simd, 1.0);
+        let value = self.centre.score(simd, 1.0, valued) + self.centre.surprise(simd, 1.0);
         for (a, &j) in sample.observed.iter().enumerate() {
             self.rows.pull[a] = self.centre.pull[a];
             for (b, &l) in sample.observed[..=a].iter().enumerate() {

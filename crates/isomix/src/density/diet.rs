@@ -1,24 +1,36 @@
-//! The shares of the diet that has no effects, from their coordinates, with their prior.
+//! The shares of the diet that has no effects, from their coordinates or log ratios, with their prior.
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
-use super::anchors::Anchors;
+use super::anchors::{add_normal_slope, normal_prior};
+use super::coordinates::Form;
 use super::{Coordinates, Slots};
-use crate::lanes::{Lanes, ln, splat};
+use crate::lanes::{Lanes, dot, exp, ln, softmax, splat};
 use crate::model::Model;
 
-/// How the first coordinates give the shares.
-pub enum Diet<S: Simd> {
-    /// They are all but the last share, which have these Dirichlet weights.
-    Linear(Vec<f64>),
-    Anchored(Box<Anchors<S>>),
+/// The shape of the gamma distribution, around 1, of the total of [`Form::Logs`].
+const TOTAL_SHAPE: f64 = 4.0;
+
+pub struct Diet<S: Simd> {
+    linear: bool,
+    logs: bool,
+    /// The Dirichlet weights; none for a normal prior on the logarithms.
+    weights: Vec<f64>,
+    weight_sum: f64,
+    /// The sum of the amounts, for [`Form::Logs`].
+    total: Lanes<S>,
 }
 
 impl<S: Simd> Diet<S> {
     pub fn new(simd: S, model: &Model, coordinates: &Coordinates) -> Self {
-        match &coordinates.frame {
-            Some(frame) => Self::Anchored(Box::new(Anchors::new(simd, model, frame.clone()))),
-            None => Self::Linear(model.options.dirichlet.clone().unwrap_or_default()),
+        let weights = model.options.dirichlet.clone().unwrap_or_default();
+        Self {
+            linear: coordinates.linear(),
+            logs: matches!(coordinates.form, Form::Logs),
+            weight_sum: weights.iter().sum(),
+            weights,
+            total: splat(simd, 1.0),
         }
     }
 
@@ -32,43 +44,89 @@ impl<S: Simd> Diet<S> {
         inputs: &mut [Lanes<S>],
         valued: bool,
     ) -> Lanes<S> {
-        let weights = match self {
-            Self::Anchored(anchors) => return anchors.forward(simd, x, slots, inputs, valued),
-            Self::Linear(weights) => weights,
-        };
+        if !self.linear {
+            return self.forward_ratios(simd, x, slots, inputs, valued);
+        }
         let (mut last, mut sum) = (splat(simd, 1.0), splat(simd, 0.0));
-        for k in 0..weights.len() {
-            inputs[k] = if k + 1 < weights.len() { x[k] } else { last };
+        for (k, &weight) in self.weights.iter().enumerate() {
+            inputs[k] = if k + 1 < slots.sources { x[k] } else { last };
             last -= inputs[k];
-            if valued && weights[k] != 1.0 {
-                sum += (weights[k] - 1.0) * ln(inputs[k]);
+            if valued && weight != 1.0 {
+                sum += (weight - 1.0) * ln(inputs[k]);
             }
         }
         sum
     }
 
-    /// Turns the derivatives by the shares into those by the coordinates, and adds the prior's.
-    #[inline(always)]
-    pub fn backward(
+    #[simd]
+    fn forward_ratios(
         &mut self,
         simd: S,
         x: &[Lanes<S>],
         slots: &Slots,
-        (inputs, slopes): (&[Lanes<S>], &mut [Lanes<S>]),
-        gradient: &mut [Lanes<S>],
-    ) {
-        let weights = match self {
-            Self::Anchored(anchors) => return anchors.backward(simd, x, slots, (inputs, slopes), gradient),
-            Self::Linear(weights) => weights,
-        };
-        for (k, &weight) in weights.iter().enumerate() {
-            if weight != 1.0 {
-                slopes[k] += (weight - 1.0) / inputs[k];
+        inputs: &mut [Lanes<S>],
+        valued: bool,
+    ) -> Lanes<S> {
+        let (last, mut sum) = (slots.sources - 1, splat(simd, 0.0));
+        let (shares, rest) = inputs.split_at_mut(slots.sources);
+        let ratios = &mut rest[slots.intercept - slots.sources..][..last];
+        if self.logs {
+            for (ratio, &log) in ratios.iter_mut().zip(x) {
+                *ratio = log - x[last];
             }
         }
-        let last = weights.len() - 1;
+        shares[..last].copy_from_slice(ratios);
+        shares[last] = sum;
+        let (top, scaled_total) = softmax(shares);
+        if self.logs {
+            self.total = exp(x[last] + top) * scaled_total;
+        }
+        if valued {
+            let log_total = top + ln(scaled_total);
+            if self.logs {
+                sum += (x[last] + log_total - self.total) * TOTAL_SHAPE;
+            }
+            sum += if self.weights.is_empty() {
+                normal_prior(ratios, 1.0)
+            } else {
+                dot(ratios, &self.weights) - log_total * self.weight_sum
+            };
+        }
+        sum
+    }
+
+    /// Adds the prior's derivatives to those by the shares, and turns them into those by the coordinates,
+    /// or by the log ratios if anchors give them.
+    #[inline(always)]
+    pub fn backward(&mut self, slots: &Slots, inputs: &[Lanes<S>], slopes: &mut [Lanes<S>], gradient: &mut [Lanes<S>]) {
+        let (last, shares) = (slots.sources - 1, &inputs[..slots.sources]);
+        if self.linear {
+            for (k, &weight) in self.weights.iter().enumerate() {
+                if weight != 1.0 {
+                    slopes[k] += (weight - 1.0) / shares[k];
+                }
+            }
+            for k in 0..last {
+                gradient[k] = slopes[k] - slopes[last];
+            }
+            return;
+        }
+        let mean = dot(shares, slopes) + self.weight_sum;
         for k in 0..last {
-            gradient[k] = slopes[k] - slopes[last];
+            let slope = shares[k] * (slopes[k] - mean) + self.weights.get(k).map_or(0.0, |&weight| weight);
+            slopes[slots.intercept + k] += slope;
+        }
+        let by_ratio = &mut slopes[slots.intercept..][..last];
+        if self.weights.is_empty() {
+            add_normal_slope(&inputs[slots.intercept..][..last], 1.0, by_ratio);
+        }
+        if self.logs {
+            let by_total = (1.0 - self.total) * TOTAL_SHAPE;
+            gradient[last] = by_total * shares[last];
+            for k in 0..last {
+                gradient[k] = by_total.mul_add(shares[k], by_ratio[k]);
+                gradient[last] -= by_ratio[k];
+            }
         }
     }
 }

@@ -1,197 +1,198 @@
-//! Fixed and group effects, from their coordinates, with their priors.
+//! The log ratios of anchors and effects, from their coordinates, with their priors.
 //!
-//! A group effect's coordinate is `u = z ρ(τ)`, with `ρ ∝ τ / √(1 + I τ²)` the SD that `u` would
-//! have if the data carried information `I` about it. So it is non-centred while τ is small or the
-//! level poorly measured, and centred otherwise. `ρ` is 1 at [`REFERENCE_TAU`], whatever `I` is.
+//! An effect is its prior SD times its coordinates, unless it is a [`Tilt`] or follows from the anchors.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use nalgebra::DMatrix;
 
+use super::anchors::Frame;
 use super::positive::Positive;
-use super::{Coordinates, with_sources};
-use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
+use super::slab::{Slab, against_last};
+use super::tilt::{Spread, Tilt};
+use super::{Coordinates, Slots, with_sources};
+use crate::lanes::{Lanes, add_scaled, dot, splat};
 use crate::model::{Model, PositivePrior};
 
-/// The τ at which a group effect equals its coordinate.
-pub(super) const REFERENCE_TAU: f64 = 0.6;
+/// About the prior SD of a diet's log shares, which is the unit of anchors and fixed effects.
+const ANCHOR_SD: f64 = 1.3;
 
-/// Up to this information a level stays non-centred: its likelihood is then too far from Gaussian for
-/// its curvature at one point to say much.
-const WEAK_INFORMATION: f64 = 20.0;
-
-/// One effect's place and prior.
+/// An effect that is a multiple of its coordinates.
 #[derive(Debug, Clone, Copy)]
-struct Effect {
-    /// Its index in the design.
-    index: usize,
+struct Plain {
+    slot: usize,
     offset: usize,
-    scale: Option<usize>,
-    /// The prior precision of a fixed effect.
+    spread: usize,
+    /// The prior precision of a coordinate.
     precision: f64,
 }
 
-/// One coordinate's centring.
-#[derive(Debug, Clone, Copy)]
-struct Centring {
-    information: f64,
-    /// What makes `ρ` 1 at the reference τ.
-    unit: f64,
-}
-
 pub struct Effects<S: Simd> {
-    effects: Vec<Effect>,
+    plain: Vec<Plain>,
+    frame: Option<Frame>,
+    anchors: Vec<Tilt<S>>,
+    levels: Vec<Tilt<S>>,
     /// The number of coordinates of each effect.
     width: usize,
-    /// Row after row of the map from an effect's coordinates to its log ratios against the last source.
+    /// The directions of a plain effect's coordinates, as [`against_last`] lays them out.
     basis: Vec<f64>,
     tau_prior: PositivePrior,
     tau_offset: usize,
     pub tau: Vec<Positive<S>>,
-    /// By τ, its inverse square and then the derivative by its logarithm.
-    by_scale: Vec<(Lanes<S>, Lanes<S>)>,
-    /// Effect after effect of values by coordinate.
-    centring: Vec<Centring>,
-    /// `1 / √(1 + I τ²)`, laid out like `centring`.
-    shrinkage: Vec<Lanes<S>>,
+    /// Each τ, and then [`ANCHOR_SD`].
+    spreads: Vec<Spread<S>>,
 }
 
 impl<S: Simd> Effects<S> {
-    /// `basis` has orthonormal columns that sum to zero.
-    pub fn new(simd: S, model: &Model, coordinates: &Coordinates, basis: &DMatrix<f64>) -> Self {
-        let width = basis.ncols();
-        let effect = |&(index, offset): &(usize, usize)| Effect {
-            index,
-            offset,
-            scale: model.effect_scale(index),
-            precision: model.fixed_effect_sd(index).powi(-2),
+    pub fn new(simd: S, model: &Model, coordinates: &Coordinates, slots: &Slots) -> Self {
+        let (scales, one) = (model.design.scales.len(), splat(simd, 1.0));
+        let plain = |&(effect, offset): &(usize, usize)| {
+            let scale = model.effect_scale(effect);
+            let precision = scale.map_or((ANCHOR_SD / model.fixed_effect_sd(effect)).powi(2), |_| 1.0);
+            Plain { slot: slots.effect(effect), offset, spread: scale.unwrap_or(scales), precision }
         };
-        let (scales, count) = (model.design.scales.len(), coordinates.effects.len() * width);
+        let anchors = 0..coordinates.frame().map_or(0, |frame| frame.rows.nrows());
         Self {
-            effects: coordinates.effects.iter().map(effect).collect(),
-            width,
-            basis: (0..width).flat_map(|k| (0..width).map(move |i| basis[(k, i)] - basis[(width, i)])).collect(),
+            plain: coordinates.effects.iter().map(plain).collect(),
+            frame: coordinates.frame().cloned(),
+            anchors: anchors.map(|anchor| Tilt::new(simd, Slab::unmeasured(model, slots, anchor))).collect(),
+            levels: Vec::new(),
+            width: slots.sources - 1,
+            basis: if coordinates.effects.is_empty() { Vec::new() } else { against_last(&model.log_directions()) },
             tau_prior: model.options.tau,
             tau_offset: coordinates.tau,
             tau: vec![Positive::one(simd); scales],
-            by_scale: vec![(splat(simd, 0.0), splat(simd, 0.0)); scales],
-            centring: vec![Centring { information: 0.0, unit: 1.0 / REFERENCE_TAU }; count],
-            shrinkage: zeros(simd, count),
+            spreads: vec![Spread { sd: one * ANCHOR_SD, precision: one * ANCHOR_SD.powi(-2), slope: one }; scales + 1],
         }
     }
 
-    /// Sets the centring from the precision that each coordinate has at the reference τ.
-    pub fn centre(&mut self, precision: impl Fn(usize) -> f64) {
-        let prior = REFERENCE_TAU.powi(-2);
-        for (effect, centring) in self.effects.iter().zip(self.centring.chunks_mut(self.width)) {
-            for (i, centring) in centring.iter_mut().enumerate() {
-                let information = (precision(effect.offset + i) - prior - WEAK_INFORMATION).max(0.0);
-                *centring = Centring { information, unit: (information + prior).sqrt() };
-            }
-        }
+    /// Gives all anchors and some levels new coordinates. Returns the nanoseconds that they cost.
+    pub fn straighten(&mut self, simd: S, slabs: Vec<Slab>) -> f64 {
+        (self.levels, self.anchors) =
+            slabs.into_iter().map(|slab| Tilt::new(simd, slab)).partition(|tilt| tilt.slab.is_level);
+        let tilted: std::collections::HashSet<_> = self.levels.iter().map(|level| level.slab.slot).collect();
+        self.plain.retain(|plain| !tilted.contains(&plain.slot));
+        self.anchors.iter().chain(&self.levels).map(Tilt::cost).sum()
     }
 
-    /// Writes each effect's log ratios.
-    #[simd]
-    pub fn forward(&mut self, simd: S, x: &[Lanes<S>], ratios: &mut [Lanes<S>]) {
-        for (scale, tau) in self.tau.iter_mut().enumerate() {
-            *tau = Positive::new(self.tau_prior, x[self.tau_offset + scale]);
-            self.by_scale[scale] = (1.0 / (tau.value * tau.value), splat(simd, 0.0));
-        }
-        with_sources!(self.width + 1, (ROOM, sources) => self.forward_sized::<ROOM>(simd, sources - 1, x, ratios));
+    /// Rewrites the straightened coordinates in `x` so that they give the log ratios in `inputs`.
+    pub fn locate(&mut self, simd: S, inputs: &[Lanes<S>], x: &mut [Lanes<S>]) {
+        self.set_spreads(simd, x);
+        self.anchors.iter_mut().chain(&mut self.levels).for_each(|tilt| tilt.locate(simd, &self.spreads, inputs, x));
     }
 
     #[inline(always)]
-    fn forward_sized<const ROOM: usize>(&mut self, simd: S, width: usize, x: &[Lanes<S>], ratios: &mut [Lanes<S>]) {
-        let mut values = [splat(simd, 0.0); ROOM];
-        let (values, basis) = (&mut values[..width], &self.basis[..width * width]);
-        for (index, effect) in self.effects.iter().enumerate() {
-            values.copy_from_slice(&x[effect.offset..][..width]);
-            if let Some(scale) = effect.scale {
-                let tau = self.tau[scale].value;
-                let (centring, shrinkage) =
-                    (&self.centring[index * width..][..width], &mut self.shrinkage[index * width..][..width]);
-                for i in 0..width {
-                    shrinkage[i] = 1.0 / (tau * tau * centring[i].information + 1.0).sqrt();
-                    values[i] *= tau * centring[i].unit * shrinkage[i];
-                }
-            }
-            let ratios = &mut ratios[effect.index * width..][..width];
-            for k in 0..width {
-                ratios[k] = dot(values, &basis[k * width..][..width]);
-            }
+    fn set_spreads(&mut self, simd: S, x: &[Lanes<S>]) {
+        for ((tau, spread), &x) in self.tau.iter_mut().zip(&mut self.spreads).zip(&x[self.tau_offset..]) {
+            *tau = Positive::new(self.tau_prior, x);
+            *spread = Spread { sd: tau.value, precision: 1.0 / (tau.value * tau.value), slope: splat(simd, 0.0) };
         }
     }
 
-    /// The log prior of the coordinates, after [`Self::forward`].
+    /// Writes the log ratios of the intercept, if it has anchors, and of all effects but the straightened
+    /// levels. Returns their log prior if it is `valued`.
     #[simd]
-    pub fn log_prior(&self, simd: S, x: &[Lanes<S>]) -> Lanes<S> {
-        let mut sum = splat(simd, 0.0);
-        for (scale, tau) in self.tau.iter().enumerate() {
-            sum += tau.log_prior(self.tau_prior, x[self.tau_offset + scale]);
+    pub fn forward(
+        &mut self,
+        simd: S,
+        x: &[Lanes<S>],
+        slots: &Slots,
+        inputs: &mut [Lanes<S>],
+        valued: bool,
+    ) -> Lanes<S> {
+        self.set_spreads(simd, x);
+        with_sources!(self.width + 1, (ROOM, sources) => self.forward_plain::<ROOM>(simd, sources - 1, x, inputs));
+        let mut sum = if valued { self.plain_prior(simd, x) } else { splat(simd, 0.0) };
+        for anchor in &mut self.anchors {
+            sum += anchor.forward(simd, x, &self.spreads, inputs, valued);
         }
-        for (index, effect) in self.effects.iter().enumerate() {
-            let x = &x[effect.offset..][..self.width];
-            if effect.scale.is_none() {
-                sum -= 0.5 * effect.precision * dot(x, x);
-                continue;
-            }
-            // The coordinate is normal with SD τ / ρ.
-            let mut product = splat(simd, 1.0);
-            for (i, &x) in x.iter().enumerate() {
-                let inverse_sd = self.shrinkage[index * self.width + i] * self.centring[index * self.width + i].unit;
-                sum -= 0.5 * (x * inverse_sd) * (x * inverse_sd);
-                product *= inverse_sd;
-            }
-            sum += ln(product);
+        if let Some(frame) = &self.frame {
+            sum += frame.forward(simd, slots, inputs);
         }
         sum
     }
 
-    /// Turns the derivatives by the log ratios into those by the coordinates, and adds the prior's.
-    #[simd]
-    pub fn backward(&mut self, simd: S, x: &[Lanes<S>], slopes: &[Lanes<S>], gradient: &mut [Lanes<S>]) {
-        with_sources!(self.width + 1, (ROOM, sources) => self.backward_sized::<ROOM>(simd, sources - 1, x, slopes, gradient));
-        for (scale, tau) in self.tau.iter().enumerate() {
-            gradient[self.tau_offset + scale] = tau.slope(self.by_scale[scale].1);
+    /// Writes the straightened levels, which need the intercept. Returns their log prior if it is `valued`.
+    #[inline(always)]
+    pub fn forward_levels(&mut self, simd: S, x: &[Lanes<S>], inputs: &mut [Lanes<S>], valued: bool) -> Lanes<S> {
+        let mut sum = splat(simd, 0.0);
+        for level in &mut self.levels {
+            sum += level.forward(simd, x, &self.spreads, inputs, valued);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn forward_plain<const ROOM: usize>(&self, simd: S, width: usize, x: &[Lanes<S>], inputs: &mut [Lanes<S>]) {
+        let mut ratios = [splat(simd, 0.0); ROOM];
+        for effect in &self.plain {
+            let (basis, sd) = (&self.basis[..width * (width + 1)], self.spreads[effect.spread].sd);
+            ratios[..width].fill(splat(simd, 0.0));
+            for (i, &x) in x[effect.offset..][..width].iter().enumerate() {
+                add_scaled(&mut ratios[..width], x * sd, &basis[i * (width + 1)..]);
+            }
+            inputs[effect.slot..][..width].copy_from_slice(&ratios[..width]);
         }
     }
 
     #[inline(always)]
-    fn backward_sized<const ROOM: usize>(
+    fn plain_prior(&self, simd: S, x: &[Lanes<S>]) -> Lanes<S> {
+        let mut sum = splat(simd, 0.0);
+        for (tau, &x) in self.tau.iter().zip(&x[self.tau_offset..]) {
+            sum += tau.log_prior(self.tau_prior, x);
+        }
+        for effect in &self.plain {
+            let x = &x[effect.offset..][..self.width];
+            sum -= 0.5 * effect.precision * dot(x, x);
+        }
+        sum
+    }
+
+    /// The reverse of [`Self::forward_levels`].
+    #[inline(always)]
+    pub fn backward_levels(&mut self, simd: S, x: &[Lanes<S>], slopes: &mut [Lanes<S>], gradient: &mut [Lanes<S>]) {
+        for level in self.levels.iter_mut().rev() {
+            level.backward(simd, x, &mut self.spreads, slopes, gradient);
+        }
+    }
+
+    /// Turns the derivatives by the log ratios into those by the coordinates, and adds the prior's.
+    #[simd]
+    pub fn backward(
         &mut self,
         simd: S,
+        x: &[Lanes<S>],
+        slots: &Slots,
+        (inputs, slopes): (&[Lanes<S>], &mut [Lanes<S>]),
+        gradient: &mut [Lanes<S>],
+    ) {
+        if let Some(frame) = &self.frame {
+            frame.backward(slots, inputs, slopes);
+        }
+        for anchor in &mut self.anchors {
+            anchor.backward(simd, x, &mut self.spreads, slopes, gradient);
+        }
+        with_sources!(self.width + 1, (ROOM, sources) => self.backward_plain::<ROOM>(sources - 1, x, slopes, gradient));
+        for ((tau, spread), gradient) in self.tau.iter().zip(&self.spreads).zip(&mut gradient[self.tau_offset..]) {
+            *gradient = tau.slope(spread.slope);
+        }
+    }
+
+    #[inline(always)]
+    fn backward_plain<const ROOM: usize>(
+        &mut self,
         width: usize,
         x: &[Lanes<S>],
         slopes: &[Lanes<S>],
         gradient: &mut [Lanes<S>],
     ) {
-        let mut by_value = [splat(simd, 0.0); ROOM];
-        let (by_value, basis) = (&mut by_value[..width], &self.basis[..width * width]);
-        for (index, effect) in self.effects.iter().enumerate() {
-            by_value.fill(splat(simd, 0.0));
-            for (k, &slope) in slopes[effect.index * width..][..width].iter().enumerate() {
-                add_scaled(by_value, slope, &basis[k * width..][..width]);
-            }
+        for effect in &self.plain {
+            let (basis, spread) = (&self.basis[..width * (width + 1)], &mut self.spreads[effect.spread]);
             let (x, gradient) = (&x[effect.offset..][..width], &mut gradient[effect.offset..][..width]);
-            let Some(scale) = effect.scale else {
-                for i in 0..width {
-                    gradient[i] = by_value[i] - x[i] * effect.precision;
-                }
-                continue;
-            };
-            let (tau, (precision, mut by_tau)) = (self.tau[scale].value, self.by_scale[scale]);
-            let (centring, shrinkage) =
-                (&self.centring[index * width..][..width], &self.shrinkage[index * width..][..width]);
-            for i in 0..width {
-                // d ln ρ / d ln τ is the squared shrinkage.
-                let (stretch, follows) = (tau * centring[i].unit * shrinkage[i], shrinkage[i] * shrinkage[i]);
-                let value = x[i] * stretch;
-                let slope = by_value[i] - value * precision;
-                gradient[i] = slope * stretch;
-                by_tau += (slope * value + 1.0) * follows + (value * value * precision - 1.0);
+            for (i, gradient) in gradient.iter_mut().enumerate() {
+                *gradient = dot(&slopes[effect.slot..][..width], &basis[i * (width + 1)..]) * spread.sd;
             }
-            self.by_scale[scale].1 = by_tau;
+            spread.slope += dot(x, gradient);
+            add_scaled(gradient, splat(spread.sd.simd, -effect.precision), x);
         }
     }
 }

@@ -37,31 +37,35 @@ impl<S: Simd> Gaussian<S> {
         Self { size, matrix: square.clone(), slope: square, residual: vector.clone(), pull: vector }
     }
 
-    /// `−rows/2 ln|Σ| − ½ tr(Σ⁻¹ F Fᵀ)` for the columns `F` of `root`. Starts the slope anew. Without
-    /// `valued` the result is meaningless.
+    /// `−rows/2 ln|Σ|`. Starts the slope anew. Without `valued` the result is meaningless.
     #[simd]
-    pub fn score(&mut self, simd: S, rows: f64, root: &[f64], valued: bool) -> Lanes<S> {
-        with_size!(size = self.size => self.score_sized(simd, size, rows, root, valued))
+    pub fn score(&mut self, simd: S, rows: f64, valued: bool) -> Lanes<S> {
+        with_size!(size = self.size => {
+            let (matrix, slope) = (&mut self.matrix[..size * size], &mut self.slope[..size * size]);
+            let log_determinant = invert(simd, size, matrix, &mut self.pull[..size], valued);
+            for a in 0..size {
+                for b in 0..=a {
+                    slope[a * size + b] = matrix[a * size + b] * (-0.5 * rows);
+                }
+            }
+            log_determinant * (-0.5 * rows)
+        })
     }
 
-    #[inline(always)]
-    fn score_sized(&mut self, simd: S, size: usize, rows: f64, root: &[f64], valued: bool) -> Lanes<S> {
-        let (matrix, slope, pull) =
-            (&mut self.matrix[..size * size], &mut self.slope[..size * size], &mut self.pull[..size]);
-        let mut sum = invert(simd, size, matrix, pull, valued) * rows;
-        for a in 0..size {
-            for b in 0..=a {
-                slope[a * size + b] = matrix[a * size + b] * (-0.5 * rows);
+    /// `−sign/2 tr(Σ⁻¹ F Fᵀ)` for the columns `F` of `root`, after [`Self::score`]. Adds to the slope.
+    #[simd]
+    pub fn scatter(&mut self, simd: S, sign: f64, root: &[f64]) -> Lanes<S> {
+        with_size!(size = self.size => {
+            let (pull, mut sum) = (&mut self.pull[..size], splat(simd, 0.0));
+            for column in root.chunks_exact(size) {
+                for a in 0..size {
+                    pull[a] = dot(&self.matrix[a * size..][..size], column);
+                    add_scaled(&mut self.slope[a * size..][..=a], pull[a] * (0.5 * sign), pull);
+                }
+                sum += dot(pull, column);
             }
-        }
-        for column in root.chunks_exact(size) {
-            for a in 0..size {
-                pull[a] = dot(&matrix[a * size..][..size], column);
-                add_scaled(&mut slope[a * size..][..=a], pull[a] * 0.5, pull);
-            }
-            sum += dot(pull, column);
-        }
-        sum * -0.5
+            sum * (-0.5 * sign)
+        })
     }
 
     /// `−count/2 rᵀ Σ⁻¹ r` for the residual `r`, after [`Self::score`]. Adds to the slope.
@@ -82,7 +86,13 @@ impl<S: Simd> Gaussian<S> {
 /// Sweeps every pivot of a positive definite matrix, given by its lower triangle, to leave its whole
 /// inverse. With `valued`, returns its log determinant, which is NaN for any other matrix.
 #[inline(always)]
-fn invert<S: Simd>(simd: S, size: usize, matrix: &mut [Lanes<S>], column: &mut [Lanes<S>], valued: bool) -> Lanes<S> {
+pub fn invert<S: Simd>(
+    simd: S,
+    size: usize,
+    matrix: &mut [Lanes<S>],
+    column: &mut [Lanes<S>],
+    valued: bool,
+) -> Lanes<S> {
     let mut log_determinant = splat(simd, 0.0);
     for pivot in 0..size {
         for a in 0..size {

@@ -10,7 +10,7 @@ use super::covarying::Covarying;
 use super::{Slots, with_sources};
 use crate::lanes::{Lanes, add_scaled, dot, exp, ln, splat, zeros};
 use crate::model::Model;
-use crate::model::cells::{Cell, Statistic};
+use crate::model::cells::{Cell, Cells, Statistic};
 use crate::settings::DiscriminationError;
 
 /// The cells whose shares are computed together.
@@ -37,6 +37,19 @@ pub struct Block<S: Simd> {
     pub value: Lanes<S>,
     /// The derivatives by the inputs.
     pub slopes: Vec<Lanes<S>>,
+}
+
+impl<S: Simd> Block<S> {
+    pub fn new(simd: S, likelihood: &Likelihood<'_>, cells: Range<usize>) -> Self {
+        let slots = &likelihood.slots;
+        Self {
+            cells,
+            covarying: likelihood.model.covaries().then(|| Covarying::new(simd, slots)),
+            growth: zeros(simd, BATCH * slots.sources),
+            value: splat(simd, 0.0),
+            slopes: zeros(simd, slots.size),
+        }
+    }
 }
 
 /// One cell's diet, and the sums that its tracers add to.
@@ -81,36 +94,23 @@ impl<S: Simd> Mixing<'_, S> {
 }
 
 impl<'m> Likelihood<'m> {
-    pub fn new(model: &'m Model) -> Self {
+    pub fn new(model: &'m Model, slots: Slots) -> Self {
         let (first, integrated) = (&model.cells.strata[0], model.integrates_means());
         let shared = f64::from(model.options.discrimination_error == DiscriminationError::Shared);
         Self {
             model,
-            slots: Slots::new(model),
+            slots,
             concentrated: model.cells.strata.iter().flat_map(|stratum| &stratum.concentration).any(|&q| q != 1.0),
             integrated,
             shifts: first.concentration.iter().zip(&first.discrimination_sd).map(|(q, sd)| shared * q * sd).collect(),
         }
     }
 
-    /// The cells in `count` equal runs.
-    pub fn blocks<S: Simd>(&self, simd: S, count: usize) -> Vec<Block<S>> {
-        let cells = self.model.cells.cells.len();
-        let block = |index: usize| Block {
-            cells: cells * index / count..cells * (index + 1) / count,
-            covarying: self.model.covaries().then(|| Covarying::new(simd, &self.slots)),
-            growth: zeros(simd, BATCH * self.slots.sources),
-            value: splat(simd, 0.0),
-            slopes: zeros(simd, self.slots.size),
-        };
-        (0..count).map(block).collect()
-    }
-
     /// Sets a block's slopes, and its value if that is wanted.
     #[simd]
-    pub fn evaluate<S: Simd>(&self, simd: S, inputs: &[Lanes<S>], block: &mut Block<S>, valued: bool) {
+    pub fn evaluate<S: Simd>(&self, simd: S, cells: &Cells, inputs: &[Lanes<S>], block: &mut Block<S>, valued: bool) {
         block.slopes.fill(splat(simd, 0.0));
-        block.value = with_sources!(self.slots.sources, (ROOM, sources) => self.sweep::<S, ROOM>(simd, sources, inputs, block, valued));
+        block.value = with_sources!(self.slots.sources, (ROOM, sources) => self.sweep::<S, ROOM>(simd, sources, cells, inputs, block, valued));
     }
 
     #[inline(always)]
@@ -118,18 +118,19 @@ impl<'m> Likelihood<'m> {
         &self,
         simd: S,
         sources: usize,
+        cells: &Cells,
         inputs: &[Lanes<S>],
         block: &mut Block<S>,
         valued: bool,
     ) -> Lanes<S> {
-        let (cells, slots, zero) = (&self.model.cells, &self.slots, splat(simd, 0.0));
+        let (slots, zero) = (&self.slots, splat(simd, 0.0));
         let [mut shares, mut squares, mut by_share, mut by_square] = [[zero; ROOM]; 4];
         let (shares, squares) = (&mut shares[..sources], &mut squares[..sources]);
         let (by_share, by_square) = (&mut by_share[..sources], &mut by_square[..sources]);
         let (base, slopes, mut value) = (&inputs[..sources], &mut block.slopes[..], zero);
         for first in block.cells.clone().step_by(BATCH) {
             let batch = &cells.cells[first..block.cells.end.min(first + BATCH)];
-            self.grow::<S, ROOM>(simd, sources, batch, inputs, &mut block.growth);
+            self.grow::<S, ROOM>(simd, sources, (cells, batch), inputs, &mut block.growth);
             for ((index, cell), growth) in (first..).zip(batch).zip(block.growth.chunks_exact(sources)) {
                 for k in 0..sources {
                     shares[k] = base[k] * growth[k];
@@ -171,13 +172,13 @@ impl<'m> Likelihood<'m> {
         &self,
         simd: S,
         sources: usize,
-        batch: &[Cell],
+        (cells, batch): (&Cells, &[Cell]),
         inputs: &[Lanes<S>],
         growth: &mut [Lanes<S>],
     ) {
-        let (cells, zero, last) = (&self.model.cells, splat(simd, 0.0), sources - 1);
+        let (zero, last) = (splat(simd, 0.0), sources - 1);
         let growth = &mut growth[..batch.len() * sources];
-        if self.slots.ratios < self.slots.size {
+        if self.slots.ratios < self.slots.intercept {
             let mut ratios = [zero; ROOM];
             for (cell, growth) in batch.iter().zip(growth.chunks_exact_mut(sources)) {
                 ratios[..last].fill(zero);

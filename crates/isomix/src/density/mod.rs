@@ -5,6 +5,7 @@
 //! logarithms that the gradient does not need, so it is computed only on request.
 
 mod anchors;
+mod blocks;
 mod coordinates;
 mod covariance;
 mod covarying;
@@ -15,21 +16,25 @@ mod likelihood;
 mod noise;
 mod positive;
 mod raw;
+mod slab;
 mod slots;
 mod sources;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tilt;
+
+use std::borrow::Cow;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
 
-pub use coordinates::Coordinates;
+pub use coordinates::{Coordinates, Form};
 
 use crate::input::limits::MAX_SOURCES;
 use crate::lanes::{Lanes, splat, zeros};
 use crate::model::{Model, Parameter};
+use blocks::Blocks;
 use slots::Slots;
 
 /// Repeats an expression for the usual numbers of sources, so that its loops unroll and its arrays
@@ -57,50 +62,61 @@ macro_rules! with_sources {
 }
 use with_sources;
 
-/// A run of cells is worth a thread of its own from about this many nanoseconds.
-const BLOCK_COST: f64 = 15_000.0;
+/// The nodes of the first sketch.
+const FIRST_NODES: usize = 8;
+const MOST_NODES: usize = 64;
 
-/// Rough nanoseconds for the cells' part of one gradient. It steers choices that must not depend on
-/// a clock.
-fn cells_cost(model: &Model) -> f64 {
-    let (sources, tracers) = (model.study.sources.len() as f64, model.tracers() as f64);
-    let covarying = if model.covaries() { tracers * tracers * (0.6 * tracers + sources + 5.0) } else { 0.0 };
-    model.cells.cells.len() as f64 * (sources * (4.0 + 2.5 * tracers) + covarying)
+/// Whether a gradient's work is shared between threads.
+pub fn is_threaded(model: &Model) -> bool {
+    blocks::count(model, model.cells.cells.len()) > 1
 }
 
-/// The number of runs of cells that can be on different threads.
-pub fn blocks(model: &Model) -> usize {
-    let most = ((cells_cost(model) / BLOCK_COST) as usize).clamp(1, 8).min(model.cells.cells.len());
-    1 << most.ilog2()
+/// What an evaluation is to give besides a gradient.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Nothing, and the gradient may be approximate. Inside a trajectory any function of the position will do.
+    Slope,
+    /// An approximate value.
+    Estimate,
+    /// The exact value and gradient.
+    Exact,
 }
 
 pub struct Density<'m, S: Simd> {
     pub simd: S,
     pub model: &'m Model,
     pub coordinates: Coordinates,
-    /// Rough nanoseconds for one gradient.
-    pub cost: f64,
     /// The evaluations so far.
     pub evaluations: usize,
+    /// Their rough nanoseconds.
+    pub work: f64,
+    /// Rough nanoseconds for all but the cells in one evaluation.
+    overhead: f64,
     diet: diet::Diet<S>,
     effects: effects::Effects<S>,
     sources: sources::Sources<'m, S>,
     tables: tables::Tables,
     errors: noise::Errors<'m, S>,
     likelihood: likelihood::Likelihood<'m>,
-    blocks: Vec<likelihood::Block<S>>,
+    cells: Blocks<'m, S>,
+    /// The fewer cells of an approximate evaluation, with their number of nodes.
+    sketch: Option<(Blocks<'m, S>, usize)>,
     inputs: Vec<Lanes<S>>,
 }
 
 impl<'m, S: Simd> Density<'m, S> {
     pub fn new(simd: S, model: &'m Model) -> Self {
-        let likelihood = likelihood::Likelihood::new(model);
+        let form = Form::new(model);
+        let likelihood = likelihood::Likelihood::new(model, Slots::new(model, form.anchors()));
         let slots = &likelihood.slots;
         let raw_sizes = model.sources.iter().flat_map(|source| &source.raw).map(|block| block.tracers.len() as f64);
         let raw_cost: f64 = raw_sizes.map(|size| size * size * (size + 12.0)).sum();
-        let cost = 60.0 + cells_cost(model) + raw_cost + 3.0 * slots.size as f64;
+        let overhead = 60.0 + raw_cost + 3.0 * slots.size as f64;
+        let (cells, sketch) =
+            (Blocks::new(simd, &likelihood, Cow::Borrowed(&model.cells)), sketch(simd, &likelihood, FIRST_NODES));
+        let cost = overhead + sketch.as_ref().map_or(cells.cost, |(sketch, _)| sketch.cost);
         // A dense metric costs about a fifth of a nanosecond for each entry.
-        let coordinates = Coordinates::new(model, ((10.0 * cost).sqrt() as usize).clamp(64, 160));
+        let coordinates = Coordinates::new(model, form, ((25.0 * cost).sqrt() as usize).clamp(64, 200));
         let sources = sources::Sources::new(simd, model, &coordinates, slots);
         let tables = tables::Tables::new(model, slots, sources.places);
         let mut inputs = zeros(simd, slots.size);
@@ -108,12 +124,14 @@ impl<'m, S: Simd> Density<'m, S> {
         Self {
             simd,
             model,
-            cost,
             evaluations: 0,
+            work: 0.0,
+            overhead,
             diet: diet::Diet::new(simd, model, &coordinates),
-            effects: effects::Effects::new(simd, model, &coordinates, &model.directions(&model.inner_diet).1),
+            effects: effects::Effects::new(simd, model, &coordinates, slots),
             errors: noise::Errors::new(simd, model, &coordinates, slots, &mut inputs),
-            blocks: likelihood.blocks(simd, blocks(model)),
+            cells,
+            sketch,
 
             coordinates,
             sources,
@@ -123,9 +141,51 @@ impl<'m, S: Simd> Density<'m, S> {
         }
     }
 
-    /// Centres each group effect as far as suits the precision of its coordinate at the held τ.
-    pub fn centre(&mut self, precision: impl Fn(usize) -> f64) {
-        self.effects.centre(precision);
+    /// Rough nanoseconds for one evaluation.
+    pub fn cost(&self, need: Need) -> f64 {
+        let sketch = self.sketch.as_ref().filter(|_| need != Need::Exact);
+        self.overhead + sketch.map_or(self.cells.cost, |(sketch, _)| sketch.cost)
+    }
+
+    /// Whether approximate evaluations use other cells than exact ones.
+    pub fn is_sketched(&self) -> bool {
+        self.sketch.is_some()
+    }
+
+    /// Doubles the sketch's nodes, or drops it once it would save little.
+    pub fn refine(&mut self) {
+        self.sketch = self.sketch.take().and_then(|(_, nodes)| sketch(self.simd, &self.likelihood, 2 * nodes));
+    }
+
+    /// Straightens the slabs of the diets that are well measured at the first of `points`, and rewrites
+    /// all of them in the new coordinates. Returns whether there was any.
+    pub fn straighten(&mut self, points: &mut [Vec<f64>]) -> bool {
+        let simd = self.simd;
+        if self.coordinates.linear() {
+            return false;
+        }
+        let mut evaluate = |point: &Vec<f64>| {
+            let x: Vec<_> = point.iter().map(|&x| splat(simd, x)).collect();
+            self.forward(simd, &x, false);
+            (x, self.inputs.clone())
+        };
+        let evaluated: Vec<_> = points.iter().map(&mut evaluate).collect();
+        let survey = slab::Survey {
+            model: self.model,
+            slots: &self.likelihood.slots,
+            inputs: evaluated[0].1.iter().map(|input| input[0]).collect(),
+            known_sources: self.sources.is_constant(),
+        };
+        let slabs = survey.slabs(&self.coordinates);
+        if slabs.iter().all(|slab| slab.measured.is_empty()) {
+            return false;
+        }
+        self.overhead += self.effects.straighten(simd, slabs);
+        for (point, (mut x, inputs)) in points.iter_mut().zip(evaluated) {
+            self.effects.locate(simd, &inputs, &mut x);
+            *point = x.iter().map(|x| x[0]).collect();
+        }
+        true
     }
 
     /// The shares of the diet without effects, at the last point evaluated.
@@ -134,56 +194,46 @@ impl<'m, S: Simd> Density<'m, S> {
         &self.inputs[..self.likelihood.slots.sources]
     }
 
-    /// Writes the gradient at `x`, and returns the log density if it is `valued`. Neither knows of
-    /// walls or constraints.
+    /// Writes the gradient at `x`, and returns the log density if it is needed. Neither knows of walls
+    /// or constraints.
     #[simd]
-    pub fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], valued: bool) -> Lanes<S> {
-        self.evaluations += 1;
-        let mut value = self.forward(simd, x, valued);
-        let (likelihood, inputs) = (&self.likelihood, &self.inputs[..]);
-        match &mut self.blocks[..] {
-            [block] => likelihood.evaluate(simd, inputs, block, valued),
-            blocks => blocks.par_iter_mut().for_each(|block| likelihood.evaluate(simd, inputs, block, valued)),
-        }
-        let (first, rest) = self.blocks.split_at_mut(1);
-        let (slots, slopes) = (&likelihood.slots, &mut first[0].slopes[..]);
-        value += first[0].value;
-        for block in rest {
-            value += block.value;
-            for (sum, &slope) in slopes.iter_mut().zip(&block.slopes) {
-                *sum += slope;
-            }
-        }
-        if !self.coordinates.effects.is_empty() {
-            self.effects.backward(simd, x, &slopes[slots.ratios..], gradient);
-        }
+    pub fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], need: Need) -> Lanes<S> {
+        (self.evaluations, self.work) = (self.evaluations + 1, self.work + self.cost(need));
+        let prior = self.forward(simd, x, need != Need::Slope);
+        let cells = match &mut self.sketch {
+            Some((sketch, _)) if need != Need::Exact => sketch,
+            _ => &mut self.cells,
+        };
+        let (slots, inputs) = (&self.likelihood.slots, &self.inputs[..]);
+        let (value, slopes) = cells.evaluate(simd, &self.likelihood, inputs, need != Need::Slope);
         self.errors.backward(simd, slots, inputs, slopes, gradient);
+        self.effects.backward_levels(simd, x, slopes, gradient);
+        self.diet.backward(slots, inputs, slopes, gradient);
+        if !self.coordinates.linear() {
+            self.effects.backward(simd, x, slots, (inputs, slopes), gradient);
+        }
         if !self.sources.is_constant() {
             self.tables.backward(simd, slopes, &mut self.sources.slopes);
             self.sources.backward(simd, x, gradient);
         }
-        self.diet.backward(simd, x, slots, (inputs, slopes), gradient);
-        value
+        prior + value
     }
 
     /// Computes the likelihood's inputs, and returns the rest of the log density if it is `valued`.
     #[simd]
     fn forward(&mut self, simd: S, x: &[Lanes<S>], valued: bool) -> Lanes<S> {
         let slots = &self.likelihood.slots;
-        let mut value = self.diet.forward(simd, x, slots, &mut self.inputs, valued);
+        let mut value = splat(simd, 0.0);
         if !self.sources.is_constant() {
             value += self.sources.forward(simd, x, valued);
             self.tables.forward(&self.sources.values, &mut self.inputs);
         }
-        value += self.errors.forward(simd, x, slots, &mut self.inputs, valued);
-        if !self.coordinates.effects.is_empty() {
-            self.effects.forward(simd, x, &mut self.inputs[slots.ratios..]);
-            if valued {
-                value += self.effects.log_prior(simd, x);
-            }
+        if !self.coordinates.linear() {
+            value += self.effects.forward(simd, x, slots, &mut self.inputs, valued);
         }
-
-        value
+        value += self.diet.forward(simd, x, slots, &mut self.inputs, valued);
+        value += self.effects.forward_levels(simd, x, &mut self.inputs, valued);
+        value + self.errors.forward(simd, x, slots, &mut self.inputs, valued)
     }
 
     /// Writes the model's named parameters at `x`, in the user's units.
@@ -197,10 +247,9 @@ impl<'m, S: Simd> Density<'m, S> {
             *value = match parameter {
                 Parameter::Share { source } => inputs[source],
                 Parameter::Effect { effect, source } => {
-                    let ratios = &inputs[slots.ratios + effect * (slots.sources - 1)..][..slots.sources - 1];
+                    let ratios = &inputs[slots.effect(effect)..][..slots.sources - 1];
                     if source == 0 {
-                        mean_ratio =
-                            ratios.iter().fold(splat(simd, 0.0), |sum, &ratio| sum + ratio) / slots.sources as f64;
+                        mean_ratio = anchors::mean_ratio(ratios);
                     }
                     ratios.get(source).map_or(-mean_ratio, |&ratio| ratio - mean_ratio)
                 }
@@ -225,6 +274,15 @@ impl<'m, S: Simd> Density<'m, S> {
             };
         }
     }
+}
+
+fn sketch<'m, S: Simd>(
+    simd: S,
+    likelihood: &likelihood::Likelihood<'m>,
+    nodes: usize,
+) -> Option<(Blocks<'m, S>, usize)> {
+    let cells = (nodes <= MOST_NODES).then(|| likelihood.model.sketch(nodes))??;
+    Some((Blocks::new(simd, likelihood, Cow::Owned(cells)), nodes))
 }
 
 /// The correlation of two tracers, from the entries of their covariance.

@@ -113,7 +113,8 @@ impl<'m, S: Simd> Errors<'m, S> {
             }
             if let Some(wishart) = &mut self.wishart {
                 wishart.gaussian.matrix.copy_from_slice(&residual.matrix);
-                sum += wishart.gaussian.score(simd, wishart.rows, &wishart.root, valued);
+                sum += wishart.gaussian.score(simd, wishart.rows, valued)
+                    + wishart.gaussian.scatter(simd, 1.0, &wishart.root);
             }
         }
         sum

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 
 use super::covariance::{Covariance, CovariancePrior};
 use super::gaussian::{Gaussian, add_sandwich};
-use crate::lanes::{Lanes, dot, splat, zeros};
+use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
 use crate::model::sources::{RAW_MEAN_PRECISION, RawBlock};
 
 /// Vectors and matrices run over the block's tracers.
@@ -24,6 +24,8 @@ pub struct Raw<'m, S: Simd> {
     /// One for each of the block's samples.
     samples: Vec<Gaussian<S>>,
     inner: Vec<Lanes<S>>,
+    /// Whether the last evaluation was by [`Self::integrate_flat`].
+    flat: bool,
 }
 
 impl<'m, S: Simd> Raw<'m, S> {
@@ -39,6 +41,7 @@ impl<'m, S: Simd> Raw<'m, S> {
             uncertainty_slope: zeros(simd, size * size),
             samples: block.samples.iter().map(|sample| Gaussian::new(simd, sample.observed.len())).collect(),
             inner: zeros(simd, size * size),
+            flat: false,
         }
     }
 
@@ -47,6 +50,7 @@ impl<'m, S: Simd> Raw<'m, S> {
     #[simd]
     pub fn forward(&mut self, simd: S, x: &[Lanes<S>], integrated: bool, valued: bool) -> Lanes<S> {
         let size = self.mean.len();
+        self.flat = integrated && !valued && self.samples.len() == 1;
         self.covariance.forward(simd, x);
         let mut sum = if valued { self.covariance.log_prior(simd, x) } else { splat(simd, 0.0) };
         for (sample, gaussian) in self.block.samples.iter().zip(&mut self.samples) {
@@ -55,7 +59,12 @@ impl<'m, S: Simd> Raw<'m, S> {
                     gaussian.matrix[a * gaussian.size + b] = self.covariance.matrix[j * size + l];
                 }
             }
-            sum += gaussian.score(simd, sample.rows, &sample.scatter_root, valued);
+            sum += gaussian.score(simd, sample.rows - f64::from(self.flat), valued);
+            sum += gaussian.scatter(simd, 1.0, &sample.scatter_root);
+        }
+        if self.flat {
+            self.integrate_flat(simd);
+            return sum;
         }
         if integrated {
             sum += self.integrate_mean(simd, valued);
@@ -67,6 +76,19 @@ impl<'m, S: Simd> Raw<'m, S> {
             sum += gaussian.surprise(simd, sample.count);
         }
         sum - dot(&self.mean, &self.mean) * (0.5 * RAW_MEAN_PRECISION)
+    }
+
+    /// Without blanks, and if the mean's very wide prior were flat, it would be normal with covariance
+    /// `S / n` around the samples' mean. That is near enough inside a trajectory, and saves most of the work.
+    #[inline(always)]
+    fn integrate_flat(&mut self, simd: S) {
+        let sample = &self.block.samples[0];
+        for (mean, &measured) in self.mean.iter_mut().zip(&sample.mean) {
+            *mean = splat(simd, measured);
+        }
+        for (uncertainty, &entry) in self.uncertainty.matrix.iter_mut().zip(&self.covariance.matrix) {
+            *uncertainty = entry * sample.count.recip();
+        }
     }
 
     /// The mean's precision is its prior's plus the samples'. Returns minus half its log determinant.
@@ -87,7 +109,7 @@ impl<'m, S: Simd> Raw<'m, S> {
                 }
             }
         }
-        let value = total.score(simd, 1.0, &[], valued);
+        let value = total.score(simd, 1.0, valued);
         for j in 0..size {
             self.mean[j] = dot(&total.residual, &total.matrix[j * size..]);
         }
@@ -99,7 +121,10 @@ impl<'m, S: Simd> Raw<'m, S> {
     #[simd]
     pub fn backward(&mut self, simd: S, integrated: bool, gradient: &mut [Lanes<S>]) {
         let size = self.mean.len();
-        if integrated {
+        if self.flat {
+            let each = splat(simd, self.block.samples[0].count.recip());
+            add_scaled(&mut self.covariance.slope, each, &self.uncertainty_slope);
+        } else if integrated {
             self.average_over_mean(simd);
         }
         for (sample, gaussian) in self.block.samples.iter().zip(&self.samples) {

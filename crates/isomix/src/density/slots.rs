@@ -17,18 +17,20 @@ pub struct Slots {
     stratum_size: usize,
     /// Effect after effect of log ratios against the last source.
     pub ratios: usize,
+    /// The log ratios of the diet without effects and then of each anchor, which the likelihood does not use.
+    pub intercept: usize,
     pub size: usize,
 }
 
 impl Slots {
-    pub fn new(model: &Model) -> Self {
+    pub fn new(model: &Model, anchors: usize) -> Self {
         let (sources, tracers) = (model.study.sources.len(), model.tracers());
         let below = pairs(0..if model.covaries() { tracers } else { 0 });
         let pairs: Vec<_> = (0..tracers).map(|j| (j, j)).chain(below).collect();
         let strata = sources + 2 * pairs.len();
         let stratum_size = sources * (tracers + pairs.len() * (1 + usize::from(model.integrates_means())));
         let ratios = strata + stratum_size * model.cells.strata.len();
-        let size = ratios + model.design.effects.len() * (sources - 1);
+        let intercept = ratios + model.design.effects.len() * (sources - 1);
         Self {
             sources,
             tracers,
@@ -38,8 +40,21 @@ impl Slots {
             strata,
             stratum_size,
             ratios,
-            size,
+            intercept,
+            size: intercept + (1 + anchors) * (sources - 1),
         }
+    }
+
+    /// The log ratios of one effect.
+    #[inline(always)]
+    pub fn effect(&self, effect: usize) -> usize {
+        self.ratios + effect * (self.sources - 1)
+    }
+
+    /// The log ratios of one anchor.
+    #[inline(always)]
+    pub fn anchor(&self, anchor: usize) -> usize {
+        self.intercept + (1 + anchor) * (self.sources - 1)
     }
 
     /// The entry of two tracers.

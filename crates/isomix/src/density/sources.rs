@@ -82,7 +82,7 @@ impl<'m, S: Simd> Sources<'m, S> {
         let shifts: Vec<Shift> = if integrated { Vec::new() } else { shifts(model, places) };
         let mut values = zeros(simd, places.discrimination_error(model.study.discrimination.len(), 0));
         let (mut spreads, mut raw) = (Vec::new(), Vec::new());
-        let mut offsets = (coordinates.spreads, coordinates.source_correlations);
+        let mut offsets = (coordinates.source_shapes[0].start, coordinates.source_shapes[1].start);
         for (profile, source) in model.sources.iter().enumerate() {
             for (j, &marginal) in source.marginals.iter().enumerate() {
                 values[places.mean(profile, j)] += marginal.mean;

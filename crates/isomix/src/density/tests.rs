@@ -1,7 +1,7 @@
 use fearless_simd::prelude::*;
 use serde_json::{Value, json};
 
-use super::Density;
+use super::{Density, Need};
 use crate::lanes::{Lanes, splat, with_lanes, zeros};
 use crate::model::{Model, Moments, Values};
 use crate::random::Random;
@@ -32,6 +32,7 @@ fn models() -> Vec<(String, Model)> {
     }
     let formulas = [
         "~ Sex * Length",
+        "~ Sex + (1 | Region)",
         "~ (1 | Region/Pack)",
         "~ (1 | Region) + (1 | Pack)",
         "~ Length + (1 + Length + Sex | Region)",
@@ -40,6 +41,11 @@ fn models() -> Vec<(String, Model)> {
     recipes.extend(["siar", "mixsir", "simmr"].map(|preset| with(json!({ "preset": preset }), rich())));
     recipes.extend([0.3, 2.5].map(|weight| with(json!({ "prior": { "S0": weight, "S1": 1, "S2": 3 } }), plain())));
     recipes.push(with(json!({ "formula": "~ (1 | Region)", "preset": "mixsiar" }), Recipe { sources: 18, ..plain() }));
+    let sparse = json!({ "formula": "~ Sex + (1 | Region)", "prior": { "S0": 0.3, "S1": 1, "S2": 3 } });
+    recipes.push(with(sparse, Recipe { spread: 0.3, ..plain() }));
+    recipes.extend(
+        formulas.map(|formula| with(json!({ "formula": formula }), Recipe { spread: 0.2, sources: 5, ..plain() })),
+    );
     recipes.push(with(json!({ "discrimination_error": "independent" }), rich()));
     let kinds = [Kind::Known, Kind::Summarised(6), Kind::Raw(6)];
     let all = recipes.iter().flat_map(|recipe| kinds.map(|kind| Recipe { kind, ..recipe.clone() }));
@@ -53,16 +59,34 @@ fn models() -> Vec<(String, Model)> {
     all.map(|recipe| (format!("{recipe:?}"), model(&recipe))).collect()
 }
 
-/// A density with some centring, and a point of it.
+/// A point within the walls.
+fn random_point<S: Simd>(density: &Density<'_, S>, random: &mut Random) -> Vec<f64> {
+    let mut x: Vec<_> = (0..density.coordinates.size).map(|_| 0.5 * random.normal()).collect();
+    if density.coordinates.linear() {
+        let shares = random.dirichlet(&vec![5.0; density.model.study.sources.len()]);
+        x.iter_mut().zip(&shares[1..]).for_each(|(x, &share)| *x = share);
+    }
+    x
+}
+
+fn in_lanes<S: Simd>(simd: S, point: &[f64]) -> Vec<Lanes<S>> {
+    point.iter().map(|&x| splat(simd, x)).collect()
+}
+
+/// A density that is straightened at one random point, and another point of it.
 fn somewhere<S: Simd>(simd: S, model: &Model, seed: u64) -> (Density<'_, S>, Vec<Lanes<S>>) {
     let (mut density, mut random) = (Density::new(simd, model), Random::new(seed, 0));
-    density.centre(|coordinate| (coordinate % 5 * 4) as f64);
-    let mut x: Vec<_> = (0..density.coordinates.size).map(|_| splat(simd, 0.5 * random.normal())).collect();
-    if density.coordinates.linear() {
-        let shares = random.dirichlet(&vec![5.0; model.study.sources.len()]);
-        x.iter_mut().zip(&shares[1..]).for_each(|(x, &share)| *x = splat(simd, share));
-    }
+    density.straighten(&mut [random_point(&density, &mut random)]);
+    let x = in_lanes(simd, &random_point(&density, &mut random));
     (density, x)
+}
+
+/// The exact log density and the named parameters.
+fn at<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> (f64, Vec<f64>) {
+    let (simd, mut parameters) = (density.simd, zeros(density.simd, density.model.parameters.len()));
+    let value = density.evaluate(simd, x, &mut x.to_vec(), Need::Exact);
+    density.parameters(simd, x, &mut parameters);
+    (value[0], parameters.iter().map(|value| value[0]).collect())
 }
 
 #[test]
@@ -70,11 +94,11 @@ fn every_gradient_matches_finite_differences() {
     fn check<S: Simd>(simd: S, name: &str, model: &Model) {
         let (mut density, x) = somewhere(simd, model, 1);
         let (mut gradient, mut scratch) = (zeros(simd, x.len()), zeros(simd, x.len()));
-        density.evaluate(simd, &x, &mut gradient, false);
+        density.evaluate(simd, &x, &mut gradient, Need::Exact);
         for i in 0..x.len() {
             let (mut moved, step) = (x.clone(), 1e-4);
             moved[i] += Lanes::simd_from(simd, [-2.0 * step, -step, step, 2.0 * step]);
-            let values = density.evaluate(simd, &moved, &mut scratch, true);
+            let values = density.evaluate(simd, &moved, &mut scratch, Need::Exact);
             let numeric = (values[0] - 8.0 * values[1] + 8.0 * values[2] - values[3]) / (12.0 * step);
             let tolerance = 1e-6 * (1.0 + numeric.abs()) + 1e-8 * values[0].abs();
             assert!(
@@ -86,6 +110,79 @@ fn every_gradient_matches_finite_differences() {
     }
     for (name, model) in models() {
         with_lanes!(simd => check(simd, &name, &model));
+    }
+}
+
+#[test]
+fn straightening_keeps_the_parameters_and_has_the_right_jacobian() {
+    const STEP: f64 = 1e-5;
+    /// What is left of the change in the log density at a random point, after the Jacobian.
+    fn remainder<S: Simd>(simd: S, name: &str, model: &Model, seed: u64) -> Option<f64> {
+        let mut density = Density::new(simd, model);
+        let [reference, x] = [0, seed].map(|seed| random_point(&density, &mut Random::new(seed, 0)));
+        let (size, before) = (x.len(), at(&mut density, &in_lanes(simd, &x)));
+        let moved =
+            |index: usize| (0..size).map(|i| x[i] + f64::from(i == index / 2) * [-STEP, STEP][index % 2]).collect();
+        let mut points: Vec<Vec<f64>> = [reference, x.clone()].into_iter().chain((0..2 * size).map(moved)).collect();
+        density.straighten(&mut points).then(|| {
+            let after = at(&mut density, &in_lanes(simd, &points[1]));
+            assert!(before.1.iter().zip(&after.1).all(|(a, b)| (a - b).abs() < 1e-6), "{before:?} {after:?} {name}");
+            let slope = |row: usize, i: usize| (points[3 + 2 * i][row] - points[2 + 2 * i][row]) / (2.0 * STEP);
+            after.0 - before.0 + nalgebra::DMatrix::from_fn(size, size, slope).determinant().abs().ln()
+        })
+    }
+    let mut compared = 0;
+    for (name, model) in models() {
+        if let [Some(first), Some(second)] =
+            [1, 2].map(|seed| with_lanes!(simd => remainder(simd, &name, &model, seed)))
+        {
+            assert!((first - second).abs() < 1e-5, "{first} is not {second} for {name}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 40, "{compared}");
+}
+
+/// How far the gradient inside a trajectory is from the exact one, over its length.
+fn slope_error<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> f64 {
+    let [rough, exact] = [Need::Slope, Need::Exact].map(|need| {
+        let mut gradient = x.to_vec();
+        density.evaluate(density.simd, x, &mut gradient, need);
+        nalgebra::DVector::from_iterator(x.len(), gradient.iter().map(|slope| slope[0]))
+    });
+    (rough - &exact).norm() / exact.norm()
+}
+
+#[test]
+fn the_gradient_inside_a_trajectory_is_near_the_exact_one() {
+    for (name, model) in models() {
+        let error = with_lanes!(simd => {
+            let (mut density, x) = somewhere(simd, &model, 1);
+            slope_error(&mut density, &x)
+        });
+        assert!(error < 2e-3, "{error} for {name}");
+    }
+}
+
+#[test]
+fn a_sketch_tends_to_the_exact_likelihood() {
+    let long = Recipe { mixtures: 1500, tracers: 3, length: 0.5, concentration: true, ..Recipe::default() };
+    let irregular = Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, ..long.clone() };
+    for (recipe, formula) in [(&long, "~ Sex * Length"), (&long, "~ (1 + Length | Region)"), (&irregular, "~ Length")] {
+        for kind in [Kind::Summarised(6), Kind::Raw(6)] {
+            let model =
+                Model::new(Recipe { kind, settings: json!({ "formula": formula }), ..recipe.clone() }.study()).unwrap();
+            with_lanes!(simd => {
+                let mut density = Density::new(simd, &model);
+                let x = in_lanes(simd, &random_point(&density, &mut Random::new(1, 0)));
+                let coarse = slope_error(&mut density, &x);
+                density.refine();
+                let fine = slope_error(&mut density, &x);
+                assert!(density.is_sketched() && coarse < 1e-2 && fine < 1e-4, "{coarse}, {fine} for {formula}");
+                let [estimate, exact] = [Need::Estimate, Need::Exact].map(|need| density.evaluate(simd, &x, &mut x.clone(), need)[0]);
+                assert!((estimate / exact - 1.0).abs() < 1e-4, "{estimate} is not {exact} for {formula}");
+            });
+        }
     }
 }
 
@@ -101,10 +198,9 @@ fn row_by_row(model: &Model, values: &Values) -> f64 {
 /// The cells' log likelihood at a random point, and the named parameters there.
 fn at_random<S: Simd>(simd: S, model: &Model, seed: u64) -> (f64, Vec<f64>) {
     let (mut density, x) = somewhere(simd, model, seed);
-    let mut parameters = zeros(simd, model.parameters.len());
-    density.evaluate(simd, &x, &mut x.clone(), true);
-    density.parameters(simd, &x, &mut parameters);
-    (density.blocks.iter().map(|block| block.value[0]).sum(), parameters.iter().map(|value| value[0]).collect())
+    let parameters = at(&mut density, &x).1;
+    density.forward(simd, &x, true);
+    (density.cells.evaluate(simd, &density.likelihood, &density.inputs, true).0[0], parameters)
 }
 
 #[test]

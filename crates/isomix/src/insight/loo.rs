@@ -199,7 +199,7 @@ fn without_row(whole: &Model, row: usize) -> Option<Model> {
     let mut model = Model::with_scale(study, whole.scale.clone()).ok()?;
     // Where tracers covary the blank row has a cell of its own, which needs a tracer but can weigh nothing.
     for sample in model.cells.samples.iter_mut().filter(|sample| sample.observed.is_empty()) {
-        *sample = Sample { observed: vec![0], rows: 0.0, count: 0.0, mean: vec![0.0], scatter_root: Vec::new() };
+        *sample = Sample { observed: vec![0], mean: vec![0.0], ..Sample::default() };
     }
     (!model.covaries() || model.cells.cells.len() > 1).then_some(model)
 }

@@ -29,6 +29,8 @@ pub(crate) struct Stratum {
 /// Mixtures with the same diet, stratum and measurement errors.
 #[derive(Debug, Clone)]
 pub(crate) struct Cell {
+    /// The first of its rows.
+    pub row: usize,
     pub stratum: usize,
     /// Its part of [`Cells::loadings`].
     pub loadings: Range<usize>,
@@ -78,7 +80,7 @@ impl Cells {
             let (stratum, _) = strata.insert_full((study.source_level(row), study.discrimination_level(row)));
             let start = cells.loadings.len();
             cells.loadings.extend(&design.diets[design.diet_of[row] as usize]);
-            cells.cells.push(Cell { stratum, loadings: start..cells.loadings.len() });
+            cells.cells.push(Cell { row, stratum, loadings: start..cells.loadings.len() });
             cells.statistics.extend(filling.pools.iter().enumerate().map(|(j, (pool, terms))| Statistic {
                 count: pool.count,
                 mean: pool.mean,
@@ -90,6 +92,29 @@ impl Cells {
         }
         cells.strata = strata.into_iter().map(|(source, level)| Stratum::new(study, source, level, scale)).collect();
         cells
+    }
+
+    /// A cell's effects with their weights.
+    pub fn loadings_of(&self, cell: usize) -> &[(usize, f64)] {
+        &self.loadings[self.cells[cell].loadings.clone()]
+    }
+
+    /// A cell's statistics by tracer.
+    pub fn statistics_of(&self, cell: usize) -> &[Statistic] {
+        let tracers = self.statistics.len() / self.cells.len();
+        &self.statistics[cell * tracers..][..tracers]
+    }
+
+    /// The individuals in a cell's best measured tracer.
+    pub fn count(&self, cell: usize) -> f64 {
+        let counts = self.statistics_of(cell).iter().map(|statistic| statistic.count);
+        self.samples.get(cell).map_or_else(|| counts.fold(0.0, f64::max), |sample| sample.count)
+    }
+
+    /// The individuals in a cell that have tracer `j`.
+    pub fn count_in(&self, cell: usize, j: usize) -> f64 {
+        let observed = |sample: &Sample| sample.count * f64::from(sample.observed.contains(&j));
+        self.samples.get(cell).map_or(self.statistics_of(cell)[j].count, observed)
     }
 }
 

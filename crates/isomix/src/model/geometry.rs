@@ -27,18 +27,10 @@ impl Model {
         })
     }
 
-    /// Orthonormal directions of the log shares that sum to zero, as columns, with the information
-    /// that one mixture of the given diet has about each. The best measured comes first.
-    pub(crate) fn directions(&self, shares: &[f64]) -> (Vec<f64>, DMatrix<f64>) {
-        let helmert = DMatrix::from_fn(shares.len(), shares.len() - 1, |k, i| {
-            let entry = if k <= i { 1.0 } else { -(i as f64 + 1.0) * f64::from(k == i + 1) };
-            entry / ((i + 1) as f64 * (i + 2) as f64).sqrt()
-        });
-        let pull = self.leverage(shares) * DMatrix::from_diagonal(&DVector::from_column_slice(shares)) * &helmert;
-        let eigen = (pull.transpose() * pull).symmetric_eigen();
-        let mut order: Vec<usize> = (0..shares.len() - 1).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-        (order.iter().map(|&i| eigen.eigenvalues[i]).collect(), helmert * eigen.eigenvectors.select_columns(&order))
+    /// The [`directions`] of the log shares at a diet in the middle.
+    pub(crate) fn log_directions(&self) -> DMatrix<f64> {
+        let shares = DVector::from_column_slice(&self.inner_diet);
+        directions(&(self.leverage(&self.inner_diet) * DMatrix::from_diagonal(&shares))).1
     }
 
     /// The Cholesky factor of a rough residual covariance, in standardised units.
@@ -49,4 +41,18 @@ impl Model {
         };
         rough_factor(&self.cells.samples, &(0..self.tracers()).map(sd).collect::<Vec<_>>())
     }
+}
+
+/// Orthonormal directions over the sources that sum to zero, as columns, with the squared length of
+/// each under `pulls`. The longest comes first.
+pub(crate) fn directions(pulls: &DMatrix<f64>) -> (Vec<f64>, DMatrix<f64>) {
+    let helmert = DMatrix::from_fn(pulls.ncols(), pulls.ncols() - 1, |k, i| {
+        let entry = if k <= i { 1.0 } else { -(i as f64 + 1.0) * f64::from(k == i + 1) };
+        entry / ((i + 1) as f64 * (i + 2) as f64).sqrt()
+    });
+    let pull = pulls.map(|entry| if entry.is_finite() { entry } else { 0.0 }) * &helmert;
+    let eigen = (pull.transpose() * pull).symmetric_eigen();
+    let mut order: Vec<usize> = (0..helmert.ncols()).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    (order.iter().map(|&i| eigen.eigenvalues[i]).collect(), helmert * eigen.eigenvectors.select_columns(&order))
 }

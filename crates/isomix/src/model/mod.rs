@@ -2,7 +2,7 @@
 
 pub(crate) mod cells;
 mod constraints;
-mod geometry;
+pub(crate) mod geometry;
 pub(crate) mod layout;
 mod options;
 mod prior;
@@ -10,6 +10,7 @@ mod proper;
 mod rowwise;
 pub(crate) mod sample;
 mod scale;
+mod sketch;
 pub(crate) mod sources;
 mod values;
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use nalgebra::{DMatrix, DVector};
 
 /// Pooled rows. Vectors run over the observed tracers only.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Sample {
     /// The tracers that the rows have.
     pub observed: Vec<usize>,
@@ -17,6 +17,8 @@ pub(crate) struct Sample {
     /// Column after column of `F`, where `F Fᵀ` is the scatter around the mean. It has no more
     /// columns than the scatter has rank.
     pub scatter_root: Vec<f64>,
+    /// The same for a part that is taken off the scatter, which only a blend has.
+    pub deficit_root: Vec<f64>,
 }
 
 /// A [`Sample`] to which rows are being added.
@@ -32,7 +34,7 @@ impl Pooling {
     pub fn like(row: &[f64]) -> Self {
         let observed: Vec<usize> = (0..row.len()).filter(|&j| !row[j].is_nan()).collect();
         let size = observed.len();
-        let sample = Sample { observed, rows: 0.0, count: 0.0, mean: vec![0.0; size], scatter_root: Vec::new() };
+        let sample = Sample { observed, mean: vec![0.0; size], ..Sample::default() };
         Self { sample, scatter: DMatrix::zeros(size, size), step: DVector::zeros(size) }
     }
 
@@ -74,6 +76,30 @@ impl Sample {
             pools.entry(pattern).or_insert_with(|| Pooling::like(row)).add(row, 1.0);
         }
         pools.into_values().map(Pooling::finish).collect()
+    }
+
+    /// The weighted sum of samples that have the same tracers. Some weights may be negative.
+    pub fn blend<'a>(parts: impl Iterator<Item = (&'a Sample, f64)> + Clone) -> Sample {
+        let observed = parts.clone().next().map_or(Vec::new(), |(first, _)| first.observed.clone());
+        let size = observed.len();
+        let (mut blend, mut mean) = (Sample { observed, ..Sample::default() }, DVector::zeros(size));
+        for (part, weight) in parts.clone() {
+            (blend.rows, blend.count) = (blend.rows + weight * part.rows, blend.count + weight * part.count);
+            mean += DVector::from_column_slice(&part.mean) * (weight * part.count);
+        }
+        mean /= blend.count;
+        let mut scatter = DMatrix::zeros(size, size);
+        for (part, weight) in parts {
+            let offset = DVector::from_column_slice(&part.mean) - &mean;
+            scatter.ger(weight * part.count, &offset, &offset, 1.0);
+            part.root().column_iter().for_each(|column| scatter.ger(weight, &column, &column, 1.0));
+        }
+        let eigen = scatter.symmetric_eigen();
+        for (&value, vector) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()) {
+            let root = if value > 0.0 { &mut blend.scatter_root } else { &mut blend.deficit_root };
+            root.extend(vector.iter().filter(|_| value != 0.0).map(|entry| entry * value.abs().sqrt()));
+        }
+        Sample { mean: mean.as_slice().to_vec(), ..blend }
     }
 
     /// `F`, where `F Fᵀ` is the scatter.

@@ -8,6 +8,7 @@ use super::kernel::Kernel;
 
 use super::record::Recorder;
 use super::tuning::Tuning;
+use crate::density::Need;
 use crate::error::Result;
 use crate::fit::{Convergence, Draws, PARAMETER_ESS, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
 use crate::lanes::{CHAINS, Mask, splat};
@@ -32,6 +33,10 @@ const MOST_WORK: f64 = 6e7;
 
 /// However costly the gradient, each effective draw that is asked for may take this many.
 const LEAST_GRADIENTS: f64 = 1000.0;
+const LEAST_ITERATIONS: f64 = 20.0;
+
+/// A fit gives up early when it seems to need this many times its limit.
+const HOPELESS: f64 = 8.0;
 
 /// Beyond about this many numbers, draws are thinned instead of adding up.
 const MOST_VALUES: usize = 20_000_000;
@@ -62,7 +67,7 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     let mut kernel = Kernel::new(chains, watcher)?;
     let mut tuning = Tuning::new(coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
-    let (mut retunes, allowance) = (0, 0.25 * most_gradients(&kernel));
+    let (mut retunes, allowance) = (0, 0.25 * most_work(&kernel));
     tuning.warm_up(&mut kernel, effective, allowance)?;
     loop {
         let mut attempt = Attempt::new(&kernel, &tuning, retunes);
@@ -86,10 +91,11 @@ fn wanted_ess(model: &Model) -> f64 {
     (model.study.settings.ess() as f64).max(PARAMETER_ESS)
 }
 
-/// The limit on each chain's evaluations of the density.
-fn most_gradients<S: Simd>(kernel: &Kernel<'_, S>) -> f64 {
+/// The limit on the work, in rough nanoseconds.
+fn most_work<S: Simd>(kernel: &Kernel<'_, S>) -> f64 {
     let density = &kernel.chains.density;
-    wanted_ess(density.model) * (MOST_WORK / density.cost).max(LEAST_GRADIENTS)
+    wanted_ess(density.model)
+        * MOST_WORK.max(LEAST_GRADIENTS * density.cost(Need::Slope)).max(LEAST_ITERATIONS * density.cost(Need::Exact))
 }
 
 impl<S: Simd> Attempt<S> {
@@ -110,17 +116,17 @@ impl<S: Simd> Attempt<S> {
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
         let model = kernel.chains.density.model;
-        let (ess, most_gradients) = (wanted_ess(model), most_gradients(kernel));
+        let (ess, most_work) = (wanted_ess(model), most_work(kernel));
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
         let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
-        let each = kernel.chains.density.cost * (tuning.steps + 2.0);
+        let each = kernel.cost(tuning.steps - 1.0);
         // A costly fit checks early, in case warm-up was too gloomy. Where draws cost next to nothing,
         // more of them make the reported quantiles steadier.
-        let first = (BRIEF_WORK / each).clamp(0.7 * expected, 1.6 * expected).max(0.4 * ess);
-        let mut wanted = first.max((FREE_WORK / each).min(2.0 * ess)).min(0.5 * most_gradients / tuning.steps);
+        let first = (BRIEF_WORK / each).clamp(0.4 * expected, 1.6 * expected).max(0.4 * ess);
+        let mut wanted = first.max((FREE_WORK / each).min(2.0 * ess)).min(0.5 * most_work / each);
         loop {
-            let before = (kernel.chains.density.evaluations, self.iterations);
-            let can_retune = self.run.retunes < MOST_RETUNES && (before.0 as f64) < 0.4 * most_gradients;
+            let before = (kernel.chains.density.work, self.iterations);
+            let can_retune = self.run.retunes < MOST_RETUNES && before.0 < 0.4 * most_work;
             let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 * wanted } else { f64::INFINITY };
             self.extend(kernel, tuning, (wanted as usize, longest), tolerated)?;
             if self.run.divergences as f64 > tolerated {
@@ -129,10 +135,11 @@ impl<S: Simd> Attempt<S> {
             let (convergence, whole) = self.check(model);
             let shortfall = convergence.shortfall();
             let done = self.iterations as f64;
-            let gradients = kernel.chains.density.evaluations as f64;
-            let each = (gradients - before.0 as f64) / (done - before.1 as f64);
-            let limit = (MOST_ITERATIONS * ess).min(done + (most_gradients - gradients) / each);
-            if shortfall <= 1.0 || limit < 1.1 * done {
+            let work = kernel.chains.density.work;
+            let each = (work - before.0) / (done - before.1 as f64);
+            let limit = (MOST_ITERATIONS * ess).min(done + (most_work - work) / each);
+            let hopeless = !can_retune && done > 0.15 * limit && done * shortfall > HOPELESS * limit;
+            if shortfall <= 1.0 || limit < 1.1 * done || hopeless {
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
             }
             if can_retune && done * shortfall > 30.0 * expected * (1 << (2 * self.run.retunes)) as f64 {

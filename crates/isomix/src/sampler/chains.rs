@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::walls::Walls;
-use crate::density::Density;
+use crate::density::{Density, Form, Need};
 use crate::lanes::{Lanes, Mask, copy_where, splat, zeros};
 use crate::random::Random;
 
@@ -49,7 +49,7 @@ impl<'m, S: Simd> Chains<'m, S> {
     /// Evaluates the trial position. Its value is minus infinity outside the walls.
     #[inline(always)]
     pub fn evaluate_trial(&mut self, simd: S) {
-        let value = self.density.evaluate(simd, &self.trial.x, &mut self.trial.gradient, true);
+        let value = self.density.evaluate(simd, &self.trial.x, &mut self.trial.gradient, Need::Exact);
         self.trial.value = self.walls.inside(simd, self.density.shares()).select(value, splat(simd, f64::NEG_INFINITY));
     }
 
@@ -78,22 +78,20 @@ impl<'m, S: Simd> Chains<'m, S> {
         Lanes::simd_from(simd, [random.normal(), random.normal(), random.normal(), random.normal()])
     }
 
-    /// Puts the trial of one chain at random diets within the walls.
+    /// Puts the trial of one chain at a random diet within the walls, or at random anchors.
     pub fn scatter_shares(&mut self, chain: usize) {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
-        let sources = model.inner_diet.len();
-        for first in (0..coordinates.shares).step_by(sources) {
-            let mut shares = self.random.dirichlet(&vec![1.0; sources]);
-            for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
-                shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
-                if model.allows(&shares) {
-                    break;
-                }
-            }
-            for (index, share) in (first..coordinates.shares).zip(shares) {
-                self.trial.x[index][chain] =
-                    coordinates.frame.as_ref().map_or(share, |frame| frame.coordinate(index, share));
+        let x = self.trial.x[..coordinates.shares].iter_mut().map(|x| &mut x[chain]);
+        if let Form::Anchors(_) = coordinates.form {
+            return x.for_each(|x| *x = self.random.normal());
+        }
+        let mut shares = self.random.dirichlet(&vec![1.0; model.inner_diet.len()]);
+        for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
+            shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
+            if model.allows(&shares) {
+                break;
             }
         }
+        x.zip(shares).for_each(|(x, share)| *x = if coordinates.linear() { share } else { libm::log(share) });
     }
 }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::chains::Chains;
+use crate::density::Need;
 use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
 
 const MEMORY: usize = 10;
@@ -18,7 +19,7 @@ const TOLERANCE: f64 = 1e-6;
 #[simd]
 pub fn evaluate<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
     let Chains { density, walls, trial, .. } = chains;
-    trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, true);
+    trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, Need::Estimate);
     trial.value += walls.barrier(simd, density.shares(), &mut trial.gradient);
     for &(index, _) in &density.coordinates.held {
         trial.gradient[index] = splat(simd, 0.0);

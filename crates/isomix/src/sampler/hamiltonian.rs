@@ -8,6 +8,7 @@ use super::chains::Chains;
 use super::metric::{Metric, Shape};
 use super::reflect::Reflector;
 use super::walls::Walls;
+use crate::density::Need;
 use crate::lanes::{Lanes, Mask, add_scaled, dot, exp, splat, zeros};
 
 /// An error in the energy beyond this is a divergence.
@@ -15,6 +16,25 @@ const DIVERGENT_ERROR: f64 = 1000.0;
 
 /// The fraction of trajectories with much smaller steps, which free a chain from a tight corner.
 const CAUTIOUS: f64 = 0.06;
+
+/// With more coordinates than this, the sum of their energy errors limits the step before stability does.
+const MANY_COORDINATES: usize = 200;
+
+/// The lengths of the drifts and kicks, in steps, by a step's number modulo three.
+#[derive(Clone, Copy)]
+struct Splitting {
+    drifts: [f64; 3],
+    kicks: [f64; 3],
+    /// A trajectory is reversible if its steps are a multiple of this.
+    stages: usize,
+}
+
+impl Splitting {
+    const LEAPFROG: Self = Self { drifts: [1.0; 3], kicks: [1.0; 3], stages: 1 };
+
+    /// Of the family of Blanes, Casas and Sanz-Serna (2014): far more accurate for a Gaussian, and a little less stable.
+    const THREE_STAGE: Self = Self { drifts: [0.9, 0.9, 1.2], kicks: [0.75, 1.125, 1.125], stages: 3 };
+}
 
 /// How one trajectory of each chain went.
 #[derive(Clone, Copy)]
@@ -27,6 +47,7 @@ pub struct Outcome<S: Simd> {
 
 pub struct Hamiltonian<S: Simd> {
     pub metric: Metric,
+    splitting: Splitting,
     reflector: Reflector<S>,
 
     /// For the coordinates that are not dense, in units of their SDs.
@@ -49,6 +70,7 @@ impl<S: Simd> Hamiltonian<S> {
         Self {
             reflector: Reflector::new(simd, walls, &metric),
             metric,
+            splitting: if dense + rest > MANY_COORDINATES { Splitting::THREE_STAGE } else { Splitting::LEAPFROG },
             momentum: zeros(simd, dense + rest),
             velocity: zeros(simd, dense),
         }
@@ -71,9 +93,11 @@ impl<S: Simd> Hamiltonian<S> {
         });
         let before = self.refresh(simd, chains) - chains.current.value;
         chains.trial.x.copy_from_slice(&chains.current.x);
-        self.kick(step * 0.5, &chains.current.gradient);
+        let Splitting { drifts, kicks, stages } = self.splitting;
+        let steps = steps.next_multiple_of(stages);
+        self.kick(step * (0.5 * kicks[0]), &chains.current.gradient);
         for done in 1..=steps {
-            self.drift(simd, step, &chains.walls, &mut chains.trial.x);
+            self.drift(simd, step * drifts[done % 3], &chains.walls, &mut chains.trial.x);
             if let Some(trail) = &mut trail {
                 let kept = trail.marks.iter().zip(&mut trail.positions).filter(|(mark, _)| **mark == done);
                 kept.for_each(|(_, position)| position.copy_from_slice(&chains.trial.x));
@@ -81,7 +105,8 @@ impl<S: Simd> Hamiltonian<S> {
             if done == steps {
                 break;
             }
-            chains.density.evaluate(simd, &chains.trial.x, &mut chains.trial.gradient, false);
+            chains.density.evaluate(simd, &chains.trial.x, &mut chains.trial.gradient, Need::Slope);
+            let step = step * kicks[done % 3];
             if chains.walls.linear || chains.walls.all.is_empty() {
                 self.kick(step, &chains.trial.gradient);
             } else {
@@ -92,7 +117,7 @@ impl<S: Simd> Hamiltonian<S> {
             }
         }
         chains.evaluate_trial(simd);
-        self.kick(step * 0.5, &chains.trial.gradient);
+        self.kick(step * (0.5 * kicks[0]), &chains.trial.gradient);
         let after = self.kinetic_energy(simd) - chains.trial.value;
         let gain = before - after;
         let accepted = chains.decide(simd, gain);

@@ -7,11 +7,16 @@ use super::hamiltonian::{Hamiltonian, Outcome, Trail};
 use super::jumps::Jumps;
 use super::modes::{self, Peak};
 use super::trades::Trades;
+use crate::density::Need;
 use crate::error::Result;
 use crate::fit::{Watcher, report};
+use crate::lanes::CHAINS;
 
 /// The watcher hears from the sampler about this often, in rough nanoseconds of work.
 const REPORT_COST: f64 = 5e6;
+
+/// How far a sketch's gradient may be off, in the metric's units. That is about the error in the energy.
+const SKETCH_ERROR: f64 = 0.15;
 
 pub struct Kernel<'m, S: Simd> {
     pub chains: Chains<'m, S>,
@@ -22,8 +27,8 @@ pub struct Kernel<'m, S: Simd> {
     /// The number of separate modes.
     pub modes: usize,
     watcher: Watcher<'m>,
-    /// The evaluations at the last report.
-    reported: usize,
+    /// The work at the last report.
+    reported: f64,
 }
 
 impl<'m, S: Simd> Kernel<'m, S> {
@@ -31,8 +36,12 @@ impl<'m, S: Simd> Kernel<'m, S> {
     pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
         let mut peaks = modes::search(&mut chains, watcher)?;
-        let modes = modes::distinguish(&mut chains, &mut peaks);
-        chains.density.centre(|coordinate| modes[0].precision(coordinate));
+        let mut modes = modes::distinguish(&mut chains, &mut peaks);
+        let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
+        if chains.density.straighten(&mut centres) {
+            peaks = modes::climb_from(&mut chains, &centres);
+            modes = modes::distinguish(&mut chains, &mut peaks);
+        }
         modes::start(&mut chains, &modes);
         Ok(Self {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
@@ -42,7 +51,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
             chains,
             peaks,
             watcher,
-            reported: 0,
+            reported: 0.0,
         })
     }
 
@@ -54,6 +63,25 @@ impl<'m, S: Simd> Kernel<'m, S> {
         let modes = modes::distinguish(&mut self.chains, &mut self.peaks);
         (self.jumps, self.modes) = (Jumps::new(self.chains.density.simd, &modes), modes.len());
         self.chains.current = current;
+    }
+
+    /// Refines the density's sketch until its gradient is good where the chains are.
+    pub fn check_sketch(&mut self) {
+        let (Chains { density, current, trial, .. }, shape) = (&mut self.chains, &self.hamiltonian.metric.shape);
+        while density.is_sketched() {
+            density.evaluate(density.simd, &current.x, &mut trial.gradient, Need::Slope);
+            let error = |chain: usize| shape.steepness(|i| trial.gradient[i][chain] - current.gradient[i][chain]);
+            if (0..CHAINS).map(error).sum::<f64>() < SKETCH_ERROR * CHAINS as f64 {
+                break;
+            }
+            density.refine();
+        }
+    }
+
+    /// Rough nanoseconds for an iteration of `steps` steps.
+    pub fn cost(&self, steps: f64) -> f64 {
+        let density = &self.chains.density;
+        density.cost(Need::Slope) * (steps + 2.0) + density.cost(Need::Exact) * (1 + self.trades.attempts()) as f64
     }
 
     /// One trajectory of `steps` steps of about `size`.
@@ -76,11 +104,10 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Reports progress if enough work has been done since the last time.
     #[inline]
     pub fn report(&mut self, stage: &'static str, fraction: f64) -> Result<()> {
-        let density = &self.chains.density;
-        if (density.evaluations - self.reported) as f64 * density.cost < REPORT_COST {
+        if self.chains.density.work - self.reported < REPORT_COST {
             return Ok(());
         }
-        self.reported = density.evaluations;
+        self.reported = self.chains.density.work;
         report(self.watcher, stage, fraction)
     }
 }

@@ -60,6 +60,15 @@ pub struct Shape {
     pub sds: Vec<f64>,
 }
 
+impl Shape {
+    /// The length of a gradient, in log density for each SD.
+    pub fn steepness(&self, slope: impl Fn(usize) -> f64) -> f64 {
+        let dense = self.root.tr_mul(&DVector::from_fn(self.root.nrows(), |i, _| slope(i)));
+        let rest = (self.root.nrows()..).zip(&self.sds).map(|(i, sd)| (sd * slope(i)).powi(2));
+        (dense.norm_squared() + rest.sum::<f64>()).sqrt()
+    }
+}
+
 /// The eigenvalues and eigenvectors of a symmetric matrix; those of the identity if it is not finite.
 pub fn eigen(matrix: DMatrix<f64>) -> (DVector<f64>, DMatrix<f64>) {
     let size = matrix.nrows();

@@ -30,7 +30,7 @@ use crate::settings::Sampler;
 pub(crate) fn sample(model: &Model, random: Random, watcher: Watcher<'_>) -> Result<(Draws, Run, Convergence)> {
     let run = || with_lanes!(simd => sample_with(simd, model, random, watcher));
     // Threads that share each gradient hand work over much faster from inside their pool.
-    if density::blocks(model) > 1 { rayon::scope(|_| run()) } else { run() }
+    if density::is_threaded(model) { rayon::scope(|_| run()) } else { run() }
 }
 
 fn sample_with<'m, S: Simd>(

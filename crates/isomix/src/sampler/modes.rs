@@ -7,6 +7,7 @@ use super::chains::Chains;
 use super::climb;
 use super::metric::{Shape, eigen, scale_columns};
 
+use crate::density::Need;
 use crate::error::{Error, Result};
 use crate::fit::{Watcher, report};
 use crate::lanes::{CHAINS, Lanes, splat};
@@ -41,18 +42,44 @@ pub struct Mode {
 
 /// Climbs from starts all over the simplex.
 pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
-    let rounds = if chains.density.cost > 20_000.0 { 3 } else { 6 };
+    let rounds = if chains.density.cost(Need::Estimate) > 20_000.0 { 3 } else { 6 };
     let mut peaks = Vec::new();
     for _ in 0..rounds {
         report(watcher, "looking for modes", 0.0)?;
         scatter(chains);
         peaks.extend(climb_from_trial(chains));
     }
+    // A sketch that errs at its own highest peak may have made that peak up.
+    if chains.density.is_sketched()
+        && !peaks.iter().max_by(|a, b| a.value.total_cmp(&b.value)).is_some_and(|top| is_real(chains, top))
+    {
+        chains.density.refine();
+        return search(chains, watcher);
+    }
     if peaks.is_empty() {
         let found = "the model gives these data no probability at any diet that was tried";
         return Err(Error::input("", found, "Check that mixtures and sources are in the same units, and their SDs."));
     }
     Ok(peaks)
+}
+
+/// Whether the exact density is about as high at a peak as the estimate.
+fn is_real<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak) -> bool {
+    let simd = chains.density.simd;
+    chains.trial.x = peak.x.iter().map(|&x| splat(simd, x)).collect();
+    chains.evaluate_trial(simd);
+    (chains.trial.value[0] - peak.value).abs() < 2.0
+}
+
+/// Climbs from each of `starts`.
+pub fn climb_from<S: Simd>(chains: &mut Chains<'_, S>, starts: &[Vec<f64>]) -> Vec<Peak> {
+    let climb = |starts: &[Vec<f64>]| {
+        for (chain, start) in starts.iter().cycle().take(CHAINS).enumerate() {
+            chains.trial.x.iter_mut().zip(start).for_each(|(x, &start)| x[chain] = start);
+        }
+        climb_from_trial(chains)
+    };
+    starts.chunks(CHAINS).flat_map(climb).collect()
 }
 
 /// Climbs from the trial position.
@@ -71,9 +98,8 @@ fn scatter<S: Simd>(chains: &mut Chains<'_, S>) {
         chains.trial.x[i] = chains.normal(simd) * 0.5;
     }
     let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
-    for &(effect, offset) in &coordinates.effects {
-        let widen = if model.effect_scale(effect).is_some() { 1.2 } else { 2.0 };
-        chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= widen);
+    for &(_, offset) in &coordinates.effects {
+        chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= 2.0);
     }
     (0..CHAINS).for_each(|chain| chains.scatter_shares(chain));
 }
@@ -119,14 +145,6 @@ impl Mode {
     fn distance(&self, x: &[f64]) -> f64 {
         let offset = DVector::from_fn(self.shape.root.nrows(), |i, _| x[i] - self.centre[i]);
         (&self.shape.inverse_root * offset).norm()
-    }
-
-    /// The geometric mean of one coordinate's precision given the others and its marginal precision.
-    pub fn precision(&self, i: usize) -> f64 {
-        match i.checked_sub(self.shape.root.nrows()) {
-            Some(rest) => self.shape.sds[rest].powi(-2),
-            None => self.shape.inverse_root.column(i).norm() / self.shape.root.column(i).norm(),
-        }
     }
 }
 

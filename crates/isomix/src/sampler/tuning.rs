@@ -1,5 +1,7 @@
 //! Warm-up: the metric, the step size and the number of steps, learned from all chains together.
 
+use std::f64::consts::PI;
+
 use fearless_simd::prelude::*;
 
 use super::hamiltonian::{Hamiltonian, Outcome};
@@ -13,8 +15,8 @@ use crate::random::Random;
 const MOST_STEPS: f64 = 4096.0;
 const MOST_WINDOWS: usize = 10;
 
-/// What an iteration costs besides its steps, in steps.
-const OVERHEAD: f64 = 3.0;
+/// An efficiency so low that the chains do not meet within a window.
+const STUCK: f64 = 0.02;
 
 /// How many further rejections a divergence counts as, so that warm-up leaves few.
 const DIVERGENCE_WEIGHT: f64 = 4.0;
@@ -53,9 +55,9 @@ impl Tuning {
     }
 
     /// Runs ever longer windows until one has given `effective` draws, or the next would take the
-    /// warm-up past about `gradients` evaluations.
-    pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64, gradients: f64) -> Result<()> {
-        let (leeway, last) = (leeway(kernel), kernel.chains.density.evaluations as f64 + gradients);
+    /// warm-up past about this much `work`.
+    pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64, work: f64) -> Result<()> {
+        let (leeway, last) = (leeway(kernel), kernel.chains.density.work + work);
         self.window(kernel, 16, self.steps)?;
         let (mut length, mut reach) = (24.0, 1.5 * self.steps);
         for round in 0..MOST_WINDOWS {
@@ -77,7 +79,7 @@ impl Tuning {
                 break;
             }
             let longer = length * if long_enough || reach == MOST_STEPS { 1.7 } else { 1.2 };
-            if kernel.chains.density.evaluations as f64 + 1.5 * longer * reach > last {
+            if kernel.chains.density.work + 1.5 * longer * kernel.cost(reach) > last {
                 break;
             }
             length = longer;
@@ -90,6 +92,7 @@ impl Tuning {
     /// Iterates with trajectories of up to `reach` steps, adapting the step size.
     fn window<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, length: usize, reach: f64) -> Result<Window<S>> {
         let (simd, most) = (kernel.chains.density.simd, reach.ceil() as usize);
+        kernel.check_sketch();
         let mut window =
             Window::new(&kernel.chains.current, &kernel.hamiltonian.metric.shape, &kernel.trades.sparse, most);
         let (mut log_step, mut late_sum) = (libm::log(self.step), 0.0);
@@ -118,11 +121,14 @@ impl Tuning {
     /// one was tried too.
     fn choose_steps<S: Simd>(&mut self, kernel: &Kernel<'_, S>, window: &Window<S>, leeway: &[f64]) -> bool {
         let efficiencies = window.efficiencies(leeway);
-        let score =
-            |mark: usize| efficiencies[mark].0 / (efficiencies[mark].1 + OVERHEAD + kernel.trades.attempts() as f64);
+        let score = |mark: usize| efficiencies[mark].0 / kernel.cost(efficiencies[mark].1);
         // The scores are noisy and blind to what is slow but small, so a near tie goes to the longer.
-        let good = 0.85 * (0..MARKS).map(score).fold(0.0, f64::max);
-        let best = (0..MARKS).rfind(|&mark| score(mark) >= good).unwrap_or(MARKS - 1);
+        let good = 0.9 * (0..MARKS).map(score).fold(0.0, f64::max);
+        let mut best = (0..MARKS).rfind(|&mark| score(mark) >= good).unwrap_or(MARKS - 1);
+        // Chains in separate modes seem stuck at any length, which would favour the shortest.
+        if efficiencies[best].0 < STUCK {
+            best = best.max(window.trail.marks.partition_point(|&mark| mark as f64 * self.step < PI).min(MARKS - 1));
+        }
         (self.steps, self.efficiency) = (window.trail.marks[best] as f64, efficiencies[best].0.max(1e-6));
         window.trail.marks[best] < window.trail.marks[MARKS - 1]
     }
@@ -134,5 +140,6 @@ fn leeway<S: Simd>(kernel: &Kernel<'_, S>) -> Vec<f64> {
     let mut leeway = vec![2.0; coordinates.size];
     coordinates.effects.iter().for_each(|&(_, offset)| leeway[offset..][..model.study.sources.len() - 1].fill(1.0));
     leeway[..coordinates.dense].fill(1.0);
+    coordinates.source_shapes.iter().for_each(|block| leeway[block.clone()].fill(5.0));
     leeway
 }

@@ -64,3 +64,30 @@ fn two_nearly_identical_sources() {
 fn mixtures_far_outside_the_sources() {
     of_each_kind(Recipe { sources: 4, offset: 40.0, ..Recipe::default() });
 }
+
+#[test]
+fn precise_nested_groups() {
+    let settings = json!({ "formula": "~ Sex + (1 | Region/Pack)" });
+    let effects = Recipe { sex: 0.5, region: 0.05, pack: 0.3, regions: 7, settings, ..Recipe::default() };
+    assert_settles(Recipe { sources: 2, tracers: 11, mixtures: 200, spread: 0.1, kind: Kind::Known, ..effects });
+}
+
+#[test]
+fn precise_groups_with_more_sources_than_tracers() {
+    let settings = json!({ "formula": "~ (1 | Region)" });
+    assert_settles(Recipe {
+        sources: 8,
+        mixtures: 300,
+        spread: 0.1,
+        region: 0.5,
+        regions: 6,
+        settings,
+        ..Recipe::default()
+    });
+}
+
+#[test]
+fn a_steep_covariate_in_many_mixtures() {
+    let settings = json!({ "formula": "~ Length" });
+    assert_settles(Recipe { mixtures: 600, spread: 0.3, length: 5.0, settings, ..Recipe::default() });
+}
