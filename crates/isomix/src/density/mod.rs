@@ -2,7 +2,7 @@
 //!
 //! Coordinates map to the likelihood's inputs through [`diet`], [`effects`], [`sources`] and
 //! [`noise`], which also hold the priors. Derivatives flow back the same way. The value costs
-//! logarithms that the gradient does not need, so it is computed only on request.
+//! logarithms that the gradient does not need, so it is computed only on request ([`Need`]).
 
 mod anchors;
 mod blocks;
@@ -132,7 +132,6 @@ impl<'m, S: Simd> Density<'m, S> {
             errors: noise::Errors::new(simd, model, &coordinates, slots, &mut inputs),
             cells,
             sketch,
-
             coordinates,
             sources,
             tables,

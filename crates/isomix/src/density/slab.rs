@@ -90,6 +90,9 @@ pub fn against_last(basis: &DMatrix<f64>) -> Vec<f64> {
     (0..basis.ncols()).flat_map(|i| (0..=last).map(move |k| basis[(k, i)] - basis[(last, i)])).collect()
 }
 
+/// Weights by index, in order.
+type Weights = BTreeMap<usize, f64>;
+
 /// The weights of cells in the best linear estimate of one diet, which sum to one.
 type Estimate = Vec<(usize, f64)>;
 
@@ -125,23 +128,32 @@ impl Survey<'_> {
         found[anchors.len()..].sort_by_key(|(_, (slab, _))| (sizes[slab.spread], slab.spread));
         let mut places = vec![None; model.design.effects.len()];
         found.iter().enumerate().for_each(|(place, (effect, _))| effect.iter().for_each(|&e| places[e] = Some(place)));
-        let relate = |(place, (_, (mut slab, loadings))): (usize, (_, (Slab, BTreeMap<usize, f64>)))| {
-            let mut children = BTreeMap::<usize, f64>::new();
-            slab.parents.extend(slab.is_level.then_some((slots.intercept, 1.0)));
-            for (effect, weight) in loadings {
-                match (places[effect], model.effect_scale(effect)) {
-                    (Some(other), _) if other == place => {}
-                    (Some(other), Some(scale)) if other > place => {
-                        *children.entry(scale).or_default() += weight * weight
-                    }
-                    _ if !slab.is_level && frame.is_some_and(|frame| frame.effects.contains(&effect)) => {}
-                    _ => slab.parents.push((slots.effect(effect), weight)),
-                }
-            }
-            slab.children.extend(children);
-            slab
-        };
+        let relate = |(place, (_, (slab, loadings)))| self.relate(slab, loadings, place, &places, frame);
         found.into_iter().enumerate().map(relate).collect()
+    }
+
+    /// Sorts the other effects in a slab's diet into parents and children, given its own `place` in
+    /// the order of evaluation and that of each straightened effect.
+    fn relate(
+        &self,
+        mut slab: Slab,
+        loadings: Weights,
+        place: usize,
+        places: &[Option<usize>],
+        frame: Option<&Frame>,
+    ) -> Slab {
+        let mut children = Weights::new();
+        slab.parents.extend(slab.is_level.then_some((self.slots.intercept, 1.0)));
+        for (effect, weight) in loadings {
+            match (places[effect], self.model.effect_scale(effect)) {
+                (Some(other), _) if other == place => {}
+                (Some(other), Some(tau)) if other > place => *children.entry(tau).or_default() += weight * weight,
+                _ if !slab.is_level && frame.is_some_and(|frame| frame.effects.contains(&effect)) => {}
+                _ => slab.parents.push((self.slots.effect(effect), weight)),
+            }
+        }
+        slab.children.extend(children);
+        slab
     }
 
     fn anchor_estimates(&self, frame: &Frame) -> Vec<Estimate> {
@@ -183,10 +195,10 @@ impl Survey<'_> {
     }
 
     /// Completes a slab's geometry. Also returns the weight of each effect in the estimated diet.
-    fn measure(&self, mut slab: Slab, estimate: &Estimate, enough: f64) -> (Slab, BTreeMap<usize, f64>) {
+    fn measure(&self, mut slab: Slab, estimate: &Estimate, enough: f64) -> (Slab, Weights) {
         let (cells, slots, sources) = (&self.model.cells, self.slots, self.slots.sources);
-        let mut loadings = BTreeMap::<usize, f64>::new();
-        let mut strata = BTreeMap::<usize, f64>::new();
+        let mut loadings = Weights::new();
+        let mut strata = Weights::new();
         for &(cell, weight) in estimate {
             cells.loadings_of(cell).iter().for_each(|&(effect, x)| *loadings.entry(effect).or_default() += weight * x);
             *strata.entry(cells.cells[cell].stratum).or_default() += weight.abs();

@@ -7,7 +7,7 @@ use super::hamiltonian::{Hamiltonian, Outcome, Trail};
 use super::jumps::Jumps;
 use super::modes::{self, Peak};
 use super::trades::Trades;
-use crate::density::Need;
+use crate::density::{Density, Need};
 use crate::error::Result;
 use crate::fit::{Watcher, report};
 use crate::lanes::CHAINS;
@@ -39,8 +39,14 @@ impl<'m, S: Simd> Kernel<'m, S> {
         let mut modes = modes::distinguish(&mut chains, &mut peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
         if chains.density.straighten(&mut centres) {
-            peaks = modes::climb_from(&mut chains, &centres);
-            modes = modes::distinguish(&mut chains, &mut peaks);
+            let straight = modes::climb_from(&mut chains, &centres);
+            if straight.is_empty() {
+                // Newton's method can fail far out, where the plain coordinates cannot.
+                chains.density = Density::new(simd, chains.density.model);
+            } else {
+                peaks = straight;
+                modes = modes::distinguish(&mut chains, &mut peaks);
+            }
         }
         modes::start(&mut chains, &modes);
         Ok(Self {
