@@ -18,4 +18,5 @@ pub use column::Scaling;
 pub use design::{Design, Group, Loadings};
 pub use effects::{Coefficient, Effect, EffectKind};
 pub use parser::columns;
+pub(crate) use parser::possible_slopes;
 pub use prediction::{NewEffect, Prediction};

@@ -32,6 +32,12 @@ pub fn columns(formula: &str) -> Result<Vec<String>> {
     Ok(parse(formula)?.columns().into_iter().map(String::from).collect())
 }
 
+/// The columns that get a slope if they hold numbers.
+pub(crate) fn possible_slopes(formula: &str) -> Result<Vec<String>> {
+    let formula = parse(formula)?;
+    Ok(formula.variables().filter(|variable| !variable.factor).map(|variable| variable.name.clone()).collect())
+}
+
 pub(super) fn parse(text: &str) -> Result<Formula> {
     if text.chars().count() > MAX_FORMULA_CHARS {
         let found = format!("it is longer than the limit of {MAX_FORMULA_CHARS} characters");

@@ -167,29 +167,3 @@ impl Noise {
         }
     }
 }
-
-impl Study {
-    /// The measurement SD of one value; zero when there is none or the row is a summary.
-    pub(crate) fn measurement_sd(&self, row: usize, j: usize) -> f64 {
-        match (&self.mixtures.sds, &self.mixtures.counts) {
-            (Some(sds), None) => sds[row * self.tracers.len() + j],
-            _ => 0.0,
-        }
-    }
-
-    /// The degrees of freedom and the sum of squares within a summary row; zeros for any other.
-    pub(crate) fn spread_within(&self, row: usize, j: usize) -> (f64, f64) {
-        match (&self.mixtures.sds, &self.mixtures.counts) {
-            (Some(sds), Some(counts)) if sds[row * self.tracers.len() + j] > 0.0 => {
-                let sd = sds[row * self.tracers.len() + j];
-                (counts[row] - 1.0, (counts[row] - 1.0) * sd * sd)
-            }
-            _ => (0.0, 0.0),
-        }
-    }
-
-    /// Whether every value of tracer `j` has a measurement error.
-    pub(super) fn is_measured(&self, j: usize) -> bool {
-        (0..self.mixtures.len()).all(|row| self.mixture(row)[j].is_nan() || self.measurement_sd(row, j) > 0.0)
-    }
-}

@@ -20,6 +20,7 @@ pub fn wanted(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     let text = settings.formula.as_deref();
     let terms =
         text.and_then(|text| formula::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
+    let slopes = text.and_then(|text| formula::possible_slopes(text).ok()).unwrap_or_default();
     if let Some(by) = settings.by.as_ref().filter(|by| terms.contains(by)) {
         let found = format!("`{by}` is also in the formula, but has one value in each of the separate fits");
         findings.problem(place("by"), found, "Remove it from `by` or from the formula.");
@@ -34,15 +35,9 @@ pub fn wanted(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
         .filter_map(|(setting, name)| Some(Wanted { name: name.clone()?, setting, may_slope: false }));
     terms
         .into_iter()
-        .map(|name| Wanted { may_slope: !text.is_some_and(|text| is_grouping(&name, text)), name, setting: "formula" })
+        .map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" })
         .chain(levels)
         .collect()
-}
-
-/// Whether a formula has `name` after a bar or inside `factor()`.
-fn is_grouping(name: &str, formula: &str) -> bool {
-    let groupings = formula.split('|').skip(1).chain(formula.split("factor(").skip(1));
-    groupings.filter_map(|rest| formula::columns(rest.split(')').next()?).ok()).flatten().any(|column| column == name)
 }
 
 /// The wanted columns that can be read, each once.
