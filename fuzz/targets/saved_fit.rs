@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::LazyLock;
 
 use isomix::Study;
-use isomix::answers::fit_answer;
+use isomix::insight::fit_answer;
 use isomix::files::from_bytes;
 use isomix_fuzz::{accepted, analysis, saved};
 use rmpv::Value;

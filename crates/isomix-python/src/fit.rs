@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use isomix::answers::{convergence_notes, fit_answer, fit_notes};
+use isomix::answers::convergence_notes;
+use isomix::insight::{fit_answer, fit_notes};
 use isomix::questions::Needs;
 use isomix::{files, host, insight, plotting};
 use pyo3::prelude::*;

@@ -5,7 +5,7 @@
 //! program nothing at its start.
 //!
 //! ```
-//! use isomix::answers::fit_answer;
+//! use isomix::insight::fit_answer;
 //! use isomix::fit::unwatched;
 //! use isomix::plotting::{FigureOptions, figure};
 //! use isomix::questions::Subject;

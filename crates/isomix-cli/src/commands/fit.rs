@@ -5,7 +5,8 @@ use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use isomix::answers::{FIT_TABLES, fit_answer, fit_notes, fit_table};
+use isomix::answers::{FIT_TABLES, fit_table};
+use isomix::insight::{fit_answer, fit_notes};
 use isomix::{Answer, Fit, Result, Study};
 
 use super::Status;

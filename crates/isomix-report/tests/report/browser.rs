@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use isomix::answers::fit_answer;
 use isomix::fit::unwatched;
+use isomix::insight::fit_answer;
 use isomix::plotting::gallery;
 use isomix_report::{REPORT_FILE, save};
 use serde_json::{Value, json};

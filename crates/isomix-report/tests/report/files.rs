@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use isomix::answers::fit_answer;
 use isomix::fit::unwatched;
+use isomix::insight::fit_answer;
 use isomix::{Error, files};
 use isomix_report::{Format, REPORT_FILE, Size, render, save};
 use serde_json::json;

@@ -12,5 +12,5 @@ pub use draws::{draws_table, group_draws, parameter_draws_table};
 pub use groups::{FitGroup, group_table, groups};
 pub(crate) use groups::{Labelled, labelled_table};
 pub use parameters::parameters_table;
-pub use summary::{FIT_TABLES, fit_answer, fit_notes, fit_table, summary_table, with_summaries};
+pub use summary::{FIT_TABLES, fit_table, summary_table, with_summaries};
 pub use understood::understood_notes;

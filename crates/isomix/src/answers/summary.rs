@@ -1,22 +1,16 @@
-//! The summary of the shares, and the answer that it leads.
+//! The summary of the shares, and a fit's other tables by name.
 
 use rayon::prelude::*;
 
-use super::{FitGroup, convergence_notes, draws_table, group_table, groups, parameter_draws_table};
-use super::{parameters_table, understood_notes};
+use super::{FitGroup, draws_table, group_table, groups, parameter_draws_table, parameters_table};
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
-use crate::insight::findings;
-use crate::table::{Answer, Note, Table};
+
+use crate::table::Table;
 
 /// The tables that a fit can give, the main one first. The draws come only when they are asked for.
 pub const FIT_TABLES: [&str; 4] = ["summary", "parameters", "draws", "parameter_draws"];
-
-/// The `summary` and `parameters` tables with all notes.
-pub fn fit_answer(fit: &Fit) -> Answer {
-    Answer { tables: vec![summary_table(fit), parameters_table(fit)], notes: fit_notes(fit) }
-}
 
 /// One of [`FIT_TABLES`].
 pub fn fit_table(fit: &Fit, name: &str) -> Result<Table> {
@@ -27,14 +21,6 @@ pub fn fit_table(fit: &Fit, name: &str) -> Result<Table> {
         "parameter_draws" => Ok(parameter_draws_table(fit)),
         _ => Err(Error::input("", format!("a fit has no table `{name}`"), suggest(name, &FIT_TABLES))),
     }
-}
-
-/// What was understood, how the sampling went, and then what matters most about the result.
-pub fn fit_notes(fit: &Fit) -> Vec<Note> {
-    let mut notes = understood_notes(&fit.study, &fit.parts.iter().map(|part| &part.model).collect::<Vec<_>>());
-    notes.extend(convergence_notes(fit));
-    notes.extend(findings(fit));
-    notes
 }
 
 /// A row for each group and source, with the true share when it is known.

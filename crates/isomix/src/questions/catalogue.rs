@@ -1,7 +1,8 @@
 //! Every question, with its options.
 
 use super::{Needs, Question, QuestionOption, Shape, option};
-use crate::answers::{FIT_TABLES, fit_answer};
+use crate::answers::FIT_TABLES;
+use crate::insight::fit_answer;
 use crate::{geometry, insight, whatif};
 
 const COMBINE: QuestionOption =

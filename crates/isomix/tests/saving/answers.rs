@@ -1,4 +1,5 @@
-use isomix::answers::{draws_table, fit_answer, fit_notes, parameter_draws_table, parameters_table, summary_table};
+use isomix::answers::{draws_table, parameter_draws_table, parameters_table, summary_table};
+use isomix::insight::{fit_answer, fit_notes};
 
 use super::*;
 

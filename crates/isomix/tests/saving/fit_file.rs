@@ -1,7 +1,8 @@
 use isomix::Error;
-use isomix::answers::{fit_answer, summary_table};
+use isomix::answers::summary_table;
 use isomix::files::{FORMAT_VERSION, from_bytes, to_bytes};
 use isomix::fit::Part;
+use isomix::insight::fit_answer;
 
 use super::*;
 

@@ -1,8 +1,9 @@
 use std::fs;
 use std::path::Path;
 
-use isomix::answers::{draws_table, fit_answer, summary_table};
+use isomix::answers::{draws_table, summary_table};
 use isomix::files::{self, Folder, check_destination, open};
+use isomix::insight::fit_answer;
 
 use super::*;
 

@@ -4,9 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use isomix::answers::fit_answer;
 use isomix::fit::{Draws, Watcher};
-use isomix::insight::{DrawMatrix, log_likelihood, posterior_predictive};
+use isomix::insight::{DrawMatrix, fit_answer, log_likelihood, posterior_predictive};
 use isomix::plotting::{self, FIGURES, FigureOptions};
 use isomix::questions::{self, Needs};
 use isomix::{Error, Fit, Result, Settings, Study, Table, files, host, whatif};
