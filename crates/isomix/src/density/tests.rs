@@ -76,9 +76,9 @@ fn in_lanes<S: Simd>(simd: S, point: &[f64]) -> Vec<Lanes<S>> {
 /// A density that is straightened at one random point, and another point of it.
 fn somewhere<S: Simd>(simd: S, model: &Model, seed: u64) -> (Density<'_, S>, Vec<Lanes<S>>) {
     let (mut density, mut random) = (Density::new(simd, model), Random::new(seed, 0));
-    density.straighten(&mut [random_point(&density, &mut random)]);
-    let x = in_lanes(simd, &random_point(&density, &mut random));
-    (density, x)
+    let mut points = [(); 2].map(|()| random_point(&density, &mut random));
+    density.straighten(&mut points);
+    (density, in_lanes(simd, &points[1]))
 }
 
 /// The exact log density and the named parameters.
@@ -167,7 +167,7 @@ fn the_gradient_inside_a_trajectory_is_near_the_exact_one() {
 #[test]
 fn a_sketch_tends_to_the_exact_likelihood() {
     let long = Recipe { mixtures: 1500, tracers: 3, length: 0.5, concentration: true, ..Recipe::default() };
-    let irregular = Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, ..long.clone() };
+    let irregular = Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, discrimination: Some(0.3), ..long.clone() };
     for (recipe, formula) in [(&long, "~ Sex * Length"), (&long, "~ (1 + Length | Region)"), (&irregular, "~ Length")] {
         for kind in [Kind::Summarised(6), Kind::Raw(6)] {
             let model =
