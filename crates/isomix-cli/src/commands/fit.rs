@@ -67,7 +67,7 @@ impl Arguments {
 }
 
 /// The fit's answer, with `only` one table if no other will be printed.
-pub fn answer(fit: &Fit, only: Option<&str>) -> Result<Answer> {
+fn answer(fit: &Fit, only: Option<&str>) -> Result<Answer> {
     match only {
         Some(name) => Ok(Answer { tables: vec![fit_table(fit, name)?], notes: fit_notes(fit) }),
         None => Ok(fit_answer(fit)),

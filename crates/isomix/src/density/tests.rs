@@ -167,7 +167,8 @@ fn the_gradient_inside_a_trajectory_is_near_the_exact_one() {
 #[test]
 fn a_sketch_tends_to_the_exact_likelihood() {
     let long = Recipe { mixtures: 1500, tracers: 3, length: 0.5, concentration: true, ..Recipe::default() };
-    let irregular = Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, discrimination: Some(0.3), ..long.clone() };
+    let irregular =
+        Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, discrimination: Some(0.3), ..long.clone() };
     for (recipe, formula) in [(&long, "~ Sex * Length"), (&long, "~ (1 + Length | Region)"), (&irregular, "~ Length")] {
         for kind in [Kind::Summarised(6), Kind::Raw(6)] {
             let model =

@@ -106,7 +106,7 @@ impl<S: Simd> Attempt<S> {
         let spaced = (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1));
         Self {
             recorder: Recorder::new(density.simd, density.model.parameters.len()),
-            run: Run { warmup: tuning.iterations, thinning, retunes, maxima: kernel.modes, ..Run::default() },
+            run: Run { warmup: tuning.iterations, thinning, retunes, maxima: kernel.modes.len(), ..Run::default() },
             iterations: 0,
             acceptance: 0.0,
             watched: spaced.collect(),

@@ -10,7 +10,11 @@ use crate::density::Need;
 use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
 
 const MEMORY: usize = 10;
-const MOST_STEPS: usize = 600;
+const MOST_STEPS: usize = 6000;
+
+/// A climb is looked at after each stretch of this many steps, and ends if that has gained little.
+const STRETCH: usize = 200;
+const LITTLE: f64 = 1.0;
 
 /// A climb ends when its next step promises less log density than this.
 const TOLERANCE: f64 = 1e-6;
@@ -39,14 +43,18 @@ struct Pair<S: Simd> {
 #[simd]
 pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
     let (size, zero) = (chains.current.x.len(), splat(simd, 0.0));
-    for &(index, value) in &chains.density.coordinates.held {
-        chains.trial.x[index] = splat(simd, value);
-    }
     evaluate(simd, chains);
     chains.current.clone_from(&chains.trial);
     let mut pairs: Vec<Pair<S>> = Vec::with_capacity(MEMORY);
     let (mut direction, mut scale, mut length) = (zeros(simd, size), zero + 1.0, zero + 1.0);
-    for _ in 0..MOST_STEPS {
+    let mut before = chains.current.value;
+    for done in 1..=MOST_STEPS {
+        if done % STRETCH == 0 {
+            if (chains.current.value - before).simd_gt(LITTLE).all_false() {
+                break;
+            }
+            before = chains.current.value;
+        }
         let promise = aim(&mut pairs, scale, &chains.current.gradient, &mut direction);
         if (promise.simd_gt(TOLERANCE) & length.simd_gt(1e-12)).all_false() {
             break;

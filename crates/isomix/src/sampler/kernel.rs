@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::chains::Chains;
 use super::hamiltonian::{Hamiltonian, Outcome, Trail};
 use super::jumps::Jumps;
-use super::modes::{self, Peak};
+use super::modes::{self, Mode};
 use super::trades::Trades;
 use crate::density::{Density, Need};
 use crate::error::Result;
@@ -23,9 +23,7 @@ pub struct Kernel<'m, S: Simd> {
     pub hamiltonian: Hamiltonian<S>,
     pub trades: Trades,
     jumps: Jumps<S>,
-    peaks: Vec<Peak>,
-    /// The number of separate modes.
-    pub modes: usize,
+    pub modes: Vec<Mode>,
     watcher: Watcher<'m>,
     /// The work at the last report.
     reported: f64,
@@ -39,13 +37,12 @@ impl<'m, S: Simd> Kernel<'m, S> {
         let mut modes = modes::distinguish(&mut chains, &mut peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
         if chains.density.straighten(&mut centres) {
-            let straight = modes::climb_from(&mut chains, &centres);
+            let mut straight = modes::climb_from(&mut chains, &centres);
             if straight.is_empty() {
                 // Newton's method can fail far out, where the plain coordinates cannot.
                 chains.density = Density::new(simd, chains.density.model);
             } else {
-                peaks = straight;
-                modes = modes::distinguish(&mut chains, &mut peaks);
+                modes = modes::distinguish(&mut chains, &mut straight);
             }
         }
         modes::start(&mut chains, &modes);
@@ -53,9 +50,8 @@ impl<'m, S: Simd> Kernel<'m, S> {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),
             jumps: Jumps::new(simd, &modes),
-            modes: modes.len(),
+            modes,
             chains,
-            peaks,
             watcher,
             reported: 0.0,
         })
@@ -65,9 +61,9 @@ impl<'m, S: Simd> Kernel<'m, S> {
     pub fn search_again(&mut self) {
         let current = self.chains.current.clone();
         self.chains.trial.clone_from(&current);
-        self.peaks.extend(modes::climb_from_trial(&mut self.chains));
-        let modes = modes::distinguish(&mut self.chains, &mut self.peaks);
-        (self.jumps, self.modes) = (Jumps::new(self.chains.density.simd, &modes), modes.len());
+        let peaks = modes::climb_from_trial(&mut self.chains);
+        modes::extend(&mut self.chains, &mut self.modes, &peaks);
+        self.jumps = Jumps::new(self.chains.density.simd, &self.modes);
         self.chains.current = current;
     }
 
@@ -99,7 +95,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// The moves that a trajectory cannot make, after one of `steps` steps.
     #[inline]
     pub fn leap(&mut self, steps: usize) {
-        if self.modes > 1 {
+        if self.modes.len() > 1 {
             self.jumps.attempt(self.chains.density.simd, &mut self.chains, steps);
         }
         if self.trades.attempts() > 0 {

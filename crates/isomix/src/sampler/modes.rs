@@ -23,6 +23,16 @@ const NEGLIGIBLE: f64 = 10.0;
 
 const MOST_MODES: usize = 6;
 
+/// The limits on the search of a rugged density: rounds of four starts, and rough nanoseconds.
+const MOST_ROUNDS: usize = 256;
+const MOST_WORK: f64 = 1.5e9;
+
+/// Peaks this many nats apart are a sign of others, far higher, that few starts lead to.
+const RUGGED: f64 = 50.0;
+
+/// Climbs that end within this many nats may have found the same peak.
+const SAME_HEIGHT: f64 = 3.0;
+
 /// A local maximum of what [`climb`] climbs.
 #[derive(Debug, Clone)]
 pub struct Peak {
@@ -44,7 +54,10 @@ pub struct Mode {
 pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
     let rounds = if chains.density.cost(Need::Estimate) > 20_000.0 { 3 } else { 6 };
     let mut peaks = Vec::new();
-    for _ in 0..rounds {
+    for round in 0..MOST_ROUNDS {
+        if round >= rounds && (is_explored(&peaks) || (round >= 2 * rounds && chains.density.work > MOST_WORK)) {
+            break;
+        }
         report(watcher, "looking for modes", 0.0)?;
         scatter(chains);
         peaks.extend(climb_from_trial(chains));
@@ -61,6 +74,16 @@ pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Resu
         return Err(Error::input("", found, "Check that mixtures and sources are in the same units, and their SDs."));
     }
     Ok(peaks)
+}
+
+/// Whether further starts are unlikely to find anything new. Peaks are told apart by their heights, and
+/// the chance of a new one is about the fraction of starts that found one alone (Good and Turing).
+fn is_explored(peaks: &[Peak]) -> bool {
+    let mut heights: Vec<f64> = peaks.iter().map(|peak| peak.value).collect();
+    heights.sort_by(f64::total_cmp);
+    let kinds: Vec<usize> = heights.chunk_by(|lower, higher| higher - lower < SAME_HEIGHT).map(<[f64]>::len).collect();
+    let is_gentle = kinds.len() <= 2 || heights[heights.len() - 1] - heights[0] < RUGGED;
+    is_gentle || (peaks.len() >= 256 && 200 * kinds.iter().filter(|&&count| count == 1).count() <= peaks.len())
 }
 
 /// Whether the exact density is about as high at a peak as the estimate.
@@ -102,31 +125,40 @@ fn scatter<S: Simd>(chains: &mut Chains<'_, S>) {
         chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= 2.0);
     }
     (0..CHAINS).for_each(|chain| chains.scatter_shares(chain));
+    coordinates.held.iter().for_each(|&(index, value)| chains.trial.x[index] = splat(simd, value));
 }
 
 /// The distinct modes among `peaks` that have any mass, the largest first.
 pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &mut [Peak]) -> Vec<Mode> {
     peaks.sort_by(|a, b| b.value.total_cmp(&a.value));
-    let mut modes: Vec<Mode> = Vec::new();
-    for peak in peaks.iter().take_while(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE) {
-        if modes.len() < 2 * MOST_MODES
-            && modes.iter().all(|mode| mode.distance(&peak.x) > 1.0)
-            && modes.iter().all(|mode| is_parted(chains, peak, mode))
-        {
-            modes.push(Mode::new(chains, peak));
-        }
-    }
+    let (mut modes, high) = (Vec::new(), peaks.partition_point(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE));
+    extend(chains, &mut modes, &peaks[..high]);
     modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
     let least = modes[0].log_mass - NEGLIGIBLE;
     modes.into_iter().take(MOST_MODES).filter(|mode| mode.log_mass >= least).collect()
 }
 
-/// Whether the straight way from a peak to a higher mode dips by more than trajectories cross easily.
+/// Adds the peaks that are none of `modes`, whatever their mass, so that chains can jump out of them.
+pub fn extend<S: Simd>(chains: &mut Chains<'_, S>, modes: &mut Vec<Mode>, peaks: &[Peak]) {
+    for peak in peaks {
+        if is_new(chains, peak, modes) {
+            modes.push(Mode::new(chains, peak));
+        }
+    }
+}
+
+fn is_new<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak, modes: &[Mode]) -> bool {
+    modes.len() < 2 * MOST_MODES
+        && modes.iter().all(|mode| mode.distance(&peak.x) > 1.0)
+        && modes.iter().all(|mode| is_parted(chains, peak, mode))
+}
+
+/// Whether the straight way from a peak to a mode dips by more than trajectories cross easily.
 fn is_parted<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak, mode: &Mode) -> bool {
     let along = Lanes::simd_from(chains.density.simd, [0.12, 0.3, 0.5, 0.75]);
     let way: Vec<_> = mode.centre.iter().zip(&peak.x).map(|(to, from)| along * (to - from)).collect();
     place(chains, &peak.x, &way, 1.0);
-    chains.trial.value.simd_gt(peak.value - 1.0).any_false()
+    chains.trial.value.simd_gt(peak.value.min(mode.log_mass - mode.log_volume) - 1.0).any_false()
 }
 
 impl Mode {

@@ -91,3 +91,10 @@ fn a_steep_covariate_in_many_mixtures() {
     let settings = json!({ "formula": "~ Length" });
     assert_settles(Recipe { mixtures: 600, spread: 0.3, length: 5.0, settings, ..Recipe::default() });
 }
+
+#[test]
+fn groups_so_far_outside_the_sources_that_the_density_has_many_peaks() {
+    let settings = json!({ "formula": "~ (1 | Region)" });
+    let far = Recipe { offset: 9.5, discrimination: Some(0.6), regions: 2, region: 0.5, settings, ..Recipe::default() };
+    assert_settles(Recipe { sources: 4, tracers: 8, mixtures: 270, kind: Kind::Summarised(44), spread: 0.34, ..far });
+}
