@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 use isomix::input::Tables;
 use isomix::questions::Needs;
-use isomix::{Error, Result, Settings, Study, files, whatif};
+use isomix::{Error, Result, Settings, Study, files};
 use serde_json::{Map, Value};
 
 /// The arguments of a command that reads a study.
@@ -67,7 +67,7 @@ impl StudyArgs {
 /// The study of an analysis file and its overrides, which may lack mixtures if only its sources are needed.
 pub fn read_study(analysis: Option<&Path>, overrides: Map<String, Value>, needs: Needs) -> Result<Study> {
     let (settings, tables) = files::load_analysis(analysis, overrides, Tables::new())?;
-    if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+    needs.read(settings, &tables)
 }
 
 /// Whether a path is a folder with a saved fit, or the fit's own file under any name with its ending.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use isomix::input::{Data, FrameColumn, Tables};
 use isomix::questions::Needs;
-use isomix::{Result, Study, files, whatif};
+use isomix::{Result, Study, files};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -32,7 +32,7 @@ impl Analysis {
     pub fn read(self, needs: Needs) -> Result<Study> {
         let (settings, tables) =
             files::load_analysis(self.file.as_deref(), self.settings.values, self.settings.frames)?;
-        if needs == Needs::Sources { whatif::read_study(settings, &tables) } else { Study::read(settings, &tables) }
+        needs.read(settings, &tables)
     }
 }
 

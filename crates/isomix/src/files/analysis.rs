@@ -49,6 +49,10 @@ pub fn load_tables(names: Vec<String>, frames: Tables) -> Result<Tables> {
 }
 
 fn read_settings(path: &Path) -> Result<Map<String, Value>> {
+    if path.join(super::FIT_FILE).is_file() && !path.join("analysis.toml").exists() {
+        let remedy = "Name the analysis file to fit it again, or read this fit with `summary`.";
+        return Err(Error::input(path.display().to_string(), "this folder holds a saved fit, not an analysis", remedy));
+    }
     let path = if path.is_dir() { path.join("analysis.toml") } else { path.into() };
     let place = path.display().to_string();
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();

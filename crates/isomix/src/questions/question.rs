@@ -8,8 +8,10 @@ use crate::answers::convergence_notes;
 use crate::error::{Error, Problem, Result, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
+use crate::settings::Settings;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind};
+use crate::whatif;
 
 /// What a question is asked of.
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +27,7 @@ pub enum Subject<'a> {
 /// The least that a question can be asked of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
-    /// A study that may lack mixtures, as [`read_study`](crate::whatif::read_study) reads it.
+    /// A study that may lack mixtures, as [`whatif::read_study`] reads it.
     Sources,
     /// A study.
     Study,
@@ -33,6 +35,13 @@ pub enum Needs {
     Fit,
     /// One or more fits.
     Fits,
+}
+
+impl Needs {
+    /// The study of these settings and tables, which may lack mixtures if only its sources are needed.
+    pub fn read(self, settings: Settings, tables: &Tables) -> Result<Study> {
+        if self == Self::Sources { whatif::read_study(settings, tables) } else { Study::read(settings, tables) }
+    }
 }
 
 /// Something that can be asked by name.

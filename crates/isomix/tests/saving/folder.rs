@@ -83,3 +83,11 @@ fn fits_that_save_at_once_take_turns() {
         }
     });
 }
+
+#[test]
+fn a_saved_folder_is_not_taken_for_an_analysis() {
+    let root = tempfile::tempdir().unwrap();
+    save(&PLAIN, root.path()).unwrap();
+    let error = files::load_study(Some(root.path()), Default::default(), Default::default()).unwrap_err();
+    assert!(error.to_string().contains("holds a saved fit"), "{error}");
+}

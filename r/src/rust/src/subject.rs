@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use isomix::input::Tables;
 use isomix::questions::{Needs, Subject};
-use isomix::{Fit, Result, Settings, Study, files, whatif};
+use isomix::{Fit, Result, Settings, Study, files};
 use serde_json::{Map, Value};
 
 use crate::request::{Outcome, Request};
@@ -26,10 +26,7 @@ impl Analysis {
     /// The study, which may lack mixtures if only its sources are needed.
     pub fn read(self, needs: Needs) -> Result<Study> {
         let (settings, tables) = files::load_analysis(self.file.as_deref(), self.settings, self.frames)?;
-        match needs {
-            Needs::Sources => whatif::read_study(settings, &tables),
-            _ => Study::read(settings, &tables),
-        }
+        needs.read(settings, &tables)
     }
 }
 
