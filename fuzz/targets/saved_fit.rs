@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::LazyLock;
 
 use isomix::Study;
-use isomix::insight::fit_answer;
 use isomix::files::from_bytes;
+use isomix::insight::fit_answer;
 use isomix_fuzz::{accepted, analysis, saved};
 use rmpv::Value;
 
