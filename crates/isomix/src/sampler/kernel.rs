@@ -33,8 +33,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Finds the modes, and starts the chains around them with the shape of the largest.
     pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
-        let mut peaks = modes::search(&mut chains, watcher)?;
-        let mut modes = modes::distinguish(&mut chains, &mut peaks);
+        let mut modes = modes::find(&mut chains, watcher)?;
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
         if chains.density.straighten(&mut centres) {
             let mut straight = modes::climb_from(&mut chains, &centres);

@@ -21,7 +21,11 @@ const HELD_PRECISION: f64 = 25.0;
 /// A mode whose approximate mass is this many nats below the largest is ignored.
 const NEGLIGIBLE: f64 = 10.0;
 
-const MOST_MODES: usize = 6;
+const MOST_MODES: usize = 32;
+
+/// More modes than this among the first starts suggest that there are others, and call for more rounds.
+const MANY_MODES: usize = 4;
+const MORE_ROUNDS: usize = 24;
 
 /// The limits on the search of a rugged density: rounds of four starts, and rough nanoseconds.
 const MOST_ROUNDS: usize = 256;
@@ -50,17 +54,34 @@ pub struct Mode {
     pub log_mass: f64,
 }
 
-/// Climbs from starts all over the simplex.
-pub fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
+/// The modes that climbs from all over the simplex lead to, the largest first.
+pub fn find<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Mode>> {
+    let mut peaks = search(chains, watcher)?;
+    let modes = distinguish(chains, &mut peaks);
+    if modes.len() <= MANY_MODES {
+        return Ok(modes);
+    }
+    for _ in 0..MORE_ROUNDS {
+        peaks.extend(climb_at_random(chains, watcher)?);
+    }
+    Ok(distinguish(chains, &mut peaks))
+}
+
+fn climb_at_random<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
+    report(watcher, "looking for modes", 0.0)?;
+    scatter(chains);
+    Ok(climb_from_trial(chains))
+}
+
+/// Climbs until the highest peak has likely been found.
+fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
     let rounds = if chains.density.cost(Need::Estimate) > 20_000.0 { 3 } else { 6 };
     let mut peaks = Vec::new();
     for round in 0..MOST_ROUNDS {
         if round >= rounds && (is_explored(&peaks) || (round >= 2 * rounds && chains.density.work > MOST_WORK)) {
             break;
         }
-        report(watcher, "looking for modes", 0.0)?;
-        scatter(chains);
-        peaks.extend(climb_from_trial(chains));
+        peaks.extend(climb_at_random(chains, watcher)?);
     }
     // A sketch that errs at its own highest peak may have made that peak up.
     if chains.density.is_sketched()

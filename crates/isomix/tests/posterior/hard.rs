@@ -1,16 +1,22 @@
 //! Awkward studies converge with the defaults, and two seeds agree.
 
+use isomix::fit::Part;
 use serde_json::json;
 
+use crate::awkward::awkward;
 use crate::recipe::{Kind, Recipe};
 use crate::{assert_agree, part};
 
-fn assert_settles(recipe: Recipe) {
-    let [a, b] = [1, 2].map(|seed| {
+fn twice(recipe: &Recipe) -> [Part; 2] {
+    [1, 2].map(|seed| {
         let mut study = recipe.study();
         study.settings.seed = Some(seed);
         part(study)
-    });
+    })
+}
+
+fn assert_settles(recipe: Recipe) {
+    let [a, b] = twice(&recipe);
     for source in 0..recipe.sources {
         assert_agree(a.summary(0, source), b.summary(0, source));
     }
@@ -97,4 +103,14 @@ fn groups_so_far_outside_the_sources_that_the_density_has_many_peaks() {
     let settings = json!({ "formula": "~ (1 | Region)" });
     let far = Recipe { offset: 9.5, discrimination: Some(0.6), regions: 2, region: 0.5, settings, ..Recipe::default() };
     assert_settles(Recipe { sources: 4, tracers: 8, mixtures: 270, kind: Kind::Summarised(44), spread: 0.34, ..far });
+}
+
+#[test]
+fn a_mode_for_each_of_many_sources() {
+    let recipe = awkward(161);
+    let [a, b] = twice(&recipe);
+    // Rare modes give these shares tails far heavier than the comparison of SDs allows for.
+    for (a, b) in (0..recipe.sources).map(|source| (a.summary(0, source), b.summary(0, source))) {
+        assert!((a.mean - b.mean).abs() < 5.0 * a.mcse_mean.hypot(b.mcse_mean), "{a:?} is not {b:?}");
+    }
 }

@@ -1,5 +1,7 @@
 //! The sampled posterior against exact values, its invariances and planted truths.
 
+#[path = "../support/awkward.rs"]
+mod awkward;
 mod exact;
 mod hard;
 mod invariance;
