@@ -119,8 +119,8 @@ impl Survey<'_> {
         let estimates = self.level_estimates();
         for &(effect, offset) in &coordinates.effects {
             let Some(spread) = model.effect_scale(effect) else { continue };
-            // Hundreds of levels fix their τ, so that only the best measured gain more than they cost.
-            let enough = ENOUGH_INFORMATION * (f64::from(sizes[spread]) / 150.0).clamp(1.0, 10.0);
+            // Many levels fix their τ, so that only the best measured gain more than they cost.
+            let enough = ENOUGH_INFORMATION * (f64::from(sizes[spread]) / 20.0).clamp(1.0, 10.0);
             let slab = Slab { offset, slot: slots.effect(effect), spread, is_level: true, ..Slab::default() };
             let measured = (!estimates[effect].is_empty()).then(|| self.measure(slab, &estimates[effect], enough));
             found.extend(measured.filter(|(slab, _)| !slab.measured.is_empty()).map(|found| (Some(effect), found)));
