@@ -8,8 +8,12 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use nalgebra::DMatrix;
 
-use crate::lanes::{Lanes, add_scaled, dot, exp, ln, splat, zeros};
+use super::products::{Part, Rows, products, with_size};
+use crate::lanes::{Lanes, exp, ln, splat, zeros};
 use crate::model::sources::RAW_SD_PRIOR;
+
+/// Beyond this many units from the rough estimate, the coordinates are no longer nearly independent.
+const FAR: f64 = 4.0;
 
 /// The prior of a covariance matrix.
 #[derive(Debug, Clone, Copy)]
@@ -26,20 +30,22 @@ pub enum CovariancePrior {
 pub struct Covariance<S: Simd> {
     size: usize,
     prior: CovariancePrior,
-    reference: Vec<f64>,
+    /// `B` and `Bᵀ`.
+    reference: [Vec<f64>; 2],
     /// The change in `a` or `U` for a unit step of a coordinate.
     unit: f64,
     /// The offsets of the coordinates of `a` and of `U`.
     offsets: (usize, usize),
-    /// `diag(eᵃ) U`.
+    /// `(diag(eᵃ) U)ᵀ`.
     relative: Vec<Lanes<S>>,
-    factor: Vec<Lanes<S>>,
+    /// `L` and `Lᵀ`.
+    factor: [Vec<Lanes<S>>; 2],
     /// The whole matrix.
     pub matrix: Vec<Lanes<S>>,
     /// The lower triangle of the derivative by the matrix, which the caller fills.
     pub slope: Vec<Lanes<S>>,
+    /// Half the derivative by `Lᵀ`.
     by_factor: Vec<Lanes<S>>,
-    row: Vec<Lanes<S>>,
 }
 
 impl<S: Simd> Covariance<S> {
@@ -50,16 +56,40 @@ impl<S: Simd> Covariance<S> {
         Self {
             size,
             prior,
-            reference: reference.transpose().as_slice().to_vec(),
+            reference: both_ways(reference),
             unit: (rows + size as f64).sqrt().recip(),
             offsets,
             relative: square.clone(),
-            factor: square.clone(),
+            factor: [square.clone(), square.clone()],
             matrix: square.clone(),
             slope: square.clone(),
             by_factor: square,
-            row: zeros(simd, size),
         }
+    }
+
+    /// If the matrix at the first of `points` is far from the rough estimate, takes it in that one's place
+    /// and rewrites all the points. Returns whether it was.
+    pub fn recentre(&mut self, points: &mut [Vec<f64>]) -> bool {
+        let (size, unit, (scales, below)) = (self.size, self.unit, self.offsets);
+        if (scales..scales + size).chain(below..below + size * (size - 1) / 2).all(|i| points[0][i].abs() < FAR) {
+            return false;
+        }
+        let index = |a: usize, b: usize| below + a * (a - 1) / 2 + b;
+        let relative = |x: &[f64]| {
+            DMatrix::from_fn(size, size, |a, b| {
+                libm::exp(x[scales + a] * unit) * if b < a { x[index(a, b)] * unit } else { f64::from(a == b) }
+            })
+        };
+        let centre = relative(&points[0]);
+        for x in points {
+            let moved = centre.solve_lower_triangular_unchecked(&relative(x));
+            for a in 0..size {
+                x[scales + a] = libm::log(moved[(a, a)]) / unit;
+                (0..a).for_each(|b| x[index(a, b)] = moved[(a, b)] / (moved[(a, a)] * unit));
+            }
+        }
+        self.reference = both_ways(&(DMatrix::from_row_slice(size, size, &self.reference[0]) * centre));
+        true
     }
 
     /// The LKJ shape.
@@ -84,24 +114,25 @@ impl<S: Simd> Covariance<S> {
     /// Computes the matrix.
     #[simd]
     pub fn forward(&mut self, simd: S, x: &[Lanes<S>]) {
-        let size = self.size;
-        for a in 0..size {
-            let scale = exp(x[self.offsets.0 + a] * self.unit);
-            let below = &x[self.offsets.1 + a * a.saturating_sub(1) / 2..][..a];
-            for (relative, &x) in self.relative[a * size..].iter_mut().zip(below) {
-                *relative = x * (scale * self.unit);
+        with_size!(size = self.size => {
+            let (relative, matrix) = (&mut self.relative[..size * size], &mut self.matrix[..size * size]);
+            for a in 0..size {
+                let scale = exp(x[self.offsets.0 + a] * self.unit);
+                for (b, &x) in x[self.offsets.1 + a * a.saturating_sub(1) / 2..][..a].iter().enumerate() {
+                    relative[b * size + a] = x * (scale * self.unit);
+                }
+                relative[a * size + a] = scale;
             }
-            self.relative[a * size + a] = scale;
-            let row = &mut self.factor[a * size..][..=a];
-            row.fill(splat(simd, 0.0));
-            for c in 0..=a {
-                add_scaled(&mut row[..=c], splat(simd, self.reference[a * size + c]), &self.relative[c * size..]);
-            }
-            for b in 0..=a {
-                let entry = dot(&self.factor[b * size..][..=b], &self.factor[a * size..]);
-                (self.matrix[a * size + b], self.matrix[b * size + a]) = (entry, entry);
-            }
-        }
+            let [lower, upper] = self.factor.each_mut().map(|factor| &mut factor[..size * size]);
+            let parts = (Rows::square(&self.reference[0], size, Part::Lower), Rows::square(relative, size, Part::Upper));
+            products(simd, parts, true, #[inline(always)] |a, b, entry| {
+                (lower[a * size + b], upper[b * size + a]) = (entry, entry);
+            });
+            let factor = Rows::square(lower, size, Part::Lower);
+            products(simd, (factor, factor), true, #[inline(always)] |a, b, entry| {
+                (matrix[a * size + b], matrix[b * size + a]) = (entry, entry);
+            });
+        });
     }
 
     /// The log prior of the coordinates, after [`Self::forward`].
@@ -138,28 +169,30 @@ impl<S: Simd> Covariance<S> {
                 CovariancePrior::Flat => splat(simd, 0.0),
             };
             gradient[self.offsets.0 + a] = splat(simd, volume * self.unit);
-            // Half the derivative by L is the lower triangle of slope × L.
-            let row = &mut self.by_factor[a * size..][..=a];
-            row.fill(splat(simd, 0.0));
-            for c in 0..size {
-                add_scaled(&mut row[..=a.min(c)], self.slope[a.max(c) * size + a.min(c)], &self.factor[c * size..]);
-            }
         }
-        for a in 0..size {
-            let row = &mut self.row[..=a];
-            row.fill(splat(simd, 0.0));
-            for c in a..size {
-                add_scaled(
-                    row,
-                    splat(simd, 2.0 * self.unit * self.reference[c * size + a]),
-                    &self.by_factor[c * size..],
-                );
+        with_size!(size = size => {
+            let (slope, by_factor) = (&mut self.slope[..size * size], &mut self.by_factor[..size * size]);
+            for a in 0..size {
+                for b in 0..a {
+                    slope[b * size + a] = slope[a * size + b];
+                }
             }
-            gradient[self.offsets.0 + a] += dot(row, &self.relative[a * size..]);
-            let below = &mut gradient[self.offsets.1 + a * a.saturating_sub(1) / 2..][..a];
-            for (gradient, &slope) in below.iter_mut().zip(&*row) {
-                *gradient = slope * self.relative[a * size + a];
-            }
-        }
+            let parts = (Rows::square(slope, size, Part::Whole), Rows::square(&self.factor[1], size, Part::Upper));
+            products(simd, parts, true, #[inline(always)] |a, b, entry| by_factor[b * size + a] = entry);
+            let (relative, unit, (scales, below)) = (&self.relative[..size * size], 2.0 * self.unit, self.offsets);
+            let parts = (Rows::square(&self.reference[1], size, Part::Upper), Rows::square(by_factor, size, Part::Upper));
+            products(simd, parts, true, #[inline(always)] |a, b, entry| {
+                let slope = entry * unit;
+                gradient[scales + a] = slope.mul_add(relative[b * size + a], gradient[scales + a]);
+                if b < a {
+                    gradient[below + a * (a - 1) / 2 + b] = slope * relative[a * size + a];
+                }
+            });
+        });
     }
+}
+
+/// A matrix and its transpose, row after row.
+fn both_ways(matrix: &DMatrix<f64>) -> [Vec<f64>; 2] {
+    [&matrix.transpose(), matrix].map(|matrix| matrix.as_slice().to_vec())
 }

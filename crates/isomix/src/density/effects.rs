@@ -50,7 +50,7 @@ impl<S: Simd> Effects<S> {
             let precision = scale.map_or((ANCHOR_SD / model.fixed_effect_sd(effect)).powi(2), |_| 1.0);
             Plain { slot: slots.effect(effect), offset, spread: scale.unwrap_or(scales), precision }
         };
-        let anchors = 0..coordinates.frame().map_or(0, |frame| frame.rows.nrows());
+        let anchors = 0..coordinates.form.anchors();
         Self {
             plain: coordinates.effects.iter().map(plain).collect(),
             frame: coordinates.frame().cloned(),

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::products::{Part, Rows, products, with_size};
 use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
 
 /// Space for one density. Matrices are `size` by `size`, row after row. A derivative by a symmetric
@@ -17,24 +18,22 @@ pub struct Gaussian<S: Simd> {
     pub residual: Vec<Lanes<S>>,
     /// After [`Self::surprise`], the derivative by the distribution's mean.
     pub pull: Vec<Lanes<S>>,
-}
-
-/// Repeats an expression for the smallest sizes, so that its loops unroll.
-macro_rules! with_size {
-    ($size:ident = $value:expr => $body:expr) => {
-        match $value {
-            $size @ 2 => $body,
-            $size @ 3 => $body,
-            $size => $body,
-        }
-    };
+    /// The precision times the root of a scatter.
+    solved: Vec<Lanes<S>>,
 }
 
 impl<S: Simd> Gaussian<S> {
     /// Space for up to `size` tracers.
     pub fn new(simd: S, size: usize) -> Self {
         let (square, vector) = (zeros(simd, size * size), zeros(simd, size));
-        Self { size, matrix: square.clone(), slope: square, residual: vector.clone(), pull: vector }
+        Self {
+            size,
+            matrix: square.clone(),
+            slope: square.clone(),
+            solved: square,
+            residual: vector.clone(),
+            pull: vector,
+        }
     }
 
     /// `−rows/2 ln|Σ|`. Starts the slope anew. Without `valued` the result is meaningless.
@@ -56,14 +55,17 @@ impl<S: Simd> Gaussian<S> {
     #[simd]
     pub fn scatter(&mut self, simd: S, sign: f64, root: &[f64]) -> Lanes<S> {
         with_size!(size = self.size => {
-            let (pull, mut sum) = (&mut self.pull[..size], splat(simd, 0.0));
-            for column in root.chunks_exact(size) {
-                for a in 0..size {
-                    pull[a] = dot(&self.matrix[a * size..][..size], column);
-                    add_scaled(&mut self.slope[a * size..][..=a], pull[a] * (0.5 * sign), pull);
-                }
-                sum += dot(pull, column);
-            }
+            let (rank, mut sum) = (root.len() / size, splat(simd, 0.0));
+            let (solved, slope) = (&mut self.solved[..size * size], &mut self.slope[..size * size]);
+            let factors = (Rows::new(&self.matrix, size, size), Rows::new(root, rank, size));
+            products(simd, factors, false, #[inline(always)] |a, column, entry| {
+                solved[a * rank + column] = entry;
+                sum = entry.mul_add(root[column * size + a], sum);
+            });
+            let solved = Rows::new(solved, size, rank);
+            products(simd, (solved, solved), true, #[inline(always)] |a, b, entry| {
+                slope[a * size + b] = entry.mul_add(0.5 * sign, slope[a * size + b]);
+            });
             sum * (-0.5 * sign)
         })
     }
@@ -122,19 +124,17 @@ pub fn invert<S: Simd>(
 /// Adds `factor × outer inner outer` to the lower triangle of `sum`. Both are whole symmetric matrices.
 #[simd]
 pub fn add_sandwich<S: Simd>(
-    _simd: S,
-    sum: &mut [Lanes<S>],
+    simd: S,
+    (sum, size): (&mut [Lanes<S>], usize),
     factor: f64,
     (outer, inner): (&[Lanes<S>], &[Lanes<S>]),
-    row: &mut [Lanes<S>],
+    room: &mut [Lanes<S>],
 ) {
-    let size = row.len();
-    for a in 0..size {
-        for b in 0..size {
-            row[b] = dot(&outer[a * size..][..size], &inner[b * size..][..size]) * factor;
-        }
-        for b in 0..=a {
-            sum[a * size + b] += dot(row, &outer[b * size..][..size]);
-        }
-    }
+    with_size!(size = size => {
+        let [outer, inner] = [outer, inner].map(|matrix| Rows::square(matrix, size, Part::Whole));
+        products(simd, (outer, inner), false, #[inline(always)] |a, b, entry| room[a * size + b] = entry);
+        products(simd, (Rows::new(room, size, size), outer), true, #[inline(always)] |a, b, entry| {
+            sum[a * size + b] = entry.mul_add(factor, sum[a * size + b]);
+        });
+    });
 }

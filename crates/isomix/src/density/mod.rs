@@ -15,6 +15,7 @@ mod gaussian;
 mod likelihood;
 mod noise;
 mod positive;
+mod products;
 mod raw;
 mod slab;
 mod slots;
@@ -76,7 +77,7 @@ pub fn is_threaded(model: &Model) -> bool {
 pub enum Need {
     /// Nothing, and the gradient may be approximate. Inside a trajectory any function of the position will do.
     Slope,
-    /// An approximate value.
+    /// An approximate value, which may lack a constant when there is one cell.
     Estimate,
     /// The exact value and gradient.
     Exact,
@@ -156,16 +157,16 @@ impl<'m, S: Simd> Density<'m, S> {
         self.sketch = self.sketch.take().and_then(|(_, nodes)| sketch(self.simd, &self.likelihood, 2 * nodes));
     }
 
-    /// Straightens the slabs of the diets that are well measured at the first of `points`, and rewrites
-    /// all of them in the new coordinates. Returns whether there was any.
+    /// Suits the coordinates to the first of `points`, and rewrites all of them: straightens the slabs of
+    /// well-measured diets, and recentres the sources' covariances. Returns whether anything changed.
     pub fn straighten(&mut self, points: &mut [Vec<f64>]) -> bool {
-        let simd = self.simd;
+        let (simd, recentred) = (self.simd, self.sources.recentre(points));
         if self.coordinates.linear() {
-            return false;
+            return recentred;
         }
         let mut evaluate = |point: &Vec<f64>| {
             let x: Vec<_> = point.iter().map(|&x| splat(simd, x)).collect();
-            self.forward(simd, &x, false);
+            self.forward(simd, &x, Need::Slope);
             (x, self.inputs.clone())
         };
         let evaluated: Vec<_> = points.iter().map(&mut evaluate).collect();
@@ -177,7 +178,7 @@ impl<'m, S: Simd> Density<'m, S> {
         };
         let slabs = survey.slabs(&self.coordinates);
         if slabs.iter().all(|slab| slab.measured.is_empty()) {
-            return false;
+            return recentred;
         }
         self.overhead += self.effects.straighten(simd, slabs);
         for (point, (mut x, inputs)) in points.iter_mut().zip(evaluated) {
@@ -198,7 +199,7 @@ impl<'m, S: Simd> Density<'m, S> {
     #[simd]
     pub fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], need: Need) -> Lanes<S> {
         (self.evaluations, self.work) = (self.evaluations + 1, self.work + self.cost(need));
-        let prior = self.forward(simd, x, need != Need::Slope);
+        let prior = self.forward(simd, x, need);
         let cells = match &mut self.sketch {
             Some((sketch, _)) if need != Need::Exact => sketch,
             _ => &mut self.cells,
@@ -218,13 +219,13 @@ impl<'m, S: Simd> Density<'m, S> {
         prior + value
     }
 
-    /// Computes the likelihood's inputs, and returns the rest of the log density if it is `valued`.
+    /// Computes the likelihood's inputs, and returns the rest of the log density if it is needed.
     #[simd]
-    fn forward(&mut self, simd: S, x: &[Lanes<S>], valued: bool) -> Lanes<S> {
-        let slots = &self.likelihood.slots;
+    fn forward(&mut self, simd: S, x: &[Lanes<S>], need: Need) -> Lanes<S> {
+        let (slots, valued) = (&self.likelihood.slots, need != Need::Slope);
         let mut value = splat(simd, 0.0);
         if !self.sources.is_constant() {
-            value += self.sources.forward(simd, x, valued);
+            value += self.sources.forward(simd, x, need);
             self.tables.forward(&self.sources.values, &mut self.inputs);
         }
         if !self.coordinates.linear() {
@@ -238,7 +239,7 @@ impl<'m, S: Simd> Density<'m, S> {
     /// Writes the model's named parameters at `x`, in the user's units.
     #[simd]
     pub fn parameters(&mut self, simd: S, x: &[Lanes<S>], values: &mut [Lanes<S>]) {
-        self.forward(simd, x, false);
+        self.forward(simd, x, Need::Slope);
         let (slots, scale, places) = (&self.likelihood.slots, &self.model.scale, self.sources.places);
         let (inputs, sources) = (&self.inputs, &self.sources.values);
         let mut mean_ratio = splat(simd, 0.0);

@@ -4,6 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::Need;
 use super::covariance::{Covariance, CovariancePrior};
 use super::gaussian::{Gaussian, add_sandwich};
 use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
@@ -24,6 +25,7 @@ pub struct Raw<'m, S: Simd> {
     /// One for each of the block's samples.
     samples: Vec<Gaussian<S>>,
     inner: Vec<Lanes<S>>,
+    room: Vec<Lanes<S>>,
     /// Whether the last evaluation was by [`Self::integrate_flat`].
     flat: bool,
 }
@@ -41,16 +43,17 @@ impl<'m, S: Simd> Raw<'m, S> {
             uncertainty_slope: zeros(simd, size * size),
             samples: block.samples.iter().map(|sample| Gaussian::new(simd, sample.observed.len())).collect(),
             inner: zeros(simd, size * size),
+            room: zeros(simd, size * size),
             flat: false,
         }
     }
 
     /// Computes the covariance, and the mean's distribution if it is `integrated`; otherwise the
-    /// caller has set the mean. Returns the log density of the samples and the coordinates.
+    /// caller has set the mean. Returns the log density of the samples and the coordinates, if that is needed.
     #[simd]
-    pub fn forward(&mut self, simd: S, x: &[Lanes<S>], integrated: bool, valued: bool) -> Lanes<S> {
-        let size = self.mean.len();
-        self.flat = integrated && !valued && self.samples.len() == 1;
+    pub fn forward(&mut self, simd: S, x: &[Lanes<S>], integrated: bool, need: Need) -> Lanes<S> {
+        let (size, valued) = (self.mean.len(), need != Need::Slope);
+        self.flat = integrated && need != Need::Exact && self.samples.len() == 1;
         self.covariance.forward(simd, x);
         let mut sum = if valued { self.covariance.log_prior(simd, x) } else { splat(simd, 0.0) };
         for (sample, gaussian) in self.block.samples.iter().zip(&mut self.samples) {
@@ -79,7 +82,7 @@ impl<'m, S: Simd> Raw<'m, S> {
     }
 
     /// Without blanks, and if the mean's very wide prior were flat, it would be normal with covariance
-    /// `S / n` around the samples' mean. That is near enough inside a trajectory, and saves most of the work.
+    /// `S / n` around the samples' mean. That is near enough for an estimate, and saves most of the work.
     #[inline(always)]
     fn integrate_flat(&mut self, simd: S) {
         let sample = &self.block.samples[0];
@@ -146,12 +149,12 @@ impl<'m, S: Simd> Raw<'m, S> {
     #[inline(always)]
     fn average_over_mean(&mut self, simd: S) {
         let size = self.mean.len();
-        let Gaussian { matrix: uncertainty, slope: moment, residual: shift, pull: row, .. } = &mut self.uncertainty;
+        let Gaussian { matrix: uncertainty, slope: moment, residual: shift, .. } = &mut self.uncertainty;
         for j in 0..size {
             shift[j] = dot(&self.mean_slope, &uncertainty[j * size..]);
         }
         moment.copy_from_slice(uncertainty);
-        add_sandwich(simd, moment, 2.0, (uncertainty, &self.uncertainty_slope), row);
+        add_sandwich(simd, (moment, size), 2.0, (uncertainty, &self.uncertainty_slope), &mut self.room);
         for (sample, gaussian) in self.block.samples.iter().zip(&mut self.samples) {
             let (seen, residual) = (gaussian.size, &gaussian.residual);
             for (a, &j) in sample.observed.iter().enumerate() {
@@ -160,13 +163,8 @@ impl<'m, S: Simd> Raw<'m, S> {
                     (self.inner[a * seen + b], self.inner[b * seen + a]) = (entry, entry);
                 }
             }
-            add_sandwich(
-                simd,
-                &mut gaussian.slope,
-                0.5 * sample.count,
-                (&gaussian.matrix, &self.inner),
-                &mut row[..seen],
-            );
+            let factors = (&gaussian.matrix[..], &self.inner[..]);
+            add_sandwich(simd, (&mut gaussian.slope, seen), 0.5 * sample.count, factors, &mut self.room);
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::raw::Raw;
-use super::{Coordinates, Slots};
+use super::{Coordinates, Need, Slots};
 use crate::lanes::{Lanes, exp, splat, zeros};
 use crate::model::sources::{Marginal, MeanError};
 use crate::model::{Model, Parameter};
@@ -59,6 +59,15 @@ struct Spread {
     mean: Option<usize>,
 }
 
+/// Two tracers of a raw source.
+struct Pair {
+    /// In the source's own matrices, below the diagonal and above it.
+    below: usize,
+    above: usize,
+    /// Among the covariance entries of all tracers.
+    entry: usize,
+}
+
 pub struct Sources<'m, S: Simd> {
     pub places: Places,
     /// In standardised units.
@@ -71,8 +80,8 @@ pub struct Sources<'m, S: Simd> {
     spreads: Vec<Spread>,
     /// `(sd / σ)²` for each spread.
     ratios: Vec<Lanes<S>>,
-    /// Each raw source, with its profile and the entry of each pair of its tracers.
-    raw: Vec<(usize, Vec<usize>, Raw<'m, S>)>,
+    /// Each raw source, with its profile and the lower triangle of its matrices.
+    raw: Vec<(usize, Vec<Pair>, Raw<'m, S>)>,
 }
 
 impl<'m, S: Simd> Sources<'m, S> {
@@ -106,7 +115,12 @@ impl<'m, S: Simd> Sources<'m, S> {
             }
             if let Some(block) = &source.raw {
                 let (tracers, size) = (&block.tracers, block.tracers.len());
-                let entries = tracers.iter().flat_map(|&j| tracers.iter().map(move |&l| slots.entry(j, l))).collect();
+                let pair = |(a, b)| Pair {
+                    below: a * size + b,
+                    above: b * size + a,
+                    entry: slots.entry(tracers[a], tracers[b]),
+                };
+                let entries = (0..size).flat_map(|a| (0..=a).map(move |b| (a, b))).map(pair).collect();
                 raw.push((profile, entries, Raw::new(simd, block, model.options.correlation_shape, offsets)));
                 offsets = (offsets.0 + size, offsets.1 + size * (size - 1) / 2);
             }
@@ -120,9 +134,15 @@ impl<'m, S: Simd> Sources<'m, S> {
         self.shifts.is_empty() && self.spreads.is_empty() && self.raw.is_empty()
     }
 
+    /// Recentres the covariances that the mixtures have pulled far from their samples at the first of
+    /// `points`, and rewrites all the points. Returns whether there was any.
+    pub fn recentre(&mut self, points: &mut [Vec<f64>]) -> bool {
+        self.raw.iter_mut().fold(false, |any, (_, _, raw)| any | raw.covariance.recentre(points))
+    }
+
     /// Computes the values, and returns the log density of the measurements and the coordinates.
     #[simd]
-    pub fn forward(&mut self, simd: S, x: &[Lanes<S>], valued: bool) -> Lanes<S> {
+    pub fn forward(&mut self, simd: S, x: &[Lanes<S>], need: Need) -> Lanes<S> {
         let mut sum = splat(simd, 0.0);
         for (shift, &x) in self.shifts.iter().zip(&x[self.first_shift..]) {
             self.values[shift.place] = x * shift.unit + shift.centre;
@@ -144,15 +164,15 @@ impl<'m, S: Simd> Sources<'m, S> {
             for (a, &j) in raw.block.tracers.iter().enumerate() {
                 raw.mean[a] = self.values[first_mean + j];
             }
-            sum += raw.forward(simd, x, self.integrated, valued);
+            sum += raw.forward(simd, x, self.integrated, need);
             for (a, &j) in raw.block.tracers.iter().enumerate() {
                 self.values[first_mean + j] = raw.mean[a];
             }
-            for (pair, &entry) in entries.iter().enumerate() {
-                self.values[self.places.spread(*profile, entry)] = raw.covariance.matrix[pair];
-                if self.integrated {
-                    self.values[self.places.uncertainty(*profile, entry)] = raw.uncertainty.matrix[pair];
-                }
+            let spreads = &mut self.values[self.places.spread(*profile, 0)..];
+            entries.iter().for_each(|pair| spreads[pair.entry] = raw.covariance.matrix[pair.below]);
+            if self.integrated {
+                let uncertainties = &mut self.values[self.places.uncertainty(*profile, 0)..];
+                entries.iter().for_each(|pair| uncertainties[pair.entry] = raw.uncertainty.matrix[pair.below]);
             }
         }
         sum
@@ -162,12 +182,15 @@ impl<'m, S: Simd> Sources<'m, S> {
     #[simd]
     pub fn backward(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>]) {
         for (profile, entries, raw) in &mut self.raw {
-            for (pair, &entry) in entries.iter().enumerate() {
+            let by_spread = &self.slopes[self.places.spread(*profile, 0)..];
+            let by_uncertainty = &self.slopes[self.places.uncertainty(*profile, 0)..];
+            for &Pair { below, above, entry } in entries.iter() {
                 // An entry off the diagonal stands for two of the matrix.
-                let part = if entry < self.places.tracers { 1.0 } else { 0.5 };
-                raw.covariance.slope[pair] = self.slopes[self.places.spread(*profile, entry)] * part;
+                let part = if below == above { 1.0 } else { 0.5 };
+                raw.covariance.slope[below] = by_spread[entry] * part;
                 if self.integrated {
-                    raw.uncertainty_slope[pair] = self.slopes[self.places.uncertainty(*profile, entry)] * part;
+                    let slope = by_uncertainty[entry] * part;
+                    (raw.uncertainty_slope[below], raw.uncertainty_slope[above]) = (slope, slope);
                 }
             }
             let first_mean = self.places.mean(*profile, 0);

@@ -22,6 +22,7 @@ fn models() -> Vec<(String, Model)> {
         let settings = json!({ "error": error });
         let irregular = [
             Recipe { blanks: 0.3, tracers: 4, ..rich() },
+            Recipe { tracers: 7, ..plain() },
             Recipe { sds: true, ..rich() },
             Recipe { sds: true, counts: true, ..rich() },
             Recipe { by_region: true, by_tissue: true, ..rich() },
@@ -200,7 +201,7 @@ fn row_by_row(model: &Model, values: &Values) -> f64 {
 fn at_random<S: Simd>(simd: S, model: &Model, seed: u64) -> (f64, Vec<f64>) {
     let (mut density, x) = somewhere(simd, model, seed);
     let parameters = at(&mut density, &x).1;
-    density.forward(simd, &x, true);
+    density.forward(simd, &x, Need::Exact);
     (density.cells.evaluate(simd, &density.likelihood, &density.inputs, true).0[0], parameters)
 }
 

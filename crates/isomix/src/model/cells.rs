@@ -111,6 +111,13 @@ impl Cells {
         self.samples.get(cell).map_or_else(|| counts.fold(0.0, f64::max), |sample| sample.count)
     }
 
+    /// A cell's mean of tracer `j`, if it has that tracer.
+    pub fn mean_in(&self, cell: usize, j: usize) -> Option<f64> {
+        let (statistic, sample) = (self.statistics_of(cell)[j], self.samples.get(cell));
+        let observed = |sample: &Sample| Some(sample.mean[sample.observed.binary_search(&j).ok()?]);
+        sample.map_or((statistic.count > 0.0).then_some(statistic.mean), observed)
+    }
+
     /// The individuals in a cell that have tracer `j`.
     pub fn count_in(&self, cell: usize, j: usize) -> f64 {
         let observed = |sample: &Sample| sample.count * f64::from(sample.observed.contains(&j));

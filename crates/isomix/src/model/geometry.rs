@@ -4,7 +4,10 @@ use nalgebra::{DMatrix, DVector};
 
 use super::sample::rough_factor;
 use super::scale::mixtures_pool;
-use super::{Model, Moments, Values};
+use super::{Model, Moments, Parameter, Values};
+
+/// The most cells that [`Model::strain`] looks at.
+const STRAINED_CELLS: usize = 64;
 
 impl Model {
     /// How each source pulls the mixtures' tracers away from their mean at the given diet, in SDs of
@@ -25,6 +28,34 @@ impl Model {
             let sd = if variance > 0.0 { variance.sqrt() / self.scale.sd[j] } else { 0.2 };
             (position - self.scale.standardise(j, moments.mean[j])) * stratum.concentration[at] / (total * sd)
         })
+    }
+
+    /// How far the mixtures lie from the diets of a draw if the sources are as measured: the root mean
+    /// square over some cells, in SDs of one mixture, in the worst tracer.
+    pub(crate) fn strain(&self, draw: impl IntoIterator<Item = f64>) -> f64 {
+        let (cells, tracers, sources) = (&self.cells, self.tracers(), self.study.sources.len());
+        let mut values = Values { xi: vec![1.0; tracers], ..self.measured_values(vec![0.0; sources]) };
+        for (&parameter, value) in self.parameters.iter().zip(draw) {
+            if let Parameter::Share { .. } | Parameter::Effect { .. } = parameter {
+                values.set(parameter, value);
+            }
+        }
+        let (mut moments, mut sums) = (Moments::new(self), vec![(0.0, 0.0); tracers]);
+        for (index, cell) in cells.cells.iter().enumerate().step_by(cells.cells.len().div_ceil(STRAINED_CELLS)) {
+            moments.set(self, &values, cell.row, &self.row_shares(&values, cell.row));
+            let doubts = &self.study.discrimination[cells.strata[cell.stratum].level].sd;
+            for (j, (squares, total)) in sums.iter_mut().enumerate() {
+                let doubt: f64 = (j..).step_by(tracers).take(sources).map(|at| moments.weights[at] * doubts[at]).sum();
+                let variance = (moments.covariance[j * tracers + j] + doubt * doubt) / self.scale.sd[j].powi(2);
+                // Sources without spread leave it to an estimated residual.
+                if let Some(mean) = cells.mean_in(index, j).filter(|_| variance > 0.0) {
+                    let residual = mean - self.scale.standardise(j, moments.mean[j]);
+                    *squares += cells.count_in(index, j) * residual * residual / variance;
+                    *total += cells.count_in(index, j);
+                }
+            }
+        }
+        sums.into_iter().map(|(squares, total)| (squares / total).sqrt()).fold(0.0, f64::max)
     }
 
     /// The [`directions`] of the log shares at a diet in the middle.
