@@ -41,7 +41,7 @@ fn in_name(c: char) -> bool {
 }
 
 /// A name as a formula would have it: back-quoted unless it is a plain word.
-pub(super) fn quoted(name: &str) -> String {
+pub(crate) fn quoted(name: &str) -> String {
     if name.chars().all(in_name) { name.into() } else { format!("`{}`", name.replace('`', "``")) }
 }
 

@@ -17,6 +17,7 @@ mod terms;
 pub use column::Scaling;
 pub use design::{Design, Group, Loadings};
 pub use effects::{Coefficient, Effect, EffectKind};
+pub(crate) use lexer::quoted;
 pub use parser::columns;
 pub(crate) use parser::possible_slopes;
 pub use prediction::{NewEffect, Prediction};

@@ -79,7 +79,8 @@ fn check_numbers(column: Column, name: &str, findings: &mut Findings) {
     let words: Vec<usize> = column.words().collect();
     if let Some(&first) = words.first() {
         let found = format!("`{}` is not a number, though most of this column is", excerpt(&column.text(first)));
-        let remedy = format!("Correct it. If the values are codes for groups, write `factor({name})` in the formula.");
+        let name = formula::quoted(name);
+        let remedy = format!("Correct it. If the values are codes for groups, write factor({name}) in the formula.");
         findings.problem(column.place_of(&words), found, remedy);
     } else {
         column.numbers(Quantity::Value, findings);
