@@ -20,13 +20,13 @@ use isomix::{Error, Fit, Study};
 use rayon::prelude::*;
 use recipe::Recipe;
 
-/// `None` if the fit takes more than `patience` reports.
-fn fit(mut study: Study, seed: u64, patience: u64) -> Option<Part> {
+/// A fit that converged within `patience` reports.
+fn fit(mut study: Study, seed: u64, patience: u64) -> Result<Part, Outcome> {
     study.settings.seed = Some(seed);
     let reports = AtomicU64::new(0);
     match Fit::new(study, &|_| reports.fetch_add(1, Ordering::Relaxed) < patience) {
-        Ok(mut fit) => fit.parts.pop(),
-        Err(Error::Cancelled) => None,
+        Ok(mut fit) => fit.parts.pop().filter(|part| part.converged()).ok_or(Outcome::Unconverged),
+        Err(Error::Cancelled) => Err(Outcome::SetAside),
         Err(error) => panic!("{error}"),
     }
 }
@@ -44,23 +44,20 @@ fn disagreement(a: &Part, b: &Part) -> f64 {
 enum Outcome {
     Agree,
     Disagree,
-    OneUnconverged,
-    BothUnconverged,
+    Unconverged,
     SetAside,
 }
 
-/// Fits one study twice. Also returns the seconds for each fit.
+/// Fits one study twice, unless its first fit fails. Also returns the seconds for each fit.
 fn trial(seed: u64, patience: u64) -> (Outcome, f64) {
-    let (recipe, start) = (awkward(seed), Instant::now());
-    let parts: Vec<Part> = (1..=2).map_while(|seed| fit(recipe.study(), seed, patience)).collect();
-    let outcome = match (&parts[..], parts.iter().filter(|part| part.convergence().converged()).count()) {
-        ([a, b], 2) if disagreement(a, b) > 1.0 => Outcome::Disagree,
-        ([_, _], 2) => Outcome::Agree,
-        ([_, _], 1) => Outcome::OneUnconverged,
-        ([_, _], _) => Outcome::BothUnconverged,
-        _ => Outcome::SetAside,
+    let (recipe, start, mut fits) = (awkward(seed), Instant::now(), 0.0);
+    let parts = (1..=2).inspect(|_| fits += 1.0).map(|seed| fit(recipe.study(), seed, patience));
+    let outcome = match parts.collect::<Result<Vec<Part>, Outcome>>() {
+        Ok(parts) if disagreement(&parts[0], &parts[1]) > 1.0 => Outcome::Disagree,
+        Ok(_) => Outcome::Agree,
+        Err(failure) => failure,
     };
-    let seconds = start.elapsed().as_secs_f64() / 2.0;
+    let seconds = start.elapsed().as_secs_f64() / fits;
     let Recipe { sources, tracers, mixtures, kind, spread, offset, settings, .. } = recipe;
     eprintln!(
         "study {seed}: {outcome:?}, {seconds:.2} s a fit; {sources} sources, {tracers} tracers, {mixtures} mixtures, \
@@ -81,9 +78,7 @@ fn main() {
         std::thread::scope(|scope| scope.spawn(run).join().expect("no panic"))
     };
     let (outcomes, mut seconds): (Vec<_>, Vec<f64>) = seeds.iter().par_bridge().map(alone).unzip();
-    for outcome in
-        [Outcome::Agree, Outcome::Disagree, Outcome::OneUnconverged, Outcome::BothUnconverged, Outcome::SetAside]
-    {
+    for outcome in [Outcome::Agree, Outcome::Disagree, Outcome::Unconverged, Outcome::SetAside] {
         println!("{outcome:?}: {} studies", outcomes.iter().filter(|&&other| other == outcome).count());
     }
     seconds.sort_by(f64::total_cmp);

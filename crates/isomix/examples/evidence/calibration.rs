@@ -145,7 +145,7 @@ impl Trial {
         Self {
             ranks: truths.iter().enumerate().map(rank).collect(),
             coverage: (0..shares).filter(holds).count() as f64 / shares as f64,
-            converged: part.convergence().converged(),
+            converged: part.converged(),
         }
     }
 }

@@ -19,7 +19,7 @@ const CHAINS_APART: f64 = 1.1;
 /// Where the variation lies, the Metropolis acceptance, any divergences, and last the line on convergence.
 pub fn convergence_notes(fit: &Fit) -> Vec<Note> {
     summarise_parts(fit);
-    let verdict = if fit.converged() { converged(fit) } else { not_converged(fit) };
+    let verdict = if fit.converged() { converged(fit) } else { unexplored(fit).unwrap_or_else(|| not_converged(fit)) };
     [variation(fit), acceptance(fit), divergences(fit), Some(verdict)].into_iter().flatten().collect()
 }
 
@@ -79,6 +79,20 @@ fn converged(fit: &Fit) -> Note {
         fit.study.settings.seed()
     );
     Note::new(NoteKind::Finding, "converged", text)
+}
+
+fn unexplored(fit: &Fit) -> Option<Note> {
+    let others = fit.parts.iter().filter(|part| !part.converged()).count() - 1;
+    let level = FitGroup { part: fit.parts.iter().find(|part| part.run.unexplored)?, index: 0 }.label();
+    let place = if level.is_empty() { level } else { format!(" in {level}") };
+    let rest =
+        if others > 0 { format!(" {} did not converge either.", count(others, "other level")) } else { String::new() };
+    let text = format!(
+        "Not converged, so do not report these numbers. The data{place} can be explained in so many separate ways \
+         that the best was likely missed. That happens when mixtures lie far outside the sources: check the units \
+         and the discrimination, and whether a source is missing.{rest}"
+    );
+    Some(Note::new(NoteKind::Warning, "not_converged", text))
 }
 
 fn not_converged(fit: &Fit) -> Note {

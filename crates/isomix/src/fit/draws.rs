@@ -31,10 +31,14 @@ pub struct Run {
     pub acceptance: f64,
     /// The trajectories that diverged after warm-up.
     pub divergences: usize,
-    /// How often the sampler tuned itself again and started over.
+    /// How often the sampler tuned itself again after warm-up.
     pub retunes: usize,
     /// The local maxima of the density between which the chains could jump.
     pub maxima: usize,
+    /// Whether the density has so many maxima that the search has likely missed the highest. The
+    /// chains may then agree on a wrong answer.
+    #[serde(default)]
+    pub unexplored: bool,
     /// The evaluations of the density by each chain, warm-up included.
     pub gradients: usize,
 }

@@ -60,7 +60,7 @@ impl Fit {
 
     /// Whether every part meets the stopping rule.
     pub fn converged(&self) -> bool {
-        self.parts.iter().all(|part| part.convergence().converged())
+        self.parts.iter().all(Part::converged)
     }
 }
 
@@ -112,6 +112,11 @@ impl Part {
     /// The summaries that the stopping rule watches.
     pub fn convergence(&self) -> &Convergence {
         self.convergence.get_or_init(|| Convergence::new(&self.model, &self.draws))
+    }
+
+    /// Whether the stopping rule holds, around a mode that the search could vouch for.
+    pub fn converged(&self) -> bool {
+        !self.run.unexplored && self.convergence().converged()
     }
 
     /// The summary of one source's share in one of the design's groups.

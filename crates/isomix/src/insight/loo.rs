@@ -209,7 +209,7 @@ pub fn refit(part: &Part, row: usize, watcher: Watcher<'_>) -> Result<Option<f64
     let whole = &part.model;
     let Some(model) = without_row(whole, row) else { return Ok(None) };
     let without = match Part::sample(model, watcher) {
-        Ok(without) if without.convergence().converged() => without,
+        Ok(without) if without.converged() => without,
         Err(Error::Cancelled) => return Err(Error::Cancelled),
         _ => return Ok(None),
     };

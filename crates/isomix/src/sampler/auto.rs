@@ -16,6 +16,9 @@ use crate::model::Model;
 
 const MOST_RETUNES: usize = 4;
 
+/// Draws with this many times the tolerated divergences are discarded.
+const SPOILING: f64 = 2.0;
+
 /// The effective draws that the last window of warm-up must give, at the default `ess`.
 const WARM_UP_DRAWS: f64 = 50.0;
 
@@ -37,6 +40,9 @@ const LEAST_ITERATIONS: f64 = 20.0;
 
 /// A fit gives up early when it seems to need this many times its limit.
 const HOPELESS: f64 = 8.0;
+
+/// It goes past its limit for as long as it seems to need less than this many times that.
+const IN_SIGHT: f64 = 4.0;
 
 /// Beyond about this many numbers, draws are thinned instead of adding up.
 const MOST_VALUES: usize = 20_000_000;
@@ -71,18 +77,18 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     tuning.warm_up(&mut kernel, effective, allowance)?;
     loop {
         let mut attempt = Attempt::new(&kernel, &tuning, retunes);
-        match attempt.run(&mut kernel, &tuning)? {
+        match attempt.run(&mut kernel, &mut tuning)? {
             End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
             End::Divergent => tuning.shorten_steps(),
             End::Slow => {
-                kernel.search_again();
+                kernel.search_again()?;
                 tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
                 effective *= 2.0;
                 tuning.warm_up(&mut kernel, effective, allowance)?;
             }
         }
         tuning.iterations += attempt.iterations;
-        retunes += 1;
+        retunes = attempt.run.retunes + 1;
     }
 }
 
@@ -106,7 +112,14 @@ impl<S: Simd> Attempt<S> {
         let spaced = (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1));
         Self {
             recorder: Recorder::new(density.simd, density.model.parameters.len()),
-            run: Run { warmup: tuning.iterations, thinning, retunes, maxima: kernel.modes.len(), ..Run::default() },
+            run: Run {
+                warmup: tuning.iterations,
+                thinning,
+                retunes,
+                maxima: kernel.modes.len(),
+                unexplored: kernel.unexplored,
+                ..Run::default()
+            },
             iterations: 0,
             acceptance: 0.0,
             watched: spaced.collect(),
@@ -114,7 +127,7 @@ impl<S: Simd> Attempt<S> {
     }
 
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
-    fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &Tuning) -> Result<End> {
+    fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning) -> Result<End> {
         let model = kernel.chains.density.model;
         let (ess, most_work) = (wanted_ess(model), most_work(kernel));
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
@@ -125,27 +138,41 @@ impl<S: Simd> Attempt<S> {
         let first = (BRIEF_WORK / each).clamp(0.4 * expected, 1.6 * expected).max(0.4 * ess);
         let mut wanted = first.max((FREE_WORK / each).min(2.0 * ess)).min(0.5 * most_work / each);
         loop {
-            let before = (kernel.chains.density.work, self.iterations);
+            let before = (kernel.chains.density.work, self.iterations, self.run.divergences);
             let can_retune = self.run.retunes < MOST_RETUNES && before.0 < 0.4 * most_work;
-            let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 * wanted } else { f64::INFINITY };
-            self.extend(kernel, tuning, (wanted as usize, longest), tolerated)?;
-            if self.run.divergences as f64 > tolerated {
+            // The divergences that an iteration of all chains may have.
+            let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 } else { f64::INFINITY };
+            let most = SPOILING * tolerated * wanted;
+            self.extend(kernel, tuning, (wanted as usize, longest), most)?;
+            if self.run.divergences as f64 > most {
                 return Ok(End::Divergent);
             }
+            // Further draws with shorter steps bring a few too many divergences within what is tolerated.
+            let excess = self.run.divergences as f64 / (tolerated * self.iterations as f64);
+            if excess > 1.0
+                && (self.run.divergences - before.2) as f64 > tolerated * (self.iterations - before.1) as f64
+            {
+                tuning.shorten_steps();
+                self.run.retunes += 1;
+            }
             let (convergence, whole) = self.check(model);
-            let shortfall = convergence.shortfall();
+            let shortfall = convergence.shortfall().max(excess);
             let done = self.iterations as f64;
             let work = kernel.chains.density.work;
             let each = (work - before.0) / (done - before.1 as f64);
-            let limit = (MOST_ITERATIONS * ess).min(done + (most_work - work) / each);
+            let mut limit = (MOST_ITERATIONS * ess).min(done + (most_work - work) / each);
             let hopeless = !can_retune && done > 0.15 * limit && done * shortfall > HOPELESS * limit;
-            if shortfall <= 1.0 || limit < 1.1 * done || hopeless {
+            if limit < 1.1 * done && done * shortfall < IN_SIGHT * limit {
+                limit *= IN_SIGHT;
+            }
+            if shortfall <= 1.0 || limit < 1.1 * done || hopeless || self.run.unexplored {
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
             }
             if can_retune && done * shortfall > 30.0 * expected * (1 << (2 * self.run.retunes)) as f64 {
                 return Ok(End::Slow);
             }
-            wanted = (done * (1.15 * shortfall).clamp(1.2, 2.0)).min(limit);
+            let growth = if done * each > 10.0 * BRIEF_WORK { 1.4 } else { 2.0 };
+            wanted = (done * (1.15 * shortfall).clamp(1.2, growth)).min(limit);
         }
     }
 
@@ -169,7 +196,8 @@ impl<S: Simd> Attempt<S> {
                 let steps = tuning.draw_steps(&mut kernel.chains.random);
                 let outcome = kernel.glide(tuning.step, steps, None);
                 kernel.leap(steps);
-                (energy, all_steps, diverged) = (outcome.energy, all_steps + steps, diverged | outcome.diverged);
+                (energy, all_steps, diverged) =
+                    (outcome.energy, all_steps + outcome.steps, diverged | outcome.diverged);
                 self.acceptance += outcome.acceptance.iter().sum::<f64>();
                 self.run.divergences += outcome.diverged.to_bitmask().count_ones() as usize;
                 self.iterations += 1;

@@ -78,14 +78,15 @@ impl<'m, S: Simd> Chains<'m, S> {
         Lanes::simd_from(simd, [random.normal(), random.normal(), random.normal(), random.normal()])
     }
 
-    /// Puts the trial of one chain at a random diet within the walls, or at random anchors.
-    pub fn scatter_shares(&mut self, chain: usize) {
+    /// Puts the trial of one chain at a random diet within the walls, or at random anchors. The less
+    /// the `evenness`, the more one source dominates; at 1 all diets are about equally likely.
+    pub fn scatter_shares(&mut self, chain: usize, evenness: f64) {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
         let x = self.trial.x[..coordinates.shares].iter_mut().map(|x| &mut x[chain]);
         if let Form::Anchors(_) = coordinates.form {
-            return x.for_each(|x| *x = self.random.normal());
+            return x.for_each(|x| *x = self.random.normal() / evenness.sqrt());
         }
-        let mut shares = self.random.dirichlet(&vec![1.0; model.inner_diet.len()]);
+        let mut shares = self.random.dirichlet(&vec![evenness; model.inner_diet.len()]);
         for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
             shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
             if model.allows(&shares) {

@@ -7,10 +7,15 @@ use fearless_simd_macros::simd;
 
 use super::chains::Chains;
 use crate::density::Need;
-use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
+use crate::error::Result;
+use crate::fit::{Watcher, report};
+use crate::lanes::{Lanes, Mask, add_scaled, splat, zeros};
+
+/// What the watcher is told during a climb.
+pub const STAGE: &str = "looking for modes";
 
 const MEMORY: usize = 10;
-const MOST_STEPS: usize = 6000;
+pub const MOST_STEPS: usize = 6000;
 
 /// A climb is looked at after each stretch of this many steps, and ends if that has gained little.
 const STRETCH: usize = 200;
@@ -21,11 +26,11 @@ const TOLERANCE: f64 = 1e-6;
 
 /// Evaluates what is climbed at the trial position.
 #[simd]
-pub fn evaluate<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
+pub fn evaluate<S: Simd>(simd: S, chains: &mut Chains<'_, S>, fixed: &[usize], need: Need) {
     let Chains { density, walls, trial, .. } = chains;
-    trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, Need::Estimate);
+    trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, need);
     trial.value += walls.barrier(simd, density.shares(), &mut trial.gradient);
-    for &(index, _) in &density.coordinates.held {
+    for &index in density.coordinates.held.iter().map(|(index, _)| index).chain(fixed) {
         trial.gradient[index] = splat(simd, 0.0);
     }
 }
@@ -39,23 +44,31 @@ struct Pair<S: Simd> {
     coefficient: Lanes<S>,
 }
 
-/// Climbs from the trial position, and leaves the chains at the top.
+/// Climbs from the trial position for at most `steps` steps, and leaves the chains at the top. The
+/// coordinates that are `fixed` stay as they are.
 #[simd]
-pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
+pub fn climb<S: Simd>(
+    simd: S,
+    chains: &mut Chains<'_, S>,
+    fixed: &[usize],
+    steps: usize,
+    watcher: Watcher<'_>,
+) -> Result<()> {
     let (size, zero) = (chains.current.x.len(), splat(simd, 0.0));
-    evaluate(simd, chains);
+    evaluate(simd, chains, fixed, Need::Estimate);
     chains.current.clone_from(&chains.trial);
     let mut pairs: Vec<Pair<S>> = Vec::with_capacity(MEMORY);
-    let (mut direction, mut scale, mut length) = (zeros(simd, size), zero + 1.0, zero + 1.0);
+    let (mut direction, mut scales, mut length) = (zeros(simd, size), vec![zero + 1.0; size], zero + 1.0);
     let mut before = chains.current.value;
-    for done in 1..=MOST_STEPS {
+    for done in 1..=steps {
         if done % STRETCH == 0 {
             if (chains.current.value - before).simd_gt(LITTLE).all_false() {
                 break;
             }
             before = chains.current.value;
+            report(watcher, STAGE, 0.0)?;
         }
-        let promise = aim(&mut pairs, scale, &chains.current.gradient, &mut direction);
+        let promise = aim(&mut pairs, &scales, &chains.current.gradient, &mut direction);
         if (promise.simd_gt(TOLERANCE) & length.simd_gt(1e-12)).all_false() {
             break;
         }
@@ -66,7 +79,7 @@ pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
         let taken = length * (1.0 / longest).min(1.0);
         chains.trial.x.copy_from_slice(&chains.current.x);
         add_scaled(&mut chains.trial.x, taken, &direction);
-        evaluate(simd, chains);
+        evaluate(simd, chains, fixed, Need::Estimate);
         let better = (chains.trial.value - chains.current.value).simd_ge(taken * promise * 1e-4)
             & chains.trial.value.is_finite();
         if better.all_false() {
@@ -87,26 +100,63 @@ pub fn climb<S: Simd>(simd: S, chains: &mut Chains<'_, S>) {
         let product = dot(&pair.step, &pair.fall);
         let curved = product.simd_gt(1e-100);
         pair.weight = curved.select(1.0 / product, zero);
-        scale = curved.select(product / dot(&pair.fall, &pair.fall), better.select(scale * 2.0, scale));
+        rescale(&mut scales, &pair, curved, better.select(zero + 2.0, zero + 1.0));
         length = better.select((length * 4.0).min(1.0), length * 0.25);
         pairs.push(pair);
         chains.current.take(better, &chains.trial);
+    }
+    Ok(())
+}
+
+/// Updates the guess of each coordinate's variance by the diagonal of BFGS (Gilbert and Lemaréchal 1989).
+/// Where the pair is not `curved`, it only applies `growth`.
+#[inline(always)]
+fn rescale<S: Simd>(scales: &mut [Lanes<S>], pair: &Pair<S>, curved: Mask<S>, growth: Lanes<S>) {
+    let (mut falls, mut steps) = (growth * 0.0, growth * 0.0);
+    for ((&scale, &step), &fall) in scales.iter().zip(&pair.step).zip(&pair.fall) {
+        (falls, steps) = ((fall * fall).mul_add(scale, falls), steps + step * step / scale);
+    }
+    let (stiffening, each) = (falls * pair.weight, 1.0 / steps);
+    for ((scale, &step), &fall) in scales.iter_mut().zip(&pair.step).zip(&pair.fall) {
+        let old = 1.0 / *scale;
+        let kept = (1.0 - step * step * old * each).max(1e-3);
+        *scale = curved.select(1.0 / (stiffening * old * kept + fall * fall * pair.weight), *scale * growth);
     }
 }
 
 /// The two-loop recursion. Returns the slope along the direction.
 #[inline(always)]
-fn aim<S: Simd>(pairs: &mut [Pair<S>], scale: Lanes<S>, gradient: &[Lanes<S>], direction: &mut [Lanes<S>]) -> Lanes<S> {
+fn aim<S: Simd>(
+    pairs: &mut [Pair<S>],
+    scales: &[Lanes<S>],
+    gradient: &[Lanes<S>],
+    direction: &mut [Lanes<S>],
+) -> Lanes<S> {
     direction.copy_from_slice(gradient);
     for pair in pairs.iter_mut().rev() {
         pair.coefficient = pair.weight * dot(&pair.step, direction);
         add_scaled(direction, -pair.coefficient, &pair.fall);
     }
-    for entry in direction.iter_mut() {
+    for (entry, &scale) in direction.iter_mut().zip(scales) {
         *entry *= scale;
     }
     for pair in pairs.iter() {
         add_scaled(direction, pair.coefficient - pair.weight * dot(&pair.fall, direction), &pair.step);
     }
     dot(direction, gradient)
+}
+
+/// As [`crate::lanes::dot`], in four sums so that a long one does not wait for each addition.
+#[inline(always)]
+fn dot<S: Simd>(a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> {
+    let ((fours, rest), mut sums) = (a.as_chunks::<4>(), [splat(a[0].simd, 0.0); 4]);
+    for (a, b) in fours.iter().zip(b.as_chunks::<4>().0) {
+        for i in 0..4 {
+            sums[i] = a[i].mul_add(b[i], sums[i]);
+        }
+    }
+    for (&a, &b) in rest.iter().zip(&b[4 * fours.len()..]) {
+        sums[0] = a.mul_add(b, sums[0]);
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }

@@ -43,6 +43,8 @@ pub struct Outcome<S: Simd> {
     pub acceptance: Lanes<S>,
     pub diverged: Mask<S>,
     pub energy: Lanes<S>,
+    /// The steps that were taken, which the integrator may round up.
+    pub steps: usize,
 }
 
 pub struct Hamiltonian<S: Simd> {
@@ -126,6 +128,7 @@ impl<S: Simd> Hamiltonian<S> {
             acceptance: gain.is_finite().select(exp(gain.min(0.0)), splat(simd, 0.0)),
             diverged: !(gain.simd_gt(-DIVERGENT_ERROR) | beyond_wall),
             energy: accepted.select(after, before),
+            steps,
         }
     }
 

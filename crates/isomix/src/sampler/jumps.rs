@@ -6,7 +6,11 @@ use fearless_simd_macros::simd;
 use super::chains::Chains;
 use super::metric::Packed;
 use super::modes::Mode;
+use crate::density::{Density, Need};
 use crate::lanes::{Lanes, splat, zeros};
+
+/// The mean jumps of an iteration, however much the exact density costs.
+const LEAST_ATTEMPTS: f64 = 0.3;
 
 struct Landing {
     centre: Vec<f64>,
@@ -32,10 +36,11 @@ impl<S: Simd> Jumps<S> {
         Self { landings: separate.iter().map(landing).collect(), standard: zeros(simd, modes[0].shape.root.nrows()) }
     }
 
-    /// The evaluations in one [`Self::attempt`] after a trajectory of `steps` steps: enough for each
+    /// The mean evaluations in one [`Self::attempt`] after a trajectory of `steps` steps: enough for each
     /// pair of modes, unless that would cost much beside the trajectory.
-    pub fn attempts(&self, steps: usize) -> usize {
-        (self.landings.len() * self.landings.len().saturating_sub(1)).min(1 + steps / 5)
+    pub fn attempts(&self, density: &Density<'_, S>, steps: f64) -> f64 {
+        let affordable = (1.0 + steps / 5.0) * density.cost(Need::Slope) / density.cost(Need::Exact);
+        ((self.landings.len() * self.landings.len().saturating_sub(1)) as f64).min(affordable.max(LEAST_ATTEMPTS))
     }
 
     /// Picks two modes blindly, and proposes the point that stands to the second as the chain's
@@ -43,7 +48,7 @@ impl<S: Simd> Jumps<S> {
     #[simd]
     pub fn attempt(&mut self, simd: S, chains: &mut Chains<'_, S>, steps: usize) {
         let count = self.landings.len();
-        for _ in 0..self.attempts(steps) {
+        for _ in 0..(self.attempts(&chains.density, steps as f64) + chains.random.uniform()) as usize {
             // The largest mode is one of the two more often than not.
             let first = if chains.random.uniform() < 0.5 { 0 } else { chains.random.index(count) };
             let mut pair = [first, (first + 1 + chains.random.index(count - 1)) % count];

@@ -6,6 +6,7 @@ use super::chains::Chains;
 use super::hamiltonian::{Hamiltonian, Outcome, Trail};
 use super::jumps::Jumps;
 use super::modes::{self, Mode};
+use super::search::{self, Search};
 use super::trades::Trades;
 use crate::density::{Density, Need};
 use crate::error::Result;
@@ -24,6 +25,8 @@ pub struct Kernel<'m, S: Simd> {
     pub trades: Trades,
     jumps: Jumps<S>,
     pub modes: Vec<Mode>,
+    /// Whether the search has likely missed the largest mode.
+    pub unexplored: bool,
     watcher: Watcher<'m>,
     /// The work at the last report.
     reported: f64,
@@ -33,10 +36,14 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Finds the modes, and starts the chains around them with the shape of the largest.
     pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
-        let mut modes = modes::find(&mut chains, watcher)?;
+        let Search { mut peaks, is_strained, is_unfinished } = search::search(&mut chains, watcher)?;
+        let mut modes = modes::distinguish(&mut chains, &mut peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
+        // Coordinates that suit one way of explaining strained mixtures can understate its rivals. Chains
+        // that start in two modes either move between them or show that they cannot.
+        let apart = if is_strained { modes::rivals(&modes).min(2) } else { 1 };
         if chains.density.straighten(&mut centres) {
-            let mut straight = modes::climb_from(&mut chains, &centres);
+            let mut straight = search::climb_from(&mut chains, &centres, watcher)?;
             if straight.is_empty() {
                 // Newton's method can fail far out, where the plain coordinates cannot.
                 chains.density = Density::new(simd, chains.density.model);
@@ -44,12 +51,13 @@ impl<'m, S: Simd> Kernel<'m, S> {
                 modes = modes::distinguish(&mut chains, &mut straight);
             }
         }
-        modes::start(&mut chains, &modes);
+        modes::start(&mut chains, &modes[..modes::rivals(&modes).max(apart).min(modes.len())]);
         Ok(Self {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),
             jumps: Jumps::new(simd, &modes),
             modes,
+            unexplored: is_unfinished,
             chains,
             watcher,
             reported: 0.0,
@@ -57,13 +65,14 @@ impl<'m, S: Simd> Kernel<'m, S> {
     }
 
     /// Climbs from where the chains are, in case one has found a mode that the search missed.
-    pub fn search_again(&mut self) {
+    pub fn search_again(&mut self) -> Result<()> {
         let current = self.chains.current.clone();
         self.chains.trial.clone_from(&current);
-        let peaks = modes::climb_from_trial(&mut self.chains);
+        let peaks = search::climb_from_trial(&mut self.chains, self.watcher)?;
         modes::extend(&mut self.chains, &mut self.modes, &peaks);
         self.jumps = Jumps::new(self.chains.density.simd, &self.modes);
         self.chains.current = current;
+        Ok(())
     }
 
     /// Refines the density's sketch until its gradient is good where the chains are.
@@ -82,7 +91,8 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Rough nanoseconds for an iteration of `steps` steps.
     pub fn cost(&self, steps: f64) -> f64 {
         let density = &self.chains.density;
-        density.cost(Need::Slope) * (steps + 2.0) + density.cost(Need::Exact) * (1 + self.trades.attempts()) as f64
+        let exact = (1 + self.trades.attempts()) as f64 + self.jumps.attempts(density, steps);
+        density.cost(Need::Slope) * (steps + 2.0) + density.cost(Need::Exact) * exact
     }
 
     /// One trajectory of `steps` steps of about `size`.

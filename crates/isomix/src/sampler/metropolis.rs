@@ -31,7 +31,7 @@ pub fn sample<S: Simd>(mut chains: Chains<'_, S>, watcher: Watcher<'_>) -> Resul
         let found = format!("{iterations} iterations leave too few draws after a warm-up of {warmup}");
         return Err(Error::input("setting `iterations`", found, "Raise `iterations`, which includes the warm-up."));
     }
-    (0..CHAINS).for_each(|chain| chains.scatter_shares(chain));
+    (0..CHAINS).for_each(|chain| chains.scatter_shares(chain, 1.0));
     chains.evaluate_trial(simd);
     chains.current.clone_from(&chains.trial);
     let thinning = (iterations - warmup).div_ceil(LONGEST);

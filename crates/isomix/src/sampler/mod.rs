@@ -11,6 +11,7 @@ mod metropolis;
 mod modes;
 mod record;
 mod reflect;
+mod search;
 mod trades;
 mod tuning;
 mod walls;

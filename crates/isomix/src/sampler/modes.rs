@@ -1,4 +1,4 @@
-//! Finds the posterior's separate modes, and a Gaussian that approximates each.
+//! Tells the posterior's separate modes apart, each with a Gaussian that approximates it.
 
 use fearless_simd::prelude::*;
 use nalgebra::{DMatrix, DVector};
@@ -6,10 +6,8 @@ use nalgebra::{DMatrix, DVector};
 use super::chains::Chains;
 use super::climb;
 use super::metric::{Shape, eigen, scale_columns};
-
+use super::search::Peak;
 use crate::density::Need;
-use crate::error::{Error, Result};
-use crate::fit::{Watcher, report};
 use crate::lanes::{CHAINS, Lanes, splat};
 
 /// Coordinates are scaled so that none is much wider than 1; no precision is taken as less than this.
@@ -23,27 +21,6 @@ const NEGLIGIBLE: f64 = 10.0;
 
 const MOST_MODES: usize = 32;
 
-/// More modes than this among the first starts suggest that there are others, and call for more rounds.
-const MANY_MODES: usize = 4;
-const MORE_ROUNDS: usize = 24;
-
-/// The limits on the search of a rugged density: rounds of four starts, and rough nanoseconds.
-const MOST_ROUNDS: usize = 256;
-const MOST_WORK: f64 = 1.5e9;
-
-/// Peaks this many nats apart are a sign of others, far higher, that few starts lead to.
-const RUGGED: f64 = 50.0;
-
-/// Climbs that end within this many nats may have found the same peak.
-const SAME_HEIGHT: f64 = 3.0;
-
-/// A local maximum of what [`climb`] climbs.
-#[derive(Debug, Clone)]
-pub struct Peak {
-    x: Vec<f64>,
-    value: f64,
-}
-
 /// A peak with the Gaussian that has its curvature.
 #[derive(Debug, Clone)]
 pub struct Mode {
@@ -52,101 +29,6 @@ pub struct Mode {
     /// The log determinant of the shape's root.
     pub log_volume: f64,
     pub log_mass: f64,
-}
-
-/// The modes that climbs from all over the simplex lead to, the largest first.
-pub fn find<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Mode>> {
-    let mut peaks = search(chains, watcher)?;
-    let modes = distinguish(chains, &mut peaks);
-    if modes.len() <= MANY_MODES {
-        return Ok(modes);
-    }
-    for _ in 0..MORE_ROUNDS {
-        peaks.extend(climb_at_random(chains, watcher)?);
-    }
-    Ok(distinguish(chains, &mut peaks))
-}
-
-fn climb_at_random<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
-    report(watcher, "looking for modes", 0.0)?;
-    scatter(chains);
-    Ok(climb_from_trial(chains))
-}
-
-/// Climbs until the highest peak has likely been found.
-fn search<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Vec<Peak>> {
-    let rounds = if chains.density.cost(Need::Estimate) > 20_000.0 { 3 } else { 6 };
-    let mut peaks = Vec::new();
-    for round in 0..MOST_ROUNDS {
-        if round >= rounds && (is_explored(&peaks) || (round >= 2 * rounds && chains.density.work > MOST_WORK)) {
-            break;
-        }
-        peaks.extend(climb_at_random(chains, watcher)?);
-    }
-    // A sketch that errs at its own highest peak may have made that peak up.
-    if chains.density.is_sketched()
-        && !peaks.iter().max_by(|a, b| a.value.total_cmp(&b.value)).is_some_and(|top| is_real(chains, top))
-    {
-        chains.density.refine();
-        return search(chains, watcher);
-    }
-    if peaks.is_empty() {
-        let found = "the model gives these data no probability at any diet that was tried";
-        return Err(Error::input("", found, "Check that mixtures and sources are in the same units, and their SDs."));
-    }
-    Ok(peaks)
-}
-
-/// Whether further starts are unlikely to find anything new. Peaks are told apart by their heights, and
-/// the chance of a new one is about the fraction of starts that found one alone (Good and Turing).
-fn is_explored(peaks: &[Peak]) -> bool {
-    let mut heights: Vec<f64> = peaks.iter().map(|peak| peak.value).collect();
-    heights.sort_by(f64::total_cmp);
-    let kinds: Vec<usize> = heights.chunk_by(|lower, higher| higher - lower < SAME_HEIGHT).map(<[f64]>::len).collect();
-    let is_gentle = kinds.len() <= 2 || heights[heights.len() - 1] - heights[0] < RUGGED;
-    is_gentle || (peaks.len() >= 256 && 200 * kinds.iter().filter(|&&count| count == 1).count() <= peaks.len())
-}
-
-/// Whether the exact density is about as high at a peak as the estimate.
-fn is_real<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak) -> bool {
-    let simd = chains.density.simd;
-    chains.trial.x = peak.x.iter().map(|&x| splat(simd, x)).collect();
-    chains.evaluate_trial(simd);
-    (chains.trial.value[0] - peak.value).abs() < 2.0
-}
-
-/// Climbs from each of `starts`.
-pub fn climb_from<S: Simd>(chains: &mut Chains<'_, S>, starts: &[Vec<f64>]) -> Vec<Peak> {
-    let climb = |starts: &[Vec<f64>]| {
-        for (chain, start) in starts.iter().cycle().take(CHAINS).enumerate() {
-            chains.trial.x.iter_mut().zip(start).for_each(|(x, &start)| x[chain] = start);
-        }
-        climb_from_trial(chains)
-    };
-    starts.chunks(CHAINS).flat_map(climb).collect()
-}
-
-/// Climbs from the trial position.
-pub fn climb_from_trial<S: Simd>(chains: &mut Chains<'_, S>) -> Vec<Peak> {
-    climb::climb(chains.density.simd, chains);
-    let peak = |chain: usize| Peak {
-        x: chains.current.x.iter().map(|x| x[chain]).collect(),
-        value: chains.current.value[chain],
-    };
-    (0..CHAINS).map(peak).filter(|peak| peak.value.is_finite()).collect()
-}
-
-fn scatter<S: Simd>(chains: &mut Chains<'_, S>) {
-    let simd = chains.density.simd;
-    for i in 0..chains.trial.x.len() {
-        chains.trial.x[i] = chains.normal(simd) * 0.5;
-    }
-    let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
-    for &(_, offset) in &coordinates.effects {
-        chains.trial.x[offset..][..model.study.sources.len() - 1].iter_mut().for_each(|x| *x *= 2.0);
-    }
-    (0..CHAINS).for_each(|chain| chains.scatter_shares(chain));
-    coordinates.held.iter().for_each(|&(index, value)| chains.trial.x[index] = splat(simd, value));
 }
 
 /// The distinct modes among `peaks` that have any mass, the largest first.
@@ -242,7 +124,7 @@ fn place<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64], direction: &[Lanes<S>],
     for ((trial, &x), &direction) in chains.trial.x.iter_mut().zip(x).zip(direction) {
         *trial = direction * step + x;
     }
-    climb::evaluate(chains.density.simd, chains);
+    climb::evaluate(chains.density.simd, chains, &[], Need::Estimate);
 }
 
 /// How fast the gradient falls along `direction`.
@@ -253,14 +135,19 @@ fn difference<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64], direction: &[Lanes
     behind.iter().zip(&chains.trial.gradient).map(|(&behind, &ahead)| (behind - ahead) * (0.5 / step)).collect()
 }
 
-/// Starts the chains in turn from each mode that has real mass, twice as widely as its Gaussian
+/// The number of modes that have real mass beside the first, which is the largest and counts too.
+pub fn rivals(modes: &[Mode]) -> usize {
+    modes.iter().filter(|mode| mode.log_mass > modes[0].log_mass - 3.0).count()
+}
+
+/// Starts the chains in turn from each of `modes`, twice as widely as its Gaussian
 /// spreads, or less where the density would otherwise be far below any that they will meet.
 pub fn start<S: Simd>(chains: &mut Chains<'_, S>, modes: &[Mode]) {
     let (simd, size) = (chains.density.simd, chains.current.x.len());
-    let real = modes.iter().filter(|mode| mode.log_mass > modes[0].log_mass - 3.0).count();
+
     let mut offsets = vec![splat(simd, 0.0); size];
     for chain in 0..CHAINS {
-        let Mode { centre, shape, .. } = &modes[chain % real];
+        let Mode { centre, shape, .. } = &modes[chain % modes.len()];
         let dense = &shape.root * DVector::from_fn(shape.root.nrows(), |_, _| 2.0 * chains.random.normal());
         let rest: Vec<f64> = shape.sds.iter().map(|sd| sd * chains.random.normal()).collect();
         for (i, &offset) in dense.iter().chain(&rest).enumerate() {

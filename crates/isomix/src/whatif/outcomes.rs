@@ -21,7 +21,7 @@ impl Outcome {
         let typical = &part.model.design.groups[0];
         let (shares, diet) = (part.shares(typical), &typical.restrict(diet));
         let eaten = typical.present.iter().filter(|&&present| present).count();
-        let (covariance, converged) = (Covariance::of(&shares), part.convergence().converged());
+        let (covariance, converged) = (Covariance::of(&shares), part.converged());
         let mut outcome = Self { sds: Vec::new(), widths: Vec::new(), covered: Vec::new(), converged };
         for sum in sums {
             let (lower, upper) = match sum.sources[..] {

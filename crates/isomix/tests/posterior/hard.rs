@@ -1,5 +1,7 @@
 //! Awkward studies converge with the defaults, and two seeds agree.
 
+use isomix::Fit;
+use isomix::answers::convergence_notes;
 use isomix::fit::Part;
 use serde_json::json;
 
@@ -105,12 +107,33 @@ fn groups_so_far_outside_the_sources_that_the_density_has_many_peaks() {
     assert_settles(Recipe { sources: 4, tracers: 8, mixtures: 270, kind: Kind::Summarised(44), spread: 0.34, ..far });
 }
 
-#[test]
-fn a_mode_for_each_of_many_sources() {
-    let recipe = awkward(161);
-    let [a, b] = twice(&recipe);
-    // Rare modes give these shares tails far heavier than the comparison of SDs allows for.
+/// Rare modes give these shares tails far heavier than the comparison of SDs allows for.
+fn assert_same_means(recipe: &Recipe) {
+    let [a, b] = twice(recipe);
     for (a, b) in (0..recipe.sources).map(|source| (a.summary(0, source), b.summary(0, source))) {
         assert!((a.mean - b.mean).abs() < 5.0 * a.mcse_mean.hypot(b.mcse_mean), "{a:?} is not {b:?}");
     }
+}
+
+#[test]
+fn a_mode_for_each_of_many_sources() {
+    assert_same_means(&awkward(161));
+}
+
+#[test]
+fn a_mode_for_each_raw_source_that_may_have_been_mismeasured() {
+    assert_same_means(&awkward(408));
+}
+
+#[test]
+fn too_many_modes_to_find_the_best_is_not_convergence() {
+    let fit = Fit::new(awkward(889).study(), &|_| true).unwrap();
+    let verdict = convergence_notes(&fit).pop().unwrap();
+    assert!(!fit.converged() && verdict.code == "not_converged", "{verdict:?}");
+    assert!(verdict.text.contains("far outside the sources"), "{verdict:?}");
+}
+
+#[test]
+fn a_raw_covariance_that_many_mixtures_pull_far_from_its_samples() {
+    assert_same_means(&awkward(111));
 }
