@@ -12,8 +12,8 @@ use crate::study::{Covariate, Study};
 
 /// The most fixed effects that a formula may have. Group effects do not count.
 const MAX_FIXED_EFFECTS: usize = 2000;
-/// The most effects of one grouping factor.
-const MAX_GROUP_EFFECTS: usize = 5_000_000;
+/// The most effects of one grouping factor, counting one for each source. Their draws would fill 32 GB.
+const MAX_GROUP_EFFECTS: usize = 1_000_000;
 
 impl Predictor {
     /// The predictor, and the study's data for each of its columns.
@@ -22,7 +22,7 @@ impl Predictor {
         let mut predictor = Self { columns, fixed: Vec::new(), groupings: Vec::new() };
         predictor.fixed = predictor.terms(&formula.terms, &data)?;
         for group in &formula.groups {
-            predictor.groupings.push(predictor.grouping(group, &data)?);
+            predictor.groupings.push(predictor.grouping(group, &data, study.sources.len())?);
         }
         let mut next = 0;
         for term in &mut predictor.fixed {
@@ -83,7 +83,7 @@ impl Predictor {
         Ok(())
     }
 
-    fn grouping(&self, group: &GroupTerm, data: &[&Covariate]) -> Result<Grouping> {
+    fn grouping(&self, group: &GroupTerm, data: &[&Covariate], sources: usize) -> Result<Grouping> {
         let columns: Vec<usize> = group.columns.iter().map(|name| self.index_of(name)).collect();
         let partition = Partition::new(data[0].codes.len(), columns.iter().map(|&column| data[column]));
         let codes = |&row: &usize| columns.iter().map(|&column| data[column].codes[row]).collect();
@@ -93,9 +93,15 @@ impl Predictor {
         if group.intercept || terms.iter().any(|term| term.parts.iter().all(|part| !part.slope)) {
             terms.insert(0, Term { parts: Vec::new(), width: 1, first: 0 });
         }
-        if levels.len().saturating_mul(terms.iter().map(|term| term.width).sum()) > MAX_GROUP_EFFECTS {
-            let found = format!("`{}` has more than the limit of {MAX_GROUP_EFFECTS} effects", group.columns.join("/"));
-            return Err(Error::input("formula", found, "Give it fewer slopes."));
+        let width: usize = terms.iter().map(|term| term.width).sum();
+        if levels.len().saturating_mul(width).saturating_mul(sources) > MAX_GROUP_EFFECTS {
+            let name = group.columns.join("/");
+            let found = format!("`{name}` has more than the limit of {MAX_GROUP_EFFECTS} effects over all sources");
+            return Err(Error::input(
+                "formula",
+                found,
+                "Give it fewer levels or slopes, or fit the study in parts with `by`.",
+            ));
         }
         Ok(Grouping { columns, levels, terms })
     }

@@ -50,6 +50,18 @@ fn each_fault_names_its_cause() {
 }
 
 #[test]
+fn the_limit_on_group_effects_counts_each_source() {
+    let mixtures: String = (0..10_001).map(|row| format!("{},a{row}\n", row % 7)).collect();
+    let design = |sources: usize| {
+        let sources: String = (0..sources).map(|source| format!("S{source},{source},1\n")).collect();
+        let sources = format!("Source,Meand13C,SDd13C\n{sources}");
+        design_with(&format!("d13C,ID\n{mixtures}"), &sources, json!({ "formula": "~ (1 | ID)" }))
+    };
+    assert_eq!(design(99).unwrap().effects.len(), 10_001);
+    assert!(design(100).unwrap_err().to_string().contains("`ID` has more than the limit of 1000000 effects"));
+}
+
+#[test]
 fn the_largest_expansions_within_the_limit_of_terms_are_read() {
     for (columns, order) in [(7, 7), (7, 99), (8, 4), (10, 3), (19, 2)] {
         let names: Vec<String> = (0..columns).map(|index| format!("x{index}")).collect();
