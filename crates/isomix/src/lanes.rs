@@ -56,6 +56,21 @@ pub fn dot<S: Simd, T: Copy + SimdInto<Lanes<S>, S>>(a: &[Lanes<S>], b: &[T]) ->
     sum
 }
 
+/// As [`dot`], in four sums so that it does not wait for each addition.
+#[inline(always)]
+pub fn long_dot<S: Simd>(a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> {
+    let ((fours, rest), mut sums) = (a.as_chunks::<4>(), [splat(a[0].simd, 0.0); 4]);
+    for (a, b) in fours.iter().zip(b.as_chunks::<4>().0) {
+        for i in 0..4 {
+            sums[i] = a[i].mul_add(b[i], sums[i]);
+        }
+    }
+    for (&a, &b) in rest.iter().zip(&b[4 * fours.len()..]) {
+        sums[0] = a.mul_add(b, sums[0]);
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
+}
+
 /// `sum += factor × values`.
 #[inline(always)]
 pub fn add_scaled<S: Simd, T: Copy + SimdInto<Lanes<S>, S>>(sum: &mut [Lanes<S>], factor: Lanes<S>, values: &[T]) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::anchors::Frame;
-
+use crate::model::layout::pair_count;
 use crate::model::sources::MeanError;
 use crate::model::{Model, Noise};
 use crate::settings::Sampler;
@@ -77,7 +77,6 @@ impl Coordinates {
         let (sources, tracers, design) = (model.study.sources.len(), model.tracers(), &model.design);
         let anchored = |effect: &usize| matches!(&form, Form::Anchors(frame) if frame.effects.contains(effect));
         let free: Vec<usize> = (0..design.effects.len()).filter(|effect| !anchored(effect)).collect();
-        let pairs = |size: usize| size * size.saturating_sub(1) / 2;
         let marginals = model.sources.iter().flat_map(|source| &source.marginals);
         // The fixed effects, then the effects of each τ.
         let term = |effect: usize| model.effect_scale(effect).map_or(0, |scale| scale + 1);
@@ -89,8 +88,8 @@ impl Coordinates {
             if matches!(model.noise, Noise::Known(_)) { 0 } else { tracers },
             if model.integrates_means() { 0 } else { model.gaussian_parameters().len() },
             marginals.filter(|marginal| marginal.df > 0.0 || marginal.mean_error == MeanError::Raw).count(),
-            if model.has_process() { 0 } else { pairs(tracers) },
-            model.sources.iter().flat_map(|source| &source.raw).map(|block| pairs(block.tracers.len())).sum(),
+            if model.has_process() { 0 } else { pair_count(tracers) },
+            model.sources.iter().flat_map(|source| &source.raw).map(|block| pair_count(block.tracers.len())).sum(),
         ];
         let first_term = sizes.len();
         sizes.extend(&terms);

@@ -10,6 +10,7 @@ use nalgebra::DMatrix;
 
 use super::products::{Part, Rows, products, with_size};
 use crate::lanes::{Lanes, exp, ln, splat, zeros};
+use crate::model::layout::pair_count;
 use crate::model::sources::RAW_SD_PRIOR;
 
 /// Beyond this many units from the rough estimate, the coordinates are no longer nearly independent.
@@ -71,10 +72,10 @@ impl<S: Simd> Covariance<S> {
     /// and rewrites all the points. Returns whether it was.
     pub fn recentre(&mut self, points: &mut [Vec<f64>]) -> bool {
         let (size, unit, (scales, below)) = (self.size, self.unit, self.offsets);
-        if (scales..scales + size).chain(below..below + size * (size - 1) / 2).all(|i| points[0][i].abs() < FAR) {
+        if (scales..scales + size).chain(below..below + pair_count(size)).all(|i| points[0][i].abs() < FAR) {
             return false;
         }
-        let index = |a: usize, b: usize| below + a * (a - 1) / 2 + b;
+        let index = |a: usize, b: usize| below + pair_count(a) + b;
         let relative = |x: &[f64]| {
             DMatrix::from_fn(size, size, |a, b| {
                 libm::exp(x[scales + a] * unit) * if b < a { x[index(a, b)] * unit } else { f64::from(a == b) }
@@ -118,7 +119,7 @@ impl<S: Simd> Covariance<S> {
             let (relative, matrix) = (&mut self.relative[..size * size], &mut self.matrix[..size * size]);
             for a in 0..size {
                 let scale = exp(x[self.offsets.0 + a] * self.unit);
-                for (b, &x) in x[self.offsets.1 + a * a.saturating_sub(1) / 2..][..a].iter().enumerate() {
+                for (b, &x) in x[self.offsets.1 + pair_count(a)..][..a].iter().enumerate() {
                     relative[b * size + a] = x * (scale * self.unit);
                 }
                 relative[a * size + a] = scale;
@@ -185,7 +186,7 @@ impl<S: Simd> Covariance<S> {
                 let slope = entry * unit;
                 gradient[scales + a] = slope.mul_add(relative[b * size + a], gradient[scales + a]);
                 if b < a {
-                    gradient[below + a * (a - 1) / 2 + b] = slope * relative[a * size + a];
+                    gradient[below + pair_count(a) + b] = slope * relative[a * size + a];
                 }
             });
         });

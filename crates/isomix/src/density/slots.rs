@@ -1,7 +1,7 @@
 //! What the likelihood takes, as one vector. Its derivatives are laid out alike.
 
 use crate::model::Model;
-use crate::model::layout::pairs;
+use crate::model::layout::{pair_count, pairs};
 
 /// The offsets within the likelihood's inputs. The shares of the diet without effects come first.
 /// An entry of a mixture's covariance is `process × multiplier + addend`.
@@ -61,7 +61,7 @@ impl Slots {
     #[inline(always)]
     pub fn entry(&self, j: usize, l: usize) -> usize {
         let (high, low) = (j.max(l), j.min(l));
-        if j == l { j } else { self.tracers + high * (high - 1) / 2 + low }
+        if j == l { j } else { self.tracers + pair_count(high) + low }
     }
 
     /// The values by source of `concentration × (mean + discrimination)` in one tracer.

@@ -7,6 +7,7 @@ use fearless_simd_macros::simd;
 use super::raw::Raw;
 use super::{Coordinates, Need, Slots};
 use crate::lanes::{Lanes, exp, splat, zeros};
+use crate::model::layout::pair_count;
 use crate::model::sources::{Marginal, MeanError};
 use crate::model::{Model, Parameter};
 
@@ -122,7 +123,7 @@ impl<'m, S: Simd> Sources<'m, S> {
                 };
                 let entries = (0..size).flat_map(|a| (0..=a).map(move |b| (a, b))).map(pair).collect();
                 raw.push((profile, entries, Raw::new(simd, block, model.options.correlation_shape, offsets)));
-                offsets = (offsets.0 + size, offsets.1 + size * (size - 1) / 2);
+                offsets = (offsets.0 + size, offsets.1 + pair_count(size));
             }
         }
         let (slopes, ratios) = (zeros(simd, values.len()), zeros(simd, spreads.len()));

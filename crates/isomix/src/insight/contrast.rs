@@ -12,6 +12,7 @@ use crate::answers::FitGroup;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit};
 use crate::input::Names;
+use crate::model::layout::pair_count;
 use crate::table::{Answer, Note, NoteKind, Table, readable};
 
 /// The most differences in one answer.
@@ -70,7 +71,7 @@ pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
     let between_groups = !options.groups.is_empty() && diets.len() > 1;
     let sources = choose_sources(&options.sources, &names, between_groups)?;
     let shares = |diet: &FitGroup<'_>| combination.draws(&diet.shares());
-    let count = |items: usize, times: usize| items * (items - 1) / 2 * times;
+    let count = |items: usize, times: usize| pair_count(items) * times;
     refuse_too_many(if between_groups {
         count(diets.len(), sources.len())
     } else {

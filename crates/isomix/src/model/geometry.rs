@@ -10,10 +10,15 @@ use super::{Model, Moments, Parameter, Values};
 const STRAINED_CELLS: usize = 64;
 
 impl Model {
+    /// The measured sources with their process variance, even if the model's error has none.
+    fn process_values(&self, p0: Vec<f64>) -> Values {
+        Values { xi: vec![1.0; self.tracers()], ..self.measured_values(p0) }
+    }
+
     /// How each source pulls the mixtures' tracers away from their mean at the given diet, in SDs of
     /// one mixture: a row for each tracer. A change of the shares that this maps to zero is free.
     pub(crate) fn leverage(&self, shares: &[f64]) -> DMatrix<f64> {
-        let values = Values { xi: vec![1.0; self.tracers()], ..self.measured_values(shares.to_vec()) };
+        let values = self.process_values(shares.to_vec());
         let mut moments = Moments::new(self);
         let (tracers, stratum) = (self.tracers(), &self.cells.strata[0]);
         moments.set(self, &values, 0, &self.row_shares(&values, 0));
@@ -34,7 +39,7 @@ impl Model {
     /// square over some cells, in SDs of one mixture, in the worst tracer.
     pub(crate) fn strain(&self, draw: impl IntoIterator<Item = f64>) -> f64 {
         let (cells, tracers, sources) = (&self.cells, self.tracers(), self.study.sources.len());
-        let mut values = Values { xi: vec![1.0; tracers], ..self.measured_values(vec![0.0; sources]) };
+        let mut values = self.process_values(vec![0.0; sources]);
         for (&parameter, value) in self.parameters.iter().zip(draw) {
             if let Parameter::Share { .. } | Parameter::Effect { .. } = parameter {
                 values.set(parameter, value);

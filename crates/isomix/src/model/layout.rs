@@ -75,6 +75,12 @@ impl Parameter {
     }
 }
 
+/// The number of [`pairs`] of so many things, which is also where those of the next one begin.
+#[inline(always)]
+pub(crate) fn pair_count(things: usize) -> usize {
+    things * things.saturating_sub(1) / 2
+}
+
 /// Each tracer paired with every earlier one.
 pub(crate) fn pairs(tracers: impl Iterator<Item = usize> + Clone) -> impl Iterator<Item = (usize, usize)> {
     tracers.clone().flat_map(move |tracer| {

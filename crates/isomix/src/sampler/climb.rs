@@ -9,7 +9,7 @@ use super::chains::Chains;
 use crate::density::Need;
 use crate::error::Result;
 use crate::fit::{Watcher, report};
-use crate::lanes::{Lanes, Mask, add_scaled, splat, zeros};
+use crate::lanes::{Lanes, Mask, add_scaled, long_dot, splat, zeros};
 
 /// What the watcher is told during a climb.
 pub const STAGE: &str = "looking for modes";
@@ -97,7 +97,7 @@ pub fn climb<S: Simd>(
             pair.step[i] = better.select(direction * taken, zero);
             pair.fall[i] = better.select(chains.current.gradient[i] - chains.trial.gradient[i], zero);
         }
-        let product = dot(&pair.step, &pair.fall);
+        let product = long_dot(&pair.step, &pair.fall);
         let curved = product.simd_gt(1e-100);
         pair.weight = curved.select(1.0 / product, zero);
         rescale(&mut scales, &pair, curved, better.select(zero + 2.0, zero + 1.0));
@@ -134,29 +134,14 @@ fn aim<S: Simd>(
 ) -> Lanes<S> {
     direction.copy_from_slice(gradient);
     for pair in pairs.iter_mut().rev() {
-        pair.coefficient = pair.weight * dot(&pair.step, direction);
+        pair.coefficient = pair.weight * long_dot(&pair.step, direction);
         add_scaled(direction, -pair.coefficient, &pair.fall);
     }
     for (entry, &scale) in direction.iter_mut().zip(scales) {
         *entry *= scale;
     }
     for pair in pairs.iter() {
-        add_scaled(direction, pair.coefficient - pair.weight * dot(&pair.fall, direction), &pair.step);
+        add_scaled(direction, pair.coefficient - pair.weight * long_dot(&pair.fall, direction), &pair.step);
     }
-    dot(direction, gradient)
-}
-
-/// As [`crate::lanes::dot`], in four sums so that a long one does not wait for each addition.
-#[inline(always)]
-fn dot<S: Simd>(a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> {
-    let ((fours, rest), mut sums) = (a.as_chunks::<4>(), [splat(a[0].simd, 0.0); 4]);
-    for (a, b) in fours.iter().zip(b.as_chunks::<4>().0) {
-        for i in 0..4 {
-            sums[i] = a[i].mul_add(b[i], sums[i]);
-        }
-    }
-    for (&a, &b) in rest.iter().zip(&b[4 * fours.len()..]) {
-        sums[0] = a.mul_add(b, sums[0]);
-    }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
+    long_dot(direction, gradient)
 }
