@@ -3,14 +3,13 @@
 
 use fearless_simd::prelude::*;
 
+use super::budget::{Budget, Progress};
 use super::chains::Chains;
 use super::kernel::Kernel;
-
 use super::record::Recorder;
 use super::tuning::Tuning;
-use crate::density::Need;
 use crate::error::Result;
-use crate::fit::{Convergence, Draws, PARAMETER_ESS, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
+use crate::fit::{Convergence, Draws, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
 use crate::lanes::{CHAINS, Mask, splat};
 use crate::model::Model;
 
@@ -21,28 +20,6 @@ const SPOILING: f64 = 2.0;
 
 /// The effective draws that the last window of warm-up must give, at the default `ess`.
 const WARM_UP_DRAWS: f64 = 50.0;
-
-/// Rough nanoseconds of sampling that vanish beside starting a program.
-const FREE_WORK: f64 = 8e5;
-
-/// Rough nanoseconds of sampling that nobody waits for.
-const BRIEF_WORK: f64 = 1e8;
-
-/// The limit on each chain's iterations, for each effective draw that is asked for.
-const MOST_ITERATIONS: f64 = 200.0;
-
-/// The limit on the work for each effective draw that is asked for, in rough nanoseconds.
-const MOST_WORK: f64 = 6e7;
-
-/// However costly the gradient, each effective draw that is asked for may take this many.
-const LEAST_GRADIENTS: f64 = 1000.0;
-const LEAST_ITERATIONS: f64 = 20.0;
-
-/// A fit gives up early when it seems to need this many times its limit.
-const HOPELESS: f64 = 8.0;
-
-/// It goes past its limit for as long as it seems to need less than this many times that.
-const IN_SIGHT: f64 = 4.0;
 
 /// Beyond about this many numbers, draws are thinned instead of adding up.
 const MOST_VALUES: usize = 20_000_000;
@@ -73,7 +50,7 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
     let mut kernel = Kernel::new(chains, watcher)?;
     let mut tuning = Tuning::new(coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
-    let (mut retunes, allowance) = (0, 0.25 * most_work(&kernel));
+    let (mut retunes, allowance) = (0, 0.25 * Budget::new(&kernel.chains.density).work);
     tuning.warm_up(&mut kernel, effective, allowance)?;
     loop {
         let mut attempt = Attempt::new(&kernel, &tuning, retunes);
@@ -90,18 +67,6 @@ pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Resul
         tuning.iterations += attempt.iterations;
         retunes = attempt.run.retunes + 1;
     }
-}
-
-/// The effective draws that are asked for, of the shares or of the other parameters.
-fn wanted_ess(model: &Model) -> f64 {
-    (model.study.settings.ess() as f64).max(PARAMETER_ESS)
-}
-
-/// The limit on the work, in rough nanoseconds.
-fn most_work<S: Simd>(kernel: &Kernel<'_, S>) -> f64 {
-    let density = &kernel.chains.density;
-    wanted_ess(density.model)
-        * MOST_WORK.max(LEAST_GRADIENTS * density.cost(Need::Slope)).max(LEAST_ITERATIONS * density.cost(Need::Exact))
 }
 
 impl<S: Simd> Attempt<S> {
@@ -128,18 +93,14 @@ impl<S: Simd> Attempt<S> {
 
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning) -> Result<End> {
-        let model = kernel.chains.density.model;
-        let (ess, most_work) = (wanted_ess(model), most_work(kernel));
-        let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess as usize, 8 * ess as usize);
-        let expected = ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
-        let each = kernel.cost(tuning.steps - 1.0);
-        // A costly fit checks early, in case warm-up was too gloomy. Where draws cost next to nothing,
-        // more of them make the reported quantiles steadier.
-        let first = (BRIEF_WORK / each).clamp(0.4 * expected, 1.6 * expected).max(0.4 * ess);
-        let mut wanted = first.max((FREE_WORK / each).min(2.0 * ess)).min(0.5 * most_work / each);
+        let (model, budget) = (kernel.chains.density.model, Budget::new(&kernel.chains.density));
+        let expected = budget.ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
+        let mut wanted = budget.first_check(expected, kernel.cost(tuning.steps - 1.0));
+        let ess = budget.ess as usize;
+        let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess, 8 * ess);
         loop {
-            let before = (kernel.chains.density.work, self.iterations, self.run.divergences);
-            let can_retune = self.run.retunes < MOST_RETUNES && before.0 < 0.4 * most_work;
+            let (work, iterations, divergences) = (kernel.chains.density.work, self.iterations, self.run.divergences);
+            let can_retune = self.run.retunes < MOST_RETUNES && work < 0.4 * budget.work;
             // The divergences that an iteration of all chains may have.
             let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 } else { f64::INFINITY };
             let most = SPOILING * tolerated * wanted;
@@ -147,33 +108,38 @@ impl<S: Simd> Attempt<S> {
             if self.run.divergences as f64 > most {
                 return Ok(End::Divergent);
             }
-            // Further draws with shorter steps bring a few too many divergences within what is tolerated.
-            let excess = self.run.divergences as f64 / (tolerated * self.iterations as f64);
-            if excess > 1.0
-                && (self.run.divergences - before.2) as f64 > tolerated * (self.iterations - before.1) as f64
-            {
-                tuning.shorten_steps();
-                self.run.retunes += 1;
-            }
+            let excess = self.dilute_divergences(tuning, tolerated, (iterations, divergences));
             let (convergence, whole) = self.check(model);
-            let shortfall = convergence.shortfall().max(excess);
-            let done = self.iterations as f64;
-            let work = kernel.chains.density.work;
-            let each = (work - before.0) / (done - before.1 as f64);
-            let mut limit = (MOST_ITERATIONS * ess).min(done + (most_work - work) / each);
-            let hopeless = !can_retune && done > 0.15 * limit && done * shortfall > HOPELESS * limit;
-            if limit < 1.1 * done && done * shortfall < IN_SIGHT * limit {
-                limit *= IN_SIGHT;
-            }
-            if shortfall <= 1.0 || limit < 1.1 * done || hopeless || self.run.unexplored {
+            let progress = Progress {
+                iterations: self.iterations as f64,
+                shortfall: convergence.shortfall().max(excess),
+                work: kernel.chains.density.work,
+                each: (kernel.chains.density.work - work) / (self.iterations - iterations) as f64,
+            };
+            let is_over = progress.shortfall <= 1.0 || self.run.unexplored;
+            let Some(next) = budget.next_check(progress, can_retune).filter(|_| !is_over) else {
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
-            }
-            if can_retune && done * shortfall > 30.0 * expected * (1 << (2 * self.run.retunes)) as f64 {
+            };
+            let patience = 30.0 * (1 << (2 * self.run.retunes)) as f64;
+            if can_retune && progress.iterations * progress.shortfall > patience * expected {
                 return Ok(End::Slow);
             }
-            let growth = if done * each > 10.0 * BRIEF_WORK { 1.4 } else { 2.0 };
-            wanted = (done * (1.15 * shortfall).clamp(1.2, growth)).min(limit);
+            wanted = next;
         }
+    }
+
+    /// Returns the divergences over what is `tolerated` for each iteration. If those of the last round, which
+    /// began with these iterations and divergences, are too many as well, further draws get shorter steps.
+    fn dilute_divergences(&mut self, tuning: &mut Tuning, tolerated: f64, before: (usize, usize)) -> f64 {
+        let excess_since = |(iterations, divergences): (usize, usize)| {
+            (self.run.divergences - divergences) as f64 / (tolerated * (self.iterations - iterations) as f64)
+        };
+        let excess = excess_since((0, 0));
+        if excess > 1.0 && excess_since(before) > 1.0 {
+            tuning.shorten_steps();
+            self.run.retunes += 1;
+        }
+        excess
     }
 
     /// Runs until each chain has made about `iterations`, keeping at most `longest` draws of it, or

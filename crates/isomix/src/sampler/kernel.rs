@@ -6,7 +6,8 @@ use super::chains::Chains;
 use super::hamiltonian::{Hamiltonian, Outcome, Trail};
 use super::jumps::Jumps;
 use super::modes::{self, Mode};
-use super::search::{self, Search};
+use super::peaks::{climb_from, climb_from_trial};
+use super::search::Search;
 use super::trades::Trades;
 use crate::density::{Density, Need};
 use crate::error::Result;
@@ -19,11 +20,17 @@ const REPORT_COST: f64 = 5e6;
 /// How far a sketch's gradient may be off, in the metric's units. That is about the error in the energy.
 const SKETCH_ERROR: f64 = 0.15;
 
+/// The iterations without jumps of chains that start apart to test them. Until a chain has settled, a jump
+/// compares two poor points, and could gather all the chains in one mode by chance.
+const SETTLING: usize = 40;
+
 pub struct Kernel<'m, S: Simd> {
     pub chains: Chains<'m, S>,
     pub hamiltonian: Hamiltonian<S>,
     pub trades: Trades,
     jumps: Jumps<S>,
+    /// The iterations that remain before the first jump.
+    grounded: usize,
     pub modes: Vec<Mode>,
     /// Whether the search has likely missed the largest mode.
     pub unexplored: bool,
@@ -36,14 +43,14 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Finds the modes, and starts the chains around them with the shape of the largest.
     pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
-        let Search { mut peaks, is_strained, is_unfinished } = search::search(&mut chains, watcher)?;
+        let Search { mut peaks, is_strained, is_unfinished } = Search::new(&mut chains, watcher)?;
         let mut modes = modes::distinguish(&mut chains, &mut peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
         // Coordinates that suit one way of explaining strained mixtures can understate its rivals. Chains
         // that start in two modes either move between them or show that they cannot.
         let apart = if is_strained { modes::rivals(&modes).min(2) } else { 1 };
         if chains.density.straighten(&mut centres) {
-            let mut straight = search::climb_from(&mut chains, &centres, watcher)?;
+            let mut straight = climb_from(&mut chains, &centres, watcher)?;
             if straight.is_empty() {
                 // Newton's method can fail far out, where the plain coordinates cannot.
                 chains.density = Density::new(simd, chains.density.model);
@@ -51,11 +58,13 @@ impl<'m, S: Simd> Kernel<'m, S> {
                 modes = modes::distinguish(&mut chains, &mut straight);
             }
         }
-        modes::start(&mut chains, &modes[..modes::rivals(&modes).max(apart).min(modes.len())]);
+        let started = modes::rivals(&modes).max(apart).min(modes.len());
+        modes::start(&mut chains, &modes[..started]);
         Ok(Self {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),
             jumps: Jumps::new(simd, &modes),
+            grounded: if is_strained && started > 1 { SETTLING } else { 0 },
             modes,
             unexplored: is_unfinished,
             chains,
@@ -68,7 +77,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
     pub fn search_again(&mut self) -> Result<()> {
         let current = self.chains.current.clone();
         self.chains.trial.clone_from(&current);
-        let peaks = search::climb_from_trial(&mut self.chains, self.watcher)?;
+        let peaks: Vec<_> = climb_from_trial(&mut self.chains, self.watcher)?.into_iter().flatten().collect();
         modes::extend(&mut self.chains, &mut self.modes, &peaks);
         self.jumps = Jumps::new(self.chains.density.simd, &self.modes);
         self.chains.current = current;
@@ -104,7 +113,9 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// The moves that a trajectory cannot make, after one of `steps` steps.
     #[inline]
     pub fn leap(&mut self, steps: usize) {
-        if self.modes.len() > 1 {
+        if self.grounded > 0 {
+            self.grounded -= 1;
+        } else if self.modes.len() > 1 {
             self.jumps.attempt(self.chains.density.simd, &mut self.chains, steps);
         }
         if self.trades.attempts() > 0 {

@@ -1,6 +1,7 @@
 //! Samplers. They see a density and its walls, never a table.
 
 mod auto;
+mod budget;
 mod chains;
 mod climb;
 mod hamiltonian;
@@ -9,6 +10,7 @@ mod kernel;
 mod metric;
 mod metropolis;
 mod modes;
+mod peaks;
 mod record;
 mod reflect;
 mod search;

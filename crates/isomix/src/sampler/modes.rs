@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use super::chains::Chains;
 use super::climb;
 use super::metric::{Shape, eigen, scale_columns};
-use super::search::Peak;
+use super::peaks::{Peak, sort};
 use crate::density::Need;
 use crate::lanes::{CHAINS, Lanes, splat};
 
@@ -33,7 +33,7 @@ pub struct Mode {
 
 /// The distinct modes among `peaks` that have any mass, the largest first.
 pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &mut [Peak]) -> Vec<Mode> {
-    peaks.sort_by(|a, b| b.value.total_cmp(&a.value));
+    sort(peaks);
     let (mut modes, high) = (Vec::new(), peaks.partition_point(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE));
     extend(chains, &mut modes, &peaks[..high]);
     modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));

@@ -126,6 +126,11 @@ fn a_mode_for_each_raw_source_that_may_have_been_mismeasured() {
 }
 
 #[test]
+fn a_highest_mode_that_hundreds_of_random_starts_can_miss() {
+    assert_same_means(&awkward(489));
+}
+
+#[test]
 fn too_many_modes_to_find_the_best_is_not_convergence() {
     let fit = Fit::new(awkward(889).study(), &|_| true).unwrap();
     let verdict = convergence_notes(&fit).pop().unwrap();
