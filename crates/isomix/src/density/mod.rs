@@ -157,13 +157,18 @@ impl<'m, S: Simd> Density<'m, S> {
         self.sketch = self.sketch.take().and_then(|(_, nodes)| sketch(self.simd, &self.likelihood, 2 * nodes));
     }
 
-    /// Suits the coordinates to the first of `points`, and rewrites all of them: straightens the slabs of
-    /// well-measured diets, and recentres the sources' covariances. Returns whether anything changed.
+    /// Centres the sources' covariances on the first of `points`, and rewrites all of them. Returns whether
+    /// anything changed.
+    pub fn recentre(&mut self, points: &mut [Vec<f64>]) -> bool {
+        self.sources.recentre(points)
+    }
+
+    /// Likewise straightens the slabs of well-measured diets.
     pub fn straighten(&mut self, points: &mut [Vec<f64>]) -> bool {
-        let (simd, recentred) = (self.simd, self.sources.recentre(points));
         if self.coordinates.linear() {
-            return recentred;
+            return false;
         }
+        let simd = self.simd;
         let mut evaluate = |point: &Vec<f64>| {
             let x: Vec<_> = point.iter().map(|&x| splat(simd, x)).collect();
             self.forward(simd, &x, Need::Slope);
@@ -178,7 +183,7 @@ impl<'m, S: Simd> Density<'m, S> {
         };
         let slabs = survey.slabs(&self.coordinates);
         if slabs.iter().all(|slab| slab.measured.is_empty()) {
-            return recentred;
+            return false;
         }
         self.overhead += self.effects.straighten(simd, slabs);
         for (point, (mut x, inputs)) in points.iter_mut().zip(evaluated) {

@@ -125,7 +125,7 @@ fn straightening_keeps_the_parameters_and_has_the_right_jacobian() {
         let moved =
             |index: usize| (0..size).map(|i| x[i] + f64::from(i == index / 2) * [-STEP, STEP][index % 2]).collect();
         let mut points: Vec<Vec<f64>> = [reference, x.clone()].into_iter().chain((0..2 * size).map(moved)).collect();
-        density.straighten(&mut points).then(|| {
+        (density.recentre(&mut points) | density.straighten(&mut points)).then(|| {
             let after = at(&mut density, &in_lanes(simd, &points[1]));
             assert!(before.1.iter().zip(&after.1).all(|(a, b)| (a - b).abs() < 1e-6), "{before:?} {after:?} {name}");
             let slope = |row: usize, i: usize| (points[3 + 2 * i][row] - points[2 + 2 * i][row]) / (2.0 * STEP);

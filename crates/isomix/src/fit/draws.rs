@@ -35,8 +35,8 @@ pub struct Run {
     pub retunes: usize,
     /// The local maxima of the density between which the chains could jump.
     pub maxima: usize,
-    /// Whether the density has so many maxima that the search has likely missed the highest. The
-    /// chains may then agree on a wrong answer.
+    /// Whether the density has so many maxima that the search has likely missed the highest, or the draws lack
+    /// one that held a chain for long. The chains may then agree on a wrong answer.
     #[serde(default)]
     pub unexplored: bool,
     /// The evaluations of the density by each chain, warm-up included.

@@ -3,11 +3,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::budget::{Budget, Progress};
+use super::budget::{Budget, Standing};
 use super::chains::Chains;
-use super::kernel::Kernel;
+use super::kernel::{Kernel, Straightening};
 use super::record::Recorder;
 use super::tuning::Tuning;
+use crate::density::Density;
 use crate::error::Result;
 use crate::fit::{Convergence, Draws, Quantity, Run, TOLERATED_DIVERGENCES, Watcher};
 use crate::lanes::{CHAINS, Mask, splat};
@@ -45,23 +46,34 @@ enum End {
     Slow,
 }
 
+/// Starts over with straightened slabs if the fit fails without them.
 pub fn sample<'m, S: Simd>(chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<(Draws, Run, Convergence)> {
-    let (model, coordinates) = (chains.density.model, chains.density.coordinates.clone());
-    let mut kernel = Kernel::new(chains, watcher)?;
-    let mut tuning = Tuning::new(coordinates.size);
+    let mut kernel = Kernel::new(chains, Straightening::Fair, watcher)?;
+    let (draws, run, convergence) = tune_and_sample(&mut kernel)?;
+    if !kernel.is_trial || (convergence.converged() && !run.unexplored) {
+        return Ok((draws, run, convergence));
+    }
+    let Chains { density, random, .. } = kernel.chains;
+    let chains = Chains::new(Density::new(density.simd, density.model), random);
+    tune_and_sample(&mut Kernel::new(chains, Straightening::Always, watcher)?)
+}
+
+fn tune_and_sample<S: Simd>(kernel: &mut Kernel<'_, S>) -> Result<(Draws, Run, Convergence)> {
+    let model = kernel.chains.density.model;
+    let mut tuning = Tuning::new(kernel.chains.density.coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
-    let (mut retunes, allowance) = (0, 0.25 * Budget::new(&kernel.chains.density).work);
-    tuning.warm_up(&mut kernel, effective, allowance)?;
+    let (mut retunes, allowance) = (0, 0.25 * Budget::new(kernel).work);
+    tuning.warm_up(kernel, effective, allowance)?;
     loop {
-        let mut attempt = Attempt::new(&kernel, &tuning, retunes);
-        match attempt.run(&mut kernel, &mut tuning)? {
+        let mut attempt = Attempt::new(kernel, &tuning, retunes);
+        match attempt.run(kernel, &mut tuning)? {
             End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
             End::Divergent => tuning.shorten_steps(),
             End::Slow => {
                 kernel.search_again()?;
                 tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
                 effective *= 2.0;
-                tuning.warm_up(&mut kernel, effective, allowance)?;
+                tuning.warm_up(kernel, effective, allowance)?;
             }
         }
         tuning.iterations += attempt.iterations;
@@ -93,11 +105,12 @@ impl<S: Simd> Attempt<S> {
 
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning) -> Result<End> {
-        let (model, budget) = (kernel.chains.density.model, Budget::new(&kernel.chains.density));
+        let (model, budget) = (kernel.chains.density.model, Budget::new(kernel));
         let expected = budget.ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
         let mut wanted = budget.first_check(expected, kernel.cost(tuning.steps - 1.0));
         let ess = budget.ess as usize;
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess, 8 * ess);
+        kernel.jumps.visits.begin_draws();
         loop {
             let (work, iterations, divergences) = (kernel.chains.density.work, self.iterations, self.run.divergences);
             let can_retune = self.run.retunes < MOST_RETUNES && work < 0.4 * budget.work;
@@ -110,18 +123,19 @@ impl<S: Simd> Attempt<S> {
             }
             let excess = self.dilute_divergences(tuning, tolerated, (iterations, divergences));
             let (convergence, whole) = self.check(model);
-            let progress = Progress {
+            let standing = Standing {
                 iterations: self.iterations as f64,
-                shortfall: convergence.shortfall().max(excess),
+                shortfall: convergence.shortfall().max(excess).max(kernel.jumps.visits.shortfall()),
                 work: kernel.chains.density.work,
                 each: (kernel.chains.density.work - work) / (self.iterations - iterations) as f64,
             };
-            let is_over = progress.shortfall <= 1.0 || self.run.unexplored;
-            let Some(next) = budget.next_check(progress, can_retune).filter(|_| !is_over) else {
+            let is_over = standing.shortfall <= 1.0 || self.run.unexplored;
+            let Some(next) = budget.next_check(standing, can_retune).filter(|_| !is_over) else {
+                self.run.unexplored |= convergence.converged() && kernel.jumps.visits.shortfall() > 1.0;
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
             };
             let patience = 30.0 * (1 << (2 * self.run.retunes)) as f64;
-            if can_retune && progress.iterations * progress.shortfall > patience * expected {
+            if can_retune && standing.iterations * standing.shortfall > patience * expected {
                 return Ok(End::Slow);
             }
             wanted = next;

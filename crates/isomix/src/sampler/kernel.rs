@@ -20,20 +20,31 @@ const REPORT_COST: f64 = 5e6;
 /// How far a sketch's gradient may be off, in the metric's units. That is about the error in the energy.
 const SKETCH_ERROR: f64 = 0.15;
 
-/// The iterations without jumps of chains that start apart to test them. Until a chain has settled, a jump
+/// The iterations without jumps of chains that start in different modes. Until a chain has settled, a jump
 /// compares two poor points, and could gather all the chains in one mode by chance.
 const SETTLING: usize = 40;
+
+/// When the slabs of well-measured diets are straightened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Straightening {
+    /// Not where modes differ in which source was badly mismeasured. A slab follows the sources' means, so
+    /// coordinates that suit one such mode understate the others, and can lose them.
+    Fair,
+    Always,
+}
 
 pub struct Kernel<'m, S: Simd> {
     pub chains: Chains<'m, S>,
     pub hamiltonian: Hamiltonian<S>,
     pub trades: Trades,
-    jumps: Jumps<S>,
+    pub jumps: Jumps<S>,
     /// The iterations that remain before the first jump.
     grounded: usize,
     pub modes: Vec<Mode>,
     /// Whether the search has likely missed the largest mode.
     pub unexplored: bool,
+    /// Whether the slabs were left curved for the sake of other modes, which may prove too slow.
+    pub is_trial: bool,
     watcher: Watcher<'m>,
     /// The work at the last report.
     reported: f64,
@@ -41,21 +52,23 @@ pub struct Kernel<'m, S: Simd> {
 
 impl<'m, S: Simd> Kernel<'m, S> {
     /// Finds the modes, and starts the chains around them with the shape of the largest.
-    pub fn new(mut chains: Chains<'m, S>, watcher: Watcher<'m>) -> Result<Self> {
+    pub fn new(mut chains: Chains<'m, S>, straightening: Straightening, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
-        let Search { mut peaks, is_strained, is_unfinished } = Search::new(&mut chains, watcher)?;
-        let mut modes = modes::distinguish(&mut chains, &mut peaks);
+        let Search { peaks, is_strained, is_rough, unexplored } = Search::new(&mut chains, watcher)?;
+        let mut modes = modes::distinguish(&mut chains, &peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
-        // Coordinates that suit one way of explaining strained mixtures can understate its rivals. Chains
+        // Coordinates that suit one mode of a rough posterior can understate its rivals. Chains
         // that start in two modes either move between them or show that they cannot.
-        let apart = if is_strained { modes::rivals(&modes).min(2) } else { 1 };
-        if chains.density.straighten(&mut centres) {
-            let mut straight = climb_from(&mut chains, &centres, watcher)?;
+        let apart = if is_rough { modes::rivals(&modes).min(2) } else { 1 };
+        let is_contested = is_strained && is_rough && modes.len() > 1 && !chains.density.coordinates.linear();
+        let is_trial = is_contested && !unexplored && straightening == Straightening::Fair;
+        if chains.density.recentre(&mut centres) | (!is_trial && chains.density.straighten(&mut centres)) {
+            let straight = climb_from(&mut chains, &centres, watcher)?;
             if straight.is_empty() {
                 // Newton's method can fail far out, where the plain coordinates cannot.
                 chains.density = Density::new(simd, chains.density.model);
             } else {
-                modes = modes::distinguish(&mut chains, &mut straight);
+                modes = modes::distinguish(&mut chains, &straight);
             }
         }
         let started = modes::rivals(&modes).max(apart).min(modes.len());
@@ -64,9 +77,10 @@ impl<'m, S: Simd> Kernel<'m, S> {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),
             jumps: Jumps::new(simd, &modes),
-            grounded: if is_strained && started > 1 { SETTLING } else { 0 },
+            grounded: if started > 1 { SETTLING } else { 0 },
             modes,
-            unexplored: is_unfinished,
+            unexplored,
+            is_trial,
             chains,
             watcher,
             reported: 0.0,
@@ -79,7 +93,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
         self.chains.trial.clone_from(&current);
         let peaks: Vec<_> = climb_from_trial(&mut self.chains, self.watcher)?.into_iter().flatten().collect();
         modes::extend(&mut self.chains, &mut self.modes, &peaks);
-        self.jumps = Jumps::new(self.chains.density.simd, &self.modes);
+        self.jumps.add(self.chains.density.simd, &self.modes);
         self.chains.current = current;
         Ok(())
     }
@@ -100,8 +114,8 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Rough nanoseconds for an iteration of `steps` steps.
     pub fn cost(&self, steps: f64) -> f64 {
         let density = &self.chains.density;
-        let exact = (1 + self.trades.attempts()) as f64 + self.jumps.attempts(density, steps);
-        density.cost(Need::Slope) * (steps + 2.0) + density.cost(Need::Exact) * exact
+        let exact = (1 + self.trades.attempts()) as f64;
+        density.cost(Need::Slope) * (steps + 2.0) + density.cost(Need::Exact) * exact + self.jumps.cost(density, steps)
     }
 
     /// One trajectory of `steps` steps of about `size`.

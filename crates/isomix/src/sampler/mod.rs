@@ -7,6 +7,7 @@ mod climb;
 mod hamiltonian;
 mod jumps;
 mod kernel;
+mod landing;
 mod metric;
 mod metropolis;
 mod modes;
@@ -16,6 +17,7 @@ mod reflect;
 mod search;
 mod trades;
 mod tuning;
+mod visits;
 mod walls;
 mod window;
 

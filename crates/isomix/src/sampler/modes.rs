@@ -6,7 +6,7 @@ use nalgebra::{DMatrix, DVector};
 use super::chains::Chains;
 use super::climb;
 use super::metric::{Shape, eigen, scale_columns};
-use super::peaks::{Peak, sort};
+use super::peaks::Peak;
 use crate::density::Need;
 use crate::lanes::{CHAINS, Lanes, splat};
 
@@ -19,6 +19,9 @@ const HELD_PRECISION: f64 = 25.0;
 /// A mode whose approximate mass is this many nats below the largest is ignored.
 const NEGLIGIBLE: f64 = 10.0;
 
+/// A ridge with an SD below this is so thin that its curving matters.
+const STIFF: f64 = 0.05;
+
 const MOST_MODES: usize = 32;
 
 /// A peak with the Gaussian that has its curvature.
@@ -29,11 +32,12 @@ pub struct Mode {
     /// The log determinant of the shape's root.
     pub log_volume: f64,
     pub log_mass: f64,
+    /// The directions across its ridge, in the dense coordinates. They are orthogonal, and one SD long.
+    pub stiff: Vec<Vec<f64>>,
 }
 
-/// The distinct modes among `peaks` that have any mass, the largest first.
-pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &mut [Peak]) -> Vec<Mode> {
-    sort(peaks);
+/// The distinct modes that have any mass, the largest first, among `peaks` that have the highest first.
+pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, peaks: &[Peak]) -> Vec<Mode> {
     let (mut modes, high) = (Vec::new(), peaks.partition_point(|peak| peak.value > peaks[0].value - 3.0 * NEGLIGIBLE));
     extend(chains, &mut modes, &peaks[..high]);
     modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
@@ -73,7 +77,9 @@ impl Mode {
         let sds = rest.iter().map(|precision| precision.max(1.0).sqrt().recip()).collect();
         let shape = Shape { root: power(&roots.map(f64::recip)), inverse_root: power(&roots), sds };
         let log_volume = -roots.iter().map(|&root| libm::log(root)).sum::<f64>();
-        Self { centre: peak.x.clone(), shape, log_volume, log_mass: peak.value + log_volume }
+        let stiff = vectors.column_iter().zip(&roots).filter(|(_, root)| **root > STIFF.recip());
+        let stiff = stiff.map(|(vector, root)| vector.iter().map(|entry| entry / root).collect()).collect();
+        Self { stiff, centre: peak.x.clone(), shape, log_volume, log_mass: peak.value + log_volume }
     }
 
     /// The Mahalanobis distance of `x` in the dense coordinates.

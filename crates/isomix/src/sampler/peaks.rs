@@ -87,7 +87,7 @@ fn settle<S: Simd>(chains: &mut Chains<'_, S>, patient: bool, watcher: Watcher<'
     climb_from_trial(chains, watcher)
 }
 
-/// Climbs from each of `starts`.
+/// Climbs from each of `starts`, and puts the highest peak first.
 pub fn climb_from<S: Simd>(chains: &mut Chains<'_, S>, starts: &[Vec<f64>], watcher: Watcher<'_>) -> Result<Vec<Peak>> {
     let mut peaks = Vec::new();
     for starts in starts.chunks(CHAINS) {
@@ -96,6 +96,7 @@ pub fn climb_from<S: Simd>(chains: &mut Chains<'_, S>, starts: &[Vec<f64>], watc
         }
         peaks.extend(climb_from_trial(chains, watcher)?.into_iter().flatten());
     }
+    sort(&mut peaks);
     Ok(peaks)
 }
 

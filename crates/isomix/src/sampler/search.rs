@@ -22,7 +22,8 @@ const SAME_HEIGHT: f64 = 0.3;
 /// More heights than this suggest that there are others.
 const FEW_HEIGHTS: usize = 3;
 
-/// A highest peak that fewer than one start in this many leads to may not be the highest.
+/// A highest peak that fewer than one start in this many leads to may not be the highest. Nor may
+/// any, when most starts end at a height of their own.
 const RARE: usize = 6;
 
 /// Hops go on until this many chains have come within this many nats of the highest peak, or they
@@ -58,20 +59,22 @@ pub struct Search {
     pub peaks: Vec<Peak>,
     /// Whether the mixtures lie far from the highest one's diets.
     pub is_strained: bool,
+    /// Whether the signs of other peaks were strong, which calls for the longest search.
+    pub is_rough: bool,
     /// Whether the longest search left it likely that there is a higher one.
-    pub is_unfinished: bool,
+    pub unexplored: bool,
 }
 
 impl Search {
     pub fn new<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result<Self> {
         let mut rounds = if chains.density.cost(Need::Estimate) > 20_000.0 { 3 } else { 6 };
-        let (mut search, mut first) = (Self::default(), Vec::new());
+        let (mut search, mut first, before) = (Self::default(), Vec::new(), chains.density.work);
         for round in 0..rounds {
             // The mixtures' own covariance can be put down to any one raw source.
             first.extend(climb_at_random(chains, round % 3 == 2 && chains.density.model.covaries(), watcher)?);
         }
         search.add(chains, first);
-        while !search.signs().are_met(rounds, chains.density.work) {
+        while !search.signs().are_met(rounds, chains.density.work - before) {
             let reached = climb_at_random(chains, rounds % 2 == 1, watcher)?;
             search.add(chains, reached);
             rounds += 1;
@@ -81,10 +84,12 @@ impl Search {
             let remedy = "Check that mixtures and sources are in the same units, and their SDs.";
             return Err(Error::input("", found, remedy));
         }
-        if search.signs() == Signs::Strong {
+        let is_misled = search.is_misled();
+        search.is_rough = search.signs() == Signs::Strong;
+        if search.is_rough {
             search.hop(chains, rounds, watcher)?;
         }
-        if search.is_misled() {
+        if is_misled || search.peaks[0].is_false {
             chains.density.refine();
             return Self::new(chains, watcher);
         }
@@ -110,7 +115,7 @@ impl Search {
             // Where all the random starts fell this far short, the chains can meet well below the top too.
             let is_boundless = highest - first > RUGGED;
             let witnesses = best.iter().filter(|peak| peak.value > highest - NEAR).count();
-            self.is_unfinished = is_boundless || witnesses < WITNESSES;
+            self.unexplored = is_boundless || witnesses < WITNESSES;
             if is_false || is_boundless || (2 * round >= rounds && witnesses >= WITNESSES) {
                 break;
             }
@@ -140,7 +145,8 @@ impl Search {
         let heights: Vec<f64> = self.peaks.iter().filter(|peak| !peak.is_false).map(|peak| peak.value).collect();
         let kinds: Vec<_> = heights.chunk_by(|higher, lower| higher - lower < SAME_HEIGHT).map(<[f64]>::len).collect();
         let is_rugged = kinds.len() > 2 && heights[0] - heights[heights.len() - 1] > RUGGED;
-        if (self.is_strained && kinds.len() > 1) || (is_rugged && RARE * kinds[0] < heights.len()) {
+        let is_open = RARE * kinds[0] < heights.len() || 2 * kinds.len() > heights.len();
+        if (self.is_strained && kinds.len() > 1) || (is_rugged && is_open) {
             Signs::Strong
         } else if self.is_strained || is_rugged || kinds.len() > FEW_HEIGHTS {
             Signs::Some
@@ -156,4 +162,21 @@ fn strain<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak) -> f64 {
     let mut parameters = zeros(simd, model.parameters.len());
     chains.density.parameters(simd, &peak.x.iter().map(|&x| splat(simd, x)).collect::<Vec<_>>(), &mut parameters);
     model.strain(parameters.iter().map(|value| value[0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signs(heights: &[f64]) -> Signs {
+        let peaks = heights.iter().map(|&value| Peak { x: Vec::new(), value, is_false: false }).collect();
+        Search { peaks, ..Search::default() }.signs()
+    }
+
+    #[test]
+    fn starts_that_end_at_heights_of_their_own_call_for_the_longest_search_though_the_best_is_common() {
+        assert_eq!(signs(&[0.0, 0.0, -9.0, -20.0, -40.0, -70.0]), Signs::Strong);
+        assert_eq!(signs(&[0.0, 0.0, -9.0, -9.0, -70.0, -70.0]), Signs::Some);
+        assert_eq!(signs(&[0.0; 6]), Signs::None);
+    }
 }

@@ -131,6 +131,20 @@ fn a_highest_mode_that_hundreds_of_random_starts_can_miss() {
 }
 
 #[test]
+fn modes_that_are_curved_ridges() {
+    assert_same_means(&awkward(545));
+}
+
+#[test]
+fn groups_keep_a_mode_for_each_source_that_may_have_been_mismeasured() {
+    let part = part(awkward(930).study());
+    for shares in part.shares(&part.model.design.groups[0]) {
+        let dominant = shares.iter().filter(|&&share| share > 0.5).count();
+        assert!(dominant > shares.len() / 30, "{dominant} of {}", shares.len());
+    }
+}
+
+#[test]
 fn too_many_modes_to_find_the_best_is_not_convergence() {
     let fit = Fit::new(awkward(889).study(), &|_| true).unwrap();
     let verdict = convergence_notes(&fit).pop().unwrap();
