@@ -16,8 +16,14 @@ use crate::model::Model;
 
 const MOST_RETUNES: usize = 4;
 
+/// The divergences that an iteration of all chains may have.
+const TOLERATED: f64 = TOLERATED_DIVERGENCES * CHAINS as f64;
+
 /// Draws with this many times the tolerated divergences are discarded.
 const SPOILING: f64 = 2.0;
+
+/// A fit whose draws need to grow by less than this factor is worth a second budget.
+const NEAR_END: f64 = 3.0;
 
 /// The effective draws that the last window of warm-up must give, at the default `ess`.
 const WARM_UP_DRAWS: f64 = 50.0;
@@ -43,6 +49,8 @@ struct Attempt<S: Simd> {
 enum End {
     Done(Convergence),
     Divergent,
+    /// By divergences too, but near the end and with no work left.
+    Spoiled,
     Slow,
 }
 
@@ -62,13 +70,18 @@ fn tune_and_sample<S: Simd>(kernel: &mut Kernel<'_, S>) -> Result<(Draws, Run, C
     let model = kernel.chains.density.model;
     let mut tuning = Tuning::new(kernel.chains.density.coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
-    let (mut retunes, allowance) = (0, 0.25 * Budget::new(kernel).work);
+    let (mut retunes, mut budget) = (0, Budget::new(kernel));
+    let allowance = 0.25 * budget.work;
     tuning.warm_up(kernel, effective, allowance)?;
     loop {
         let mut attempt = Attempt::new(kernel, &tuning, retunes);
-        match attempt.run(kernel, &mut tuning)? {
+        match attempt.run(kernel, &mut tuning, budget)? {
             End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
             End::Divergent => tuning.shorten_steps(),
+            End::Spoiled => {
+                tuning.shorten_steps();
+                budget.renew(kernel.chains.density.work);
+            }
             End::Slow => {
                 kernel.search_again()?;
                 tuning.target = 1.0 - 0.7 * (1.0 - tuning.target);
@@ -104,8 +117,8 @@ impl<S: Simd> Attempt<S> {
     }
 
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
-    fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning) -> Result<End> {
-        let (model, budget) = (kernel.chains.density.model, Budget::new(kernel));
+    fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning, budget: Budget) -> Result<End> {
+        let (model, mut last_shortfall) = (kernel.chains.density.model, f64::INFINITY);
         let expected = budget.ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
         let mut wanted = budget.first_check(expected, kernel.cost(tuning.steps - 1.0));
         let ess = budget.ess as usize;
@@ -114,8 +127,7 @@ impl<S: Simd> Attempt<S> {
         loop {
             let (work, iterations, divergences) = (kernel.chains.density.work, self.iterations, self.run.divergences);
             let can_retune = self.run.retunes < MOST_RETUNES && work < 0.4 * budget.work;
-            // The divergences that an iteration of all chains may have.
-            let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 } else { f64::INFINITY };
+            let tolerated = if can_retune { TOLERATED } else { f64::INFINITY };
             let most = SPOILING * tolerated * wanted;
             self.extend(kernel, tuning, (wanted as usize, longest), most)?;
             if self.run.divergences as f64 > most {
@@ -131,6 +143,10 @@ impl<S: Simd> Attempt<S> {
             };
             let is_over = standing.shortfall <= 1.0 || self.run.unexplored;
             let Some(next) = budget.next_check(standing, can_retune).filter(|_| !is_over) else {
+                let is_spoiled = self.run.divergences as f64 > SPOILING * TOLERATED * standing.iterations;
+                if !is_over && is_spoiled && last_shortfall < NEAR_END && budget.is_renewable {
+                    return Ok(End::Spoiled);
+                }
                 self.run.unexplored |= convergence.converged() && kernel.jumps.visits.shortfall() > 1.0;
                 return Ok(End::Done(if whole { convergence } else { Convergence::new(model, &self.recorder.draws) }));
             };
@@ -138,7 +154,7 @@ impl<S: Simd> Attempt<S> {
             if can_retune && standing.iterations * standing.shortfall > patience * expected {
                 return Ok(End::Slow);
             }
-            wanted = next;
+            (wanted, last_shortfall) = (next, standing.shortfall);
         }
     }
 

@@ -41,6 +41,7 @@ pub struct Budget {
     pub ess: f64,
     /// The limit on the work.
     pub work: f64,
+    pub is_renewable: bool,
 }
 
 /// Where the draws stand at a check.
@@ -65,7 +66,12 @@ impl Budget {
         };
         let ess = (density.model.study.settings.ess() as f64).max(PARAMETER_ESS);
         let least = (LEAST_GRADIENTS * density.cost(Need::Slope)).max(LEAST_ITERATIONS * density.cost(Need::Exact));
-        Self { ess, work: part * ess * MOST_WORK.max(least) }
+        Self { ess, work: part * ess * MOST_WORK.max(least), is_renewable: !kernel.is_trial }
+    }
+
+    /// Grants all the work once more, beyond what is `spent`.
+    pub fn renew(&mut self, spent: f64) {
+        (self.work, self.is_renewable) = (self.work + spent, false);
     }
 
     /// The iterations before the first check, when so many are `expected` in all and `each` is this much
@@ -97,7 +103,8 @@ mod tests {
 
     /// The iterations at which a fit that needs so many ends, when its work allows a `limit`.
     fn end_of(needed: f64, limit: f64) -> f64 {
-        let (budget, each, mut iterations) = (Budget { ess: 1000.0, work: 6e10 }, 6e10 / limit, 0.04 * limit);
+        let (budget, each, mut iterations) =
+            (Budget { ess: 1000.0, work: 6e10, is_renewable: false }, 6e10 / limit, 0.04 * limit);
         while iterations < needed {
             let standing = Standing { iterations, shortfall: needed / iterations, work: iterations * each, each };
             let Some(next) = budget.next_check(standing, false) else { break };
