@@ -17,6 +17,16 @@ pub enum ErrorStructure {
     Residual,
 }
 
+/// Whether the mixtures can move the sources.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SourceMeans {
+    /// The sources are estimated from their own samples alone, and the shares given those: a cut posterior.
+    Cut,
+    /// The sources and the shares are estimated jointly.
+    Free,
+}
+
 /// Whether all mixtures have the same error in their discrimination.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

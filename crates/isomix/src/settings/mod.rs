@@ -88,6 +88,10 @@ settings! {
     trophic_steps: f64,
     /// A table of concentrations, or `false` for none. By default they are used when the sources give them.
     concentration: ConcentrationInput,
+    /// `cut` (the default): only their own samples inform the sources. `free`: the mixtures can move them too.
+    source_means: SourceMeans,
+    /// `true` to fit mixtures that lie far outside the sources, which are otherwise refused. Presets do.
+    fit_outside: bool,
     /// `multiplicative`, `additive`, `process` or `residual`. By default the design picks it.
     error: ErrorStructure,
     /// A known residual SD for each tracer, which implies the additive error.
@@ -196,6 +200,17 @@ impl Settings {
     /// The effective sample size that every share must reach.
     pub fn ess(&self) -> usize {
         self.ess.unwrap_or(1000)
+    }
+
+    /// Whether the mixtures can move the sources, as they can under a preset.
+    pub fn source_means(&self) -> SourceMeans {
+        self.source_means.unwrap_or(self.preset.map_or(SourceMeans::Cut, |_| SourceMeans::Free))
+    }
+
+    /// Whether the mixtures share their discrimination error, as they do without a preset.
+    pub fn discrimination_error(&self) -> DiscriminationError {
+        let default = self.preset.map_or(DiscriminationError::Shared, |_| DiscriminationError::Independent);
+        self.discrimination_error.unwrap_or(default)
     }
 
     /// The seed of the random numbers.

@@ -92,6 +92,8 @@ setting!(f64, Number, "Give a number, such as 2.5.", |value| {
 
 setting!(u64, Number, "Give a whole number that is not negative.", |value| String::parse(value)?.trim().parse().ok());
 
+setting!(bool, Text, "Give true or false.", |value| String::parse(value)?.trim().to_lowercase().parse().ok());
+
 setting!(usize, Number, "Give a positive whole number.", |value| u64::parse(value)?.try_into().ok());
 
 setting!(Vec<String>, List, "Give a list, such as [\"one\", \"two\"].", |value| match value {
@@ -155,6 +157,7 @@ macro_rules! choice {
 }
 
 choice!(ErrorStructure, ["multiplicative", "additive", "process", "residual"]);
+choice!(SourceMeans, ["cut", "free"]);
 choice!(DiscriminationError, ["shared", "independent"]);
 choice!(Preset, ["mixsiar", "siar", "mixsir", "simmr"]);
 choice!(Sampler, ["auto", "metropolis"]);

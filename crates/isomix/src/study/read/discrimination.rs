@@ -3,7 +3,7 @@
 use super::weights::{self, Axis};
 use super::{Outline, lookup, measures};
 use crate::input::{Findings, Sheet};
-use crate::settings::{DiscriminationInput, Numbers, Settings, place};
+use crate::settings::{DiscriminationError, DiscriminationInput, Numbers, Settings, place};
 use crate::study::Discrimination;
 
 /// The discrimination of each level of `discrimination_by`, over all trophic steps.
@@ -31,9 +31,11 @@ pub fn read(table: Option<&Sheet>, outline: &Outline, findings: &mut Findings) -
         }
     };
     let steps = settings.trophic_steps.unwrap_or(1.0);
+    // A factor that is off is off at every step, whereas independent errors add in quadrature.
+    let shared = settings.discrimination_error() == DiscriminationError::Shared;
     for level in &mut levels {
         level.mean.iter_mut().for_each(|mean| *mean *= steps);
-        level.sd.iter_mut().for_each(|sd| *sd *= steps.sqrt());
+        level.sd.iter_mut().for_each(|sd| *sd *= if shared { steps } else { steps.sqrt() });
     }
     Some(levels)
 }

@@ -6,6 +6,7 @@ use super::mixtures::{interleave, measured_rows, note_missing};
 use super::sources::{Group, Table};
 use crate::error::list;
 use crate::input::Findings;
+use crate::settings::SourceMeans;
 use crate::study::ProfileData;
 
 impl Table<'_> {
@@ -56,21 +57,17 @@ impl Table<'_> {
             sources.into_iter().map(|source| &self.outline.sources[source]).collect()
         };
         let (no_sd, no_count) = (lacking(|reading| &reading.sds), lacking(|reading| &reading.counts));
+        let is_cut = has_counts && self.outline.settings.source_means() == SourceMeans::Cut;
         if !no_sd.is_empty() {
             // A gap in a table that has SDs is more likely an oversight.
             let has_sds = self.readings.iter().any(|reading| reading.sds.is_some());
             let record = if has_sds { Findings::warn } else { Findings::note };
-            record(
-                findings,
-                "source_without_sd",
-                format!("Where a source has no SD, its mean is taken as exact: {}.", list(&no_sd)),
-            );
+            let taken = if is_cut { "it is estimated from the other sources'" } else { "its mean is taken as exact" };
+            record(findings, "source_without_sd", format!("Where a source has no SD, {taken}: {}.", list(&no_sd)));
         }
         if has_counts && !no_count.is_empty() {
-            findings.note(
-                "source_without_n",
-                format!("Where a source has no n, its mean and SD are taken as known: {}.", list(&no_count)),
-            );
+            let taken = if is_cut { "it counts as one sample" } else { "its mean and SD are taken as known" };
+            findings.note("source_without_n", format!("Where a source has no n, {taken}: {}.", list(&no_count)));
         }
         let summary = |&row: &usize| ProfileData::Summary {
             mean: interleave(&self.readings, &[row], |reading, row| reading.values[row]),
