@@ -84,6 +84,9 @@ class Study:
             zeros = np.zeros_like(self.source_mean)
             blocks = {"Mean": zeros, "SD": zeros + shape.discrimination_sd}
             lines.append(save("discrimination", pd.DataFrame({"Source": names}), blocks))
+        lines.append('source_means = "free"')
+        if shape.mixtures > 1 and not (shape.separately or shape.residual_sd):
+            lines.append('error = "multiplicative"')
         if shape.residual_sd:
             lines.append("residual_sd = { " + ", ".join(f"{t} = {shape.residual_sd}" for t in tracers) + " }")
         if shape.separately:

@@ -30,7 +30,9 @@ class Settings(TypedDict, total=False):
     discrimination_error: Literal["shared", "independent"] | None
     trophic_steps: float | None
     concentration: Table | bool | None
-    error: Literal["multiplicative", "additive", "process", "residual"] | None
+    source_means: Literal["cut", "free"] | None
+    fit_outside: bool | None
+    error: Literal["moderated", "multiplicative", "additive", "process", "residual"] | None
     residual_sd: float | Amounts | None
     prior: Weights | None
     prior_counts: Weights | None

@@ -6,7 +6,7 @@
 #' @param groups Only these groups, as the summary labels them. A column's name stands for all its levels.
 #' @param ... Must be empty.
 #' @param table The name of the table to return in place of the main one. See [isomix_tables()].
-#' @return A data frame with a row for each group and source. The other tables are `parameters`, `draws` and
+#' @return A data frame with a row for each group and source. The other tables are `parameters`, `sources`, `draws` and
 #'   `parameter_draws`.
 #' @examples
 #' fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~Season)

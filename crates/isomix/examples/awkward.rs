@@ -27,7 +27,7 @@ fn fit(mut study: Study, seed: u64, patience: u64) -> Result<Part, Outcome> {
     match Fit::new(study, &|_| reports.fetch_add(1, Ordering::Relaxed) < patience) {
         Ok(mut fit) => fit.parts.pop().filter(|part| part.converged()).ok_or(Outcome::Unconverged),
         Err(Error::Cancelled) => Err(Outcome::SetAside),
-        Err(error) => panic!("{error}"),
+        Err(_) => Err(Outcome::Refused),
     }
 }
 
@@ -46,6 +46,7 @@ enum Outcome {
     Disagree,
     Unconverged,
     SetAside,
+    Refused,
 }
 
 /// Fits one study twice, unless its first fit fails. Also returns the seconds for each fit.
@@ -78,7 +79,7 @@ fn main() {
         std::thread::scope(|scope| scope.spawn(run).join().expect("no panic"))
     };
     let (outcomes, mut seconds): (Vec<_>, Vec<f64>) = seeds.iter().par_bridge().map(alone).unzip();
-    for outcome in [Outcome::Agree, Outcome::Disagree, Outcome::Unconverged, Outcome::SetAside] {
+    for outcome in [Outcome::Agree, Outcome::Disagree, Outcome::Unconverged, Outcome::SetAside, Outcome::Refused] {
         println!("{outcome:?}: {} studies", outcomes.iter().filter(|&&other| other == outcome).count());
     }
     seconds.sort_by(f64::total_cmp);

@@ -31,6 +31,7 @@ pub mod fit;
 pub mod formula;
 pub mod geometry;
 pub mod host;
+mod hull;
 pub mod input;
 pub mod insight;
 mod lanes;

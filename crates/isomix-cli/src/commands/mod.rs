@@ -39,11 +39,16 @@ impl Command {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Done,
+    /// Or some levels of `by` were refused.
     NotConverged,
 }
 
 impl Status {
     fn of(fits: &[Fit]) -> Self {
-        if fits.iter().all(Fit::converged) { Self::Done } else { Self::NotConverged }
+        if fits.iter().all(|fit| fit.converged() && !fit.has_refused_levels()) {
+            Self::Done
+        } else {
+            Self::NotConverged
+        }
     }
 }

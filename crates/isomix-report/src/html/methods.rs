@@ -11,7 +11,7 @@ use isomix::{Fit, Study};
 use super::priors;
 
 /// How the paragraph cites each work, and its entry in the list.
-const REFERENCES: [(&str, &str); 5] = [
+const REFERENCES: [(&str, &str); 6] = [
     (
         "Moore and Semmens 2008",
         "Moore JW, Semmens BX (2008). Ecology Letters 11: 470–480. doi:10.1111/j.1461-0248.2008.01163.x",
@@ -25,6 +25,7 @@ const REFERENCES: [(&str, &str); 5] = [
         "Parnell AC, Phillips DL, Bearhop S, Semmens BX, Ward EJ, Moore JW, Jackson AL, Grey J, Kelley DJ, Inger R (2013). \
          Environmetrics 24: 387–399. doi:10.1002/env.2221",
     ),
+    ("Plummer 2015", "Plummer M (2015). Statistics and Computing 25: 37–43. doi:10.1007/s11222-014-9503-z"),
     (
         "Stock et al. 2018",
         "Stock BC, Jackson AL, Ward EJ, Parnell AC, Phillips DL, Semmens BX (2018). PeerJ 6: e5096. doi:10.7717/peerj.5096",
@@ -158,6 +159,11 @@ fn sources(study: &Study, model: &Model) -> String {
         study.settings.sources_by.as_ref().map_or(String::new(), |by| format!(", separately for each level of {by}"));
     let known = model.options.known_sources;
     let treatment = match study.profiles.first().map(|profile| &profile.data) {
+        _ if model.cuts_sources() => format!(
+            "The sources' means and spreads were estimated from their own samples alone{by}, with each SD shrunk towards \
+             those of the other sources, and the shares were estimated for every draw of them, so that the mixtures \
+             could not move a source (a cut posterior; Plummer 2015)."
+        ),
         Some(ProfileData::Raw(_)) if !known => format!(
             "The sources' means and covariances were estimated from their samples within the model{by}; on the standardised \
              scale the means had normal priors with variance 1000, the SDs inverse-gamma(0.001, 0.001) priors and the \
@@ -186,6 +192,9 @@ fn discrimination(study: &Study, model: &Model) -> String {
         study.settings.trophic_steps.map_or(String::new(), |steps| format!(" over {} trophic steps", readable(steps)));
     let error = match model.options.discrimination_error {
         _ if !uncertain => "and treated as exact",
+        DiscriminationError::Shared if model.cuts_discrimination() => {
+            "with a normal error of the stated SD that all sources and mixtures shared, and that the mixtures did not inform"
+        }
         DiscriminationError::Shared => "with a normal error of the stated SD that all sources and mixtures shared",
         DiscriminationError::Independent => "with their variance added to that of each source",
     };
@@ -197,7 +206,8 @@ fn standardising(fit: &Fit) -> Option<String> {
     let needs_it = |part: &Part| {
         let (model, raw) = (&part.model, matches!(fit.study.profiles[0].data, ProfileData::Raw(_)));
         let scaled = !matches!(model.noise, Noise::Known(_) | Noise::Multiplicative(_));
-        (raw && !model.options.known_sources) || (scaled && priors::error(model).contains("standardised"))
+        (raw && !model.options.known_sources && !model.cuts_sources())
+            || (scaled && priors::error(model).contains("standardised"))
     };
     fit.parts
         .iter()
@@ -229,8 +239,15 @@ fn sampling(fit: &Fit) -> String {
         true => format!(", one in every {} iterations,", range(|part| part.run.thinning.max(1))),
         false => String::new(),
     };
+    let nested = match fit.parts.iter().any(|part| part.run.inner_iterations > 0) {
+        true => format!(
+            " For each kept draw, a chain ran {} iterations with an independent draw of the sources.",
+            range(|part| part.run.inner_iterations)
+        ),
+        false => String::new(),
+    };
     format!(
-        "We ran {} chains of {method} (seed {}), and kept {} draws from each{thinning} after {} iterations of warm-up.",
+        "We ran {} chains of {method} (seed {}), and kept {} draws from each{thinning} after {} iterations of warm-up.{nested}",
         Draws::CHAINS,
         fit.study.settings.seed(),
         range(|part| part.draws.chain_length()),

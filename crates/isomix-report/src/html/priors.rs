@@ -25,6 +25,17 @@ pub fn error(model: &Model) -> String {
     const PROCESS: &str = "the mixtures' variance was that which the sources' variances imply";
     let (study, units) = (&model.study, &model.scale.sd);
     match &model.noise {
+        Noise::Moderated { weight, .. } => format!(
+            "the mixtures had one covariance matrix that did not depend on their shares, with an inverse Wishart prior worth \
+             {} mixtures that was centred on the spread that the sources imply, or on the replicates' own where that was \
+             greater{} (moderated error)",
+            readable(*weight),
+            if model.has_group_spreads() {
+                "; its SDs were scaled for each group by that group's own scatter"
+            } else {
+                ""
+            }
+        ),
         Noise::Known(_) if model.options.error == ErrorStructure::Process => {
             format!("{PROCESS}, with no residual term (process error)")
         }

@@ -40,7 +40,7 @@ fn compress(pixmap: &Pixmap, dpi: f64) -> std::result::Result<Vec<u8>, png::Enco
     encoder.set_pixel_dims(Some(png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }));
     encoder.set_color(png::ColorType::Rgb);
     let mut opaque = Vec::with_capacity(pixmap.data().len());
-    pixmap.data().chunks_exact(4).for_each(|pixel| opaque.extend_from_slice(&pixel[..3]));
+    pixmap.data().as_chunks::<4>().0.iter().for_each(|pixel| opaque.extend_from_slice(&pixel[..3]));
     let mut writer = encoder.write_header()?;
     writer.write_image_data(&opaque)?;
     writer.finish()?;

@@ -125,8 +125,10 @@ impl Trial {
         }
         let mut study = simulate(model, &truth, random);
         misread(&mut study, fault);
-        let model = Model::with_scale(study, model.scale.clone()).expect("the simulated study is valid");
-        let part = Part::sample(model, &unwatched).expect("nothing cancels the fit");
+        let mut fitted = Model::with_scale(study, model.scale.clone()).expect("the simulated study is valid");
+        // Like the scale, the centre of the moderated prior must not follow the simulated mixtures.
+        fitted.noise = model.noise.clone();
+        let part = Part::sample(fitted, &unwatched).expect("nothing cancels the fit");
         let truths = numbers(&part.model, &truth);
         let draw = |index: usize| numbers(&part.model, &part.values(index * part.draws.len() / DRAWS));
         let draws: Vec<Vec<f64>> = (0..DRAWS).map(draw).collect();

@@ -18,7 +18,8 @@ fn formula(text: &str) -> Recipe {
     Recipe { sources: 3, mixtures: 18, ..with(json!({ "formula": text })) }
 }
 
-/// Models that are fitted as they were simulated.
+/// Models that are fitted as they were simulated. A cut posterior is not the posterior of any, so sources are
+/// either known or estimated jointly.
 pub fn right() -> Vec<Case> {
     let (summarised, raw, discrimination) = (Kind::Summarised(6), Kind::Raw(8), Some(0.6));
     let constraints = ["S0 <= 0.3", "S1 > S2"];
@@ -63,7 +64,19 @@ pub fn right() -> Vec<Case> {
             Recipe { sources: 4, mixtures: 60, spread: 0.3, kind: summarised, ..formula("~ (1 | Region/Pack)") },
         ),
     ];
-    recipes.into_iter().map(|(name, recipe)| Case { name, recipe, fault: None }).collect()
+    let moderated = [
+        ("moderated error", small()),
+        ("moderated error, five tracers", Recipe { tracers: 5, concentration: true, discrimination, ..small() }),
+        ("moderated error, missing cells", Recipe { blanks: 0.4, tracers: 3, ..small() }),
+        ("moderated error, measurement SDs", Recipe { sds: true, ..small() }),
+        ("formula: covariate, moderated error", formula("~ Length")),
+        (
+            "formula: a group for each mixture, moderated error",
+            Recipe { regions: 12, mixtures: 12, ..formula("~ (1 | Region)") },
+        ),
+    ];
+    let joint = recipes.into_iter().map(|(name, recipe)| (name, recipe.joint()));
+    joint.chain(moderated).map(|(name, recipe)| Case { name, recipe, fault: None }).collect()
 }
 
 /// Models that are fitted as a program with a common mistake would fit them.
@@ -73,5 +86,5 @@ pub fn wrong() -> Vec<Case> {
         ("wrong: no Jacobian for ξ", small(), Fault::XiJacobian),
         ("wrong: an SD used as a variance", Recipe { spread: 0.5, ..small() }, Fault::SdAsVariance),
     ];
-    cases.into_iter().map(|(name, recipe, fault)| Case { name, recipe, fault: Some(fault) }).collect()
+    cases.into_iter().map(|(name, recipe, fault)| Case { name, recipe: recipe.joint(), fault: Some(fault) }).collect()
 }

@@ -19,7 +19,11 @@ const CHAINS_APART: f64 = 1.1;
 /// Where the variation lies, the Metropolis acceptance, any divergences, and last the line on convergence.
 pub fn convergence_notes(fit: &Fit) -> Vec<Note> {
     summarise_parts(fit);
-    let verdict = if fit.converged() { converged(fit) } else { unexplored(fit).unwrap_or_else(|| not_converged(fit)) };
+    let verdict = if fit.converged() {
+        converged(fit)
+    } else {
+        unexplored(fit).or_else(|| drifting(fit)).unwrap_or_else(|| not_converged(fit))
+    };
     [variation(fit), acceptance(fit), divergences(fit), Some(verdict)].into_iter().flatten().collect()
 }
 
@@ -95,13 +99,28 @@ fn unexplored(fit: &Fit) -> Option<Note> {
     Some(Note::new(NoteKind::Warning, "not_converged", text))
 }
 
+fn drifting(fit: &Fit) -> Option<Note> {
+    let level = FitGroup { part: fit.parts.iter().find(|part| part.run.drifting)?, index: 0 }.label();
+    let place = if level.is_empty() { level } else { format!(" in {level}") };
+    let text = format!(
+        "Not converged, so do not report these numbers. The shares{place} did not settle between one draw of the \
+         sources and the next. That happens when the formula fits badly, or the sources have very few samples."
+    );
+    Some(Note::new(NoteKind::Warning, "not_converged", text))
+}
+
 fn not_converged(fit: &Fit) -> Note {
     let of_part =
         |part| Part::convergence(part).unsettled().into_iter().map(move |(what, summary)| (part, what, summary));
     let mut unsettled: Vec<(&Part, Quantity, Summary)> = fit.parts.iter().flat_map(of_part).collect();
     unsettled.sort_by(|a, b| b.2.rhat.total_cmp(&a.2.rhat));
     let describe = |(part, quantity, summary): &(&Part, Quantity, Summary)| {
-        format!("{} (R-hat {:.3}, ESS {:.0})", name(part, *quantity), summary.rhat, least_ess(summary))
+        let name = name(part, *quantity);
+        match summary {
+            Summary { mean, .. } if !mean.is_finite() => format!("{name} (some draws are not numbers)"),
+            Summary { sd: 0.0, .. } => format!("{name} (its draws never move)"),
+            _ => format!("{name} (R-hat {:.3}, ESS {:.0})", summary.rhat, least_ess(summary)),
+        }
     };
     let mut named: Vec<String> = unsettled.iter().take(MOST_NAMED).map(describe).collect();
     if unsettled.len() > MOST_NAMED {

@@ -23,7 +23,7 @@ pub fn group_draws(group: FitGroup<'_>) -> Table {
 pub fn parameter_draws_table(fit: &Fit) -> Table {
     let (mut names, mut parts, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for part in &fit.parts {
-        for_each_parameter(part, |name, draws| {
+        for_each_parameter(part, usize::MAX, |name, draws| {
             names.extend(std::iter::repeat_n((part, name), draws.len()));
             parts.push(part);
             values.extend_from_slice(draws);

@@ -1,5 +1,7 @@
 //! The table of effects, group SDs and error terms.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 use super::{FitGroup, group_table, with_summaries};
@@ -7,6 +9,9 @@ use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
 use crate::model::Parameter;
 use crate::table::Table;
+
+/// The draws of each chain that summarise a parameter which was integrated out while sampling.
+const SUMMARISED_DRAWS: usize = 250;
 
 /// Which parameter a row is about.
 #[derive(Debug, Clone, Default)]
@@ -17,13 +22,14 @@ pub(super) struct Name {
     tracer: Option<String>,
 }
 
-/// A row for each fixed effect on each source, each τ and its share of the variation, and each error term.
+/// A row for each fixed effect on each source, each τ and its share of the variation, each error term, and the
+/// discrimination's shift from its stated mean.
 pub fn parameters_table(fit: &Fit) -> Table {
     let summarise = |part: &Part| {
-        let (mut summariser, mut rows) = (None, Vec::new());
-        for_each_parameter(part, |name, draws| {
-            let summariser =
-                summariser.get_or_insert_with(|| Summariser::new(Draws::CHAINS, part.draws.chain_length()));
+        let (mut summarisers, mut rows) = (HashMap::new(), Vec::new());
+        for_each_parameter(part, SUMMARISED_DRAWS, |name, draws| {
+            let length = draws.len() / Draws::CHAINS;
+            let summariser = summarisers.entry(length).or_insert_with(|| Summariser::new(Draws::CHAINS, length));
             rows.push((name, summariser.summarise(draws)));
         });
         rows
@@ -52,8 +58,8 @@ pub(super) fn name_table(name: &str, rows: &[(&Part, Name)]) -> Table {
         .with_optional_text("tracer", rows.iter().map(|(_, name)| name.tracer.as_ref()))
 }
 
-/// Visits the draws of each reported parameter.
-pub(super) fn for_each_parameter(part: &Part, mut visit: impl FnMut(Name, &[f64])) {
+/// Visits the draws of each reported parameter. One that was integrated out has at `most` so many in each chain.
+pub(super) fn for_each_parameter(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64])) {
     let (study, design) = (&part.model.study, &part.model.design);
     for coefficient in design.coefficients() {
         for (k, source) in study.sources.iter().enumerate() {
@@ -84,6 +90,27 @@ pub(super) fn for_each_parameter(part: &Part, mut visit: impl FnMut(Name, &[f64]
             _ => continue,
         };
         visit(Name { parameter, tracer: Some(tracer), ..Name::default() }, draws);
+    }
+    for_each_shift(part, most, visit);
+}
+
+/// Visits `d z`, by which the discrimination differs from its stated mean: for each source if their `d` differ.
+fn for_each_shift(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64])) {
+    let (study, errors) = (&part.model.study, part.model.discrimination_errors());
+    for (&parameter, draws) in errors.iter().zip(part.columns(&errors, most)) {
+        let Parameter::DiscriminationError { level, tracer } = parameter else { continue };
+        let sds: Vec<f64> =
+            study.discrimination[level].sd[tracer..].iter().step_by(study.tracers.len()).copied().collect();
+        let differ = sds.iter().any(|&sd| sd != sds[0]);
+        let term =
+            study.covariate_of(&study.settings.discrimination_by).map(|by| format!("{}={}", by.name, by.levels[level]));
+        for (source, sd) in
+            study.sources.iter().zip(&sds).take(if differ { sds.len() } else { 1 }).filter(|(_, sd)| **sd > 0.0)
+        {
+            let (source, tracer) = (differ.then(|| source.clone()), Some(study.tracers[tracer].clone()));
+            let name = Name { parameter: "discrimination_shift", term: term.clone(), source, tracer };
+            visit(name, &draws.iter().map(|z| sd * z).collect::<Vec<_>>());
+        }
     }
 }
 

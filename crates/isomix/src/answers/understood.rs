@@ -77,6 +77,10 @@ fn sources(study: &Study, model: &Model) -> String {
         Some(ProfileData::Raw(_)) if model.options.known_sources => {
             "from samples whose means and SDs are taken as known"
         }
+        Some(ProfileData::Raw(_)) if model.cuts_sources() => "estimated from their own samples alone",
+        Some(ProfileData::Summary { .. }) if model.cuts_sources() => {
+            "estimated from their own means, SDs and sample sizes alone"
+        }
         Some(ProfileData::Raw(_)) => "estimated from their samples",
         Some(ProfileData::Summary { n: Some(_), .. }) if !model.options.known_sources => {
             "estimated from their means, SDs and sample sizes"
@@ -129,6 +133,12 @@ fn preset(preset: Preset) -> Note {
 
 fn error(model: &Model) -> Note {
     let structure = match (model.options.error, &model.noise) {
+        (ErrorStructure::Moderated, _) if model.has_group_spreads() => {
+            "moderated (the mixtures' own covariance, shrunk towards the sources' spread and scaled for each group)"
+        }
+        (ErrorStructure::Moderated, _) => {
+            "moderated (the mixtures' own covariance, shrunk towards the sources' spread)"
+        }
         (ErrorStructure::Multiplicative, _) => "multiplicative (the sources' variance times a factor ξ)",
         (ErrorStructure::Additive, Noise::Known(_)) => "additive (the sources' variance plus a known residual)",
         (ErrorStructure::Additive, _) => "additive (the sources' variance plus a residual with SD ω)",

@@ -7,7 +7,8 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::likelihood::{Block, Likelihood};
-use crate::lanes::Lanes;
+use super::scatter::Scatter;
+use crate::lanes::{Lanes, splat};
 use crate::model::Model;
 use crate::model::cells::Cells;
 
@@ -17,6 +18,9 @@ const BLOCK_COST: f64 = 15_000.0;
 /// Rough nanoseconds for this many cells in one gradient. It steers choices that must not depend on a clock.
 fn cost(model: &Model, cells: usize) -> f64 {
     let (sources, tracers) = (model.study.sources.len() as f64, model.tracers() as f64);
+    if model.integrates_covariance() {
+        return cells as f64 * (sources * (4.0 + 1.5 * tracers) + tracers * tracers) + tracers.powi(3);
+    }
     let covarying = if model.covaries() { tracers * tracers * (0.6 * tracers + sources + 5.0) } else { 0.0 };
     cells as f64 * (sources * (4.0 + 2.5 * tracers) + covarying)
 }
@@ -29,6 +33,8 @@ pub fn count(model: &Model, cells: usize) -> usize {
 pub struct Blocks<'m, S: Simd> {
     cells: Cow<'m, Cells>,
     blocks: Vec<Block<S>>,
+    /// When the covariance is integrated out.
+    pub scatter: Option<Scatter<S>>,
     /// Rough nanoseconds for one evaluation.
     pub cost: f64,
 }
@@ -38,7 +44,22 @@ impl<'m, S: Simd> Blocks<'m, S> {
         let (model, total) = (likelihood.model, cells.cells.len());
         let count = count(model, total);
         let block = |index: usize| Block::new(simd, likelihood, total * index / count..total * (index + 1) / count);
-        Self { cells, blocks: (0..count).map(block).collect(), cost: cost(model, total) }
+        let scatter = Scatter::new(simd, model, &cells);
+        Self { cells, blocks: (0..count).map(block).collect(), scatter, cost: cost(model, total) }
+    }
+
+    /// The derivatives by the inputs at the last evaluation.
+    pub fn slopes(&self) -> &[Lanes<S>] {
+        &self.blocks[0].slopes
+    }
+
+    /// Brings the scatter up to date, if there is one.
+    #[inline(always)]
+    pub fn gather(&mut self, simd: S, likelihood: &Likelihood<'_>, inputs: &[Lanes<S>]) -> Option<&mut Scatter<S>> {
+        let (cells, scatter) = (&*self.cells, self.scatter.as_mut()?);
+        for_each(&mut self.blocks, |block| likelihood.find_residuals(simd, cells, inputs, block));
+        scatter.gather(simd, self.blocks.iter().flat_map(|block| &block.residuals));
+        Some(scatter)
     }
 
     /// The log likelihood if it is `valued`, and its derivatives by the inputs.
@@ -50,11 +71,12 @@ impl<'m, S: Simd> Blocks<'m, S> {
         inputs: &[Lanes<S>],
         valued: bool,
     ) -> (Lanes<S>, &mut [Lanes<S>]) {
-        let cells = &*self.cells;
-        match &mut self.blocks[..] {
-            [block] => likelihood.evaluate(simd, cells, inputs, block, valued),
-            blocks => blocks.par_iter_mut().for_each(|block| likelihood.evaluate(simd, cells, inputs, block, valued)),
-        }
+        let value = match self.gather(simd, likelihood, inputs) {
+            Some(scatter) => scatter.score(simd, valued),
+            None => splat(simd, 0.0),
+        };
+        let (cells, precision) = (&*self.cells, self.scatter.as_ref().map_or(&[][..], |scatter| &scatter.total.matrix));
+        for_each(&mut self.blocks, |block| likelihood.evaluate(simd, cells, (inputs, precision), block, valued));
         let (first, rest) = self.blocks.split_first_mut().expect("there is a cell");
         for block in rest {
             first.value += block.value;
@@ -62,6 +84,14 @@ impl<'m, S: Simd> Blocks<'m, S> {
                 *sum += slope;
             }
         }
-        (first.value, &mut first.slopes)
+        (value + first.value, &mut first.slopes)
+    }
+}
+
+#[inline(always)]
+fn for_each<S: Simd>(blocks: &mut [Block<S>], work: impl Fn(&mut Block<S>) + Send + Sync) {
+    match blocks {
+        [block] => work(block),
+        blocks => blocks.par_iter_mut().for_each(work),
     }
 }

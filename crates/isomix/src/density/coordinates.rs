@@ -67,6 +67,8 @@ pub struct Coordinates {
     /// The coordinates that a search for modes must hold, with their values, because the joint density
     /// peaks far from their posterior.
     pub held: Vec<(usize, f64)>,
+    /// Whether it must hold the noise.
+    pub holds_noise: bool,
     pub dense: usize,
     pub size: usize,
 }
@@ -85,10 +87,10 @@ impl Coordinates {
         let mut sizes = vec![
             if let Form::Logs = form { sources } else { form.anchors().max(1) * (sources - 1) },
             design.scales.len(),
-            if matches!(model.noise, Noise::Known(_)) { 0 } else { tracers },
+            if matches!(model.noise, Noise::Known(_)) || model.integrates_covariance() { 0 } else { tracers },
             if model.integrates_means() { 0 } else { model.gaussian_parameters().len() },
             marginals.filter(|marginal| marginal.df > 0.0 || marginal.mean_error == MeanError::Raw).count(),
-            if model.has_process() { 0 } else { pair_count(tracers) },
+            if model.has_process() || model.integrates_covariance() { 0 } else { pair_count(tracers) },
             model.sources.iter().flat_map(|source| &source.raw).map(|block| pair_count(block.tracers.len())).sum(),
         ];
         let first_term = sizes.len();
@@ -100,7 +102,13 @@ impl Coordinates {
         let block = |block: usize, value: f64| (offsets[block]..).take(sizes[block]).map(move |index| (index, value));
         let mut held: Vec<_> = block(1, libm::log(HELD_TAU)).collect();
         // With nearly as many effects as mixtures, the joint maximum explains each exactly and has no noise.
-        if !design.scales.is_empty() && 4 * free.len() > model.study.mixtures.len() {
+        let counted = match model.noise {
+            Noise::Moderated { .. } => design.effects.len(),
+            _ if design.scales.is_empty() => 0,
+            _ => free.len(),
+        };
+        let holds_noise = 4 * counted > model.study.mixtures.len();
+        if holds_noise {
             let noise = if matches!(model.noise, Noise::Additive(_)) { -1.5 } else { 0.0 };
             held.extend(block(2, noise).chain((4..first_term).flat_map(|index| block(index, 0.0))));
         }
@@ -112,6 +120,7 @@ impl Coordinates {
             effects: effects.collect(),
             form,
             held,
+            holds_noise,
             shares: sizes[0],
             tau: offsets[1],
             noise: offsets[2],

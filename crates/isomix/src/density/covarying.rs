@@ -85,7 +85,8 @@ impl<S: Simd> Covarying<S> {
     #[inline(always)]
     fn variance(&self, likelihood: &Likelihood<'_>, mixing: &Mixing<'_, S>, a: usize, j: usize) -> Lanes<S> {
         let slots = &likelihood.slots;
-        self.process[a * self.rows.size + a] * mixing.inputs[slots.multipliers + j] + mixing.inputs[slots.addends + j]
+        let residual = mixing.inputs[slots.addends + j] * mixing.factors[j].powi(2);
+        self.process[a * self.rows.size + a] * mixing.inputs[slots.multipliers + j] + residual
     }
 
     /// The residual and the covariance of one individual.
@@ -113,8 +114,8 @@ impl<S: Simd> Covarying<S> {
                 if likelihood.concentrated && model.options.weighted_variance {
                     process *= unit * self.tracers[b].unit;
                 }
-                let covariance =
-                    process * mixing.inputs[slots.multipliers + entry] + mixing.inputs[slots.addends + entry];
+                let residual = mixing.inputs[slots.addends + entry] * (mixing.factors[j] * mixing.factors[l]);
+                let covariance = process * mixing.inputs[slots.multipliers + entry] + residual;
                 (self.process[a * size + b], self.rows.matrix[a * size + b]) = (process, covariance);
             }
             self.rows.matrix[a * size + a] += statistics[j].measurement;
@@ -181,7 +182,7 @@ impl<S: Simd> Covarying<S> {
                 let (entry, process) = (slots.entry(j, l), self.process[a * size + b]);
                 let slope = self.rows.slope[a * size + b] * if a == b { 1.0 } else { 2.0 };
                 mixing.slopes[slots.multipliers + entry] += slope * process;
-                mixing.slopes[slots.addends + entry] += slope;
+                mixing.slopes[slots.addends + entry] += slope * (mixing.factors[j] * mixing.factors[l]);
                 let mut by_process = slope * mixing.inputs[slots.multipliers + entry];
                 if likelihood.concentrated && model.options.weighted_variance {
                     by_process = self.pass_units(a, b, by_process, process);

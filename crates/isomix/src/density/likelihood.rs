@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::covarying::Covarying;
+use super::scatter::Residuals;
 use super::{Slots, with_sources};
 use crate::lanes::{Lanes, add_scaled, dot, exp, ln, splat, zeros};
 use crate::model::Model;
@@ -32,7 +33,9 @@ pub struct Likelihood<'m> {
 pub struct Block<S: Simd> {
     cells: Range<usize>,
     covarying: Option<Covarying<S>>,
-    /// Cell after cell of a batch, by source.
+    /// When the covariance is integrated out.
+    pub residuals: Option<Residuals<S>>,
+    /// Cell after cell of a batch, by source; with `residuals`, of the whole run.
     growth: Vec<Lanes<S>>,
     pub value: Lanes<S>,
     /// The derivatives by the inputs.
@@ -41,11 +44,12 @@ pub struct Block<S: Simd> {
 
 impl<S: Simd> Block<S> {
     pub fn new(simd: S, likelihood: &Likelihood<'_>, cells: Range<usize>) -> Self {
-        let slots = &likelihood.slots;
+        let (slots, has_residuals) = (&likelihood.slots, likelihood.model.integrates_covariance());
         Self {
+            covarying: (likelihood.model.covaries() && !has_residuals).then(|| Covarying::new(simd, slots)),
+            residuals: has_residuals.then(|| Residuals::new(simd, likelihood, cells.len())),
+            growth: zeros(simd, if has_residuals { cells.len() } else { BATCH } * slots.sources),
             cells,
-            covarying: likelihood.model.covaries().then(|| Covarying::new(simd, slots)),
-            growth: zeros(simd, BATCH * slots.sources),
             value: splat(simd, 0.0),
             slopes: zeros(simd, slots.size),
         }
@@ -55,6 +59,8 @@ impl<S: Simd> Block<S> {
 /// One cell's diet, and the sums that its tracers add to.
 pub struct Mixing<'a, S: Simd> {
     pub stratum: usize,
+    /// By tracer, its group's factor on the residual SD.
+    pub factors: &'a [f64],
     pub shares: &'a [Lanes<S>],
     pub squares: &'a [Lanes<S>],
     /// The derivatives by the shares.
@@ -106,11 +112,36 @@ impl<'m> Likelihood<'m> {
         }
     }
 
-    /// Sets a block's slopes, and its value if that is wanted.
+    /// Sets a block's residuals, which all blocks need before any has a value.
     #[simd]
-    pub fn evaluate<S: Simd>(&self, simd: S, cells: &Cells, inputs: &[Lanes<S>], block: &mut Block<S>, valued: bool) {
+    pub fn find_residuals<S: Simd>(&self, simd: S, cells: &Cells, inputs: &[Lanes<S>], block: &mut Block<S>) {
+        let (Some(residuals), growth) = (&mut block.residuals, &mut block.growth) else { return };
+        residuals.sum.fill(splat(simd, 0.0));
+        with_sources!(self.slots.sources, (ROOM, sources) => {
+            self.grow::<S, ROOM>(simd, sources, (cells, &cells.cells[block.cells.clone()]), inputs, growth);
+            let shares = &mut [splat(simd, 0.0); ROOM][..sources];
+            for (at, growth) in growth.chunks_exact(sources).enumerate() {
+                for k in 0..sources {
+                    shares[k] = inputs[k] * growth[k];
+                }
+                residuals.add(self, cells, (block.cells.start + at, at), shares, inputs);
+            }
+        });
+    }
+
+    /// Sets a block's slopes, and its value if that is wanted. A block with residuals has no value of its own, and
+    /// needs the `precision` that those of all blocks give.
+    #[simd]
+    pub fn evaluate<S: Simd>(
+        &self,
+        simd: S,
+        cells: &Cells,
+        (inputs, precision): (&[Lanes<S>], &[Lanes<S>]),
+        block: &mut Block<S>,
+        valued: bool,
+    ) {
         block.slopes.fill(splat(simd, 0.0));
-        block.value = with_sources!(self.slots.sources, (ROOM, sources) => self.sweep::<S, ROOM>(simd, sources, cells, inputs, block, valued));
+        block.value = with_sources!(self.slots.sources, (ROOM, sources) => self.sweep::<S, ROOM>(simd, sources, cells, (inputs, precision), block, valued));
     }
 
     #[inline(always)]
@@ -119,7 +150,7 @@ impl<'m> Likelihood<'m> {
         simd: S,
         sources: usize,
         cells: &Cells,
-        inputs: &[Lanes<S>],
+        (inputs, precision): (&[Lanes<S>], &[Lanes<S>]),
         block: &mut Block<S>,
         valued: bool,
     ) -> Lanes<S> {
@@ -130,16 +161,29 @@ impl<'m> Likelihood<'m> {
         let (base, slopes, mut value) = (&inputs[..sources], &mut block.slopes[..], zero);
         for first in block.cells.clone().step_by(BATCH) {
             let batch = &cells.cells[first..block.cells.end.min(first + BATCH)];
-            self.grow::<S, ROOM>(simd, sources, (cells, batch), inputs, &mut block.growth);
-            for ((index, cell), growth) in (first..).zip(batch).zip(block.growth.chunks_exact(sources)) {
+            let growth = if block.residuals.is_some() {
+                &block.growth[(first - block.cells.start) * sources..]
+            } else {
+                self.grow::<S, ROOM>(simd, sources, (cells, batch), inputs, &mut block.growth);
+                &block.growth
+            };
+            for ((index, cell), growth) in (first..).zip(batch).zip(growth.chunks_exact(sources)) {
                 for k in 0..sources {
                     shares[k] = base[k] * growth[k];
                     squares[k] = shares[k] * shares[k];
                     (by_share[k], by_square[k]) = (zero, zero);
                 }
-                let mut mixing = Mixing { stratum: cell.stratum, shares, squares, by_share, by_square, inputs, slopes };
+                let (stratum, factors) = (cell.stratum, self.model.replicates.factors(cell.row));
+                let mut mixing = Mixing { stratum, factors, shares, squares, by_share, by_square, inputs, slopes };
                 let statistics = &cells.statistics[index * slots.tracers..][..slots.tracers];
-                if let Some(covarying) = &mut block.covarying {
+                if let Some(residuals) = &block.residuals {
+                    residuals.pass(
+                        self,
+                        (cells.samples[index].count, index - block.cells.start),
+                        precision,
+                        &mut mixing,
+                    );
+                } else if let Some(covarying) = &mut block.covarying {
                     value += covarying.cell(simd, self, &mut mixing, (&cells.samples[index], statistics), valued);
                 } else {
                     for (j, statistic) in statistics.iter().enumerate() {

@@ -17,6 +17,7 @@ mod noise;
 mod positive;
 mod products;
 mod raw;
+mod scatter;
 mod slab;
 mod slots;
 mod sources;
@@ -33,8 +34,9 @@ use fearless_simd_macros::simd;
 pub use coordinates::{Coordinates, Form};
 
 use crate::input::limits::MAX_SOURCES;
-use crate::lanes::{Lanes, splat, zeros};
+use crate::lanes::{Lanes, exp, splat, zeros};
 use crate::model::{Model, Parameter};
+use crate::random::Random;
 use blocks::Blocks;
 use slots::Slots;
 
@@ -118,7 +120,10 @@ impl<'m, S: Simd> Density<'m, S> {
         let cost = overhead + sketch.as_ref().map_or(cells.cost, |(sketch, _)| sketch.cost);
         // A dense metric costs about a fifth of a nanosecond for each entry.
         let coordinates = Coordinates::new(model, form, ((25.0 * cost).sqrt() as usize).clamp(64, 200));
-        let sources = sources::Sources::new(simd, model, &coordinates, slots);
+        let mut sources = sources::Sources::new(simd, model, &coordinates, slots);
+        if model.is_cut() {
+            sources.impute(model, slots, None);
+        }
         let tables = tables::Tables::new(model, slots, sources.places);
         let mut inputs = zeros(simd, slots.size);
         tables.forward(&sources.values, &mut inputs);
@@ -155,6 +160,43 @@ impl<'m, S: Simd> Density<'m, S> {
     /// Doubles the sketch's nodes, or drops it once it would save little.
     pub fn refine(&mut self) {
         self.sketch = self.sketch.take().and_then(|(_, nodes)| sketch(self.simd, &self.likelihood, 2 * nodes));
+        self.hold_noise(self.cells.scatter.as_ref().is_some_and(|scatter| scatter.held));
+    }
+
+    /// Holds or releases a covariance that is integrated out, where a search must hold the noise.
+    pub fn hold_noise(&mut self, hold: bool) {
+        let all = self.sketch.iter_mut().map(|(sketch, _)| sketch).chain([&mut self.cells]);
+        all.flat_map(|cells| &mut cells.scatter)
+            .for_each(|scatter| scatter.held = hold && self.coordinates.holds_noise);
+    }
+
+    /// Under a cut posterior, conditions each chain on a new draw of the sources.
+    pub fn draw_sources(&mut self, random: &mut Random) {
+        self.sources.impute(self.model, &self.likelihood.slots, Some(random));
+        self.share_sources(None);
+    }
+
+    /// Conditions them on the measured sources again.
+    pub fn measured_sources(&mut self) {
+        self.sources.impute(self.model, &self.likelihood.slots, None);
+        self.share_sources(None);
+    }
+
+    /// Conditions all chains on the last draw of one `chain`, or each on its own.
+    pub fn share_sources(&mut self, chain: Option<usize>) {
+        for (value, &drawn) in self.sources.values.iter_mut().zip(&self.sources.imputed) {
+            *value = chain.map_or(drawn, |chain| splat(self.simd, drawn[chain]));
+        }
+        self.tables.forward(&self.sources.values, &mut self.inputs);
+    }
+
+    /// The derivatives of the log density at `x` by each of [`Model::cut_parameters`], in standardised units. Also
+    /// writes the gradient, approximately.
+    pub fn source_scores(&mut self, x: &[Lanes<S>], gradient: &mut [Lanes<S>]) -> impl Iterator<Item = Lanes<S>> {
+        self.evaluate(self.simd, x, gradient, Need::Slope);
+        let cells = self.sketch.as_ref().map_or(&self.cells, |(sketch, _)| sketch);
+        self.tables.backward(self.simd, cells.slopes(), &mut self.sources.slopes);
+        self.sources.cut_slopes(self.model)
     }
 
     /// Centres the sources' covariances on the first of `points`, and rewrites all of them. Returns whether
@@ -172,6 +214,10 @@ impl<'m, S: Simd> Density<'m, S> {
         let mut evaluate = |point: &Vec<f64>| {
             let x: Vec<_> = point.iter().map(|&x| splat(simd, x)).collect();
             self.forward(simd, &x, Need::Slope);
+            if let Some(scatter) = self.cells.gather(simd, &self.likelihood, &self.inputs) {
+                let addends = &mut self.inputs[self.likelihood.slots.addends..][..self.model.tracers()];
+                addends.iter_mut().enumerate().for_each(|(j, variance)| *variance = scatter.typical(j, j));
+            }
             (x, self.inputs.clone())
         };
         let evaluated: Vec<_> = points.iter().map(&mut evaluate).collect();
@@ -179,7 +225,7 @@ impl<'m, S: Simd> Density<'m, S> {
             model: self.model,
             slots: &self.likelihood.slots,
             inputs: evaluated[0].1.iter().map(|input| input[0]).collect(),
-            known_sources: self.sources.is_constant(),
+            known_sources: self.sources.is_constant() && !self.model.is_cut(),
         };
         let slabs = survey.slabs(&self.coordinates);
         if slabs.iter().all(|slab| slab.measured.is_empty()) {
@@ -197,6 +243,27 @@ impl<'m, S: Simd> Density<'m, S> {
     #[inline(always)]
     pub fn shares(&self) -> &[Lanes<S>] {
         &self.inputs[..self.likelihood.slots.sources]
+    }
+
+    /// Adds the shares at `x` of each of the design's `groups` to `shares`.
+    #[simd]
+    pub fn push_shares(&mut self, simd: S, x: &[Lanes<S>], groups: &[usize], shares: &mut Vec<Lanes<S>>) {
+        self.forward(simd, x, Need::Slope);
+        let (slots, inputs) = (&self.likelihood.slots, &self.inputs);
+        for group in groups.iter().map(|&group| &self.model.design.groups[group]) {
+            let (start, mut total) = (shares.len(), splat(simd, 0.0));
+            for (k, &present) in group.present.iter().enumerate() {
+                let mut ratio = splat(simd, 0.0);
+                for &(effect, weight) in group.loadings.iter().filter(|_| k + 1 < slots.sources) {
+                    ratio += inputs[slots.effect(effect) + k] * weight;
+                }
+                shares.push(inputs[k] * exp(ratio) * f64::from(present));
+                total += shares[start + k];
+            }
+            for share in &mut shares[start..] {
+                *share /= total;
+            }
+        }
     }
 
     /// Writes the gradient at `x`, and returns the log density if it is needed. Neither knows of walls
@@ -241,10 +308,17 @@ impl<'m, S: Simd> Density<'m, S> {
         value + self.errors.forward(simd, x, slots, &mut self.inputs, valued)
     }
 
-    /// Writes the model's named parameters at `x`, in the user's units.
+    /// Writes the model's named parameters at `x`, in the user's units. A covariance that is integrated out is
+    /// drawn given the rest.
     #[simd]
-    pub fn parameters(&mut self, simd: S, x: &[Lanes<S>], values: &mut [Lanes<S>]) {
+    pub fn parameters(&mut self, simd: S, x: &[Lanes<S>], values: &mut [Lanes<S>], random: &mut Random) {
         self.forward(simd, x, Need::Slope);
+        if let Some(scatter) = self.cells.gather(simd, &self.likelihood, &self.inputs) {
+            let (slots, drawn) = (&self.likelihood.slots, scatter.draw(simd, random));
+            for (addend, &(j, l)) in self.inputs[slots.addends..].iter_mut().zip(&slots.pairs) {
+                *addend = drawn[j * slots.tracers + l];
+            }
+        }
         let (slots, scale, places) = (&self.likelihood.slots, &self.model.scale, self.sources.places);
         let (inputs, sources) = (&self.inputs, &self.sources.values);
         let mut mean_ratio = splat(simd, 0.0);

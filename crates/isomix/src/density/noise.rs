@@ -50,11 +50,14 @@ impl<'m, S: Simd> Errors<'m, S> {
             Noise::Known(sds) => (0..tracers).for_each(|j| inputs[slots.addends + j] += sds[j] * sds[j]),
             Noise::Multiplicative(_) | Noise::Additive(_) => errors.scales = vec![Positive::one(simd); tracers],
             Noise::Residual => errors.residual = Some(residual(CovariancePrior::HalfT)),
-            Noise::InverseWishart { df, scale } => {
+            Noise::Moderated { .. } if model.integrates_covariance() => {}
+            Noise::Moderated { .. } | Noise::InverseWishart { .. } => {
                 errors.residual = Some(residual(CovariancePrior::Flat));
-                let root = (nalgebra::DMatrix::identity(tracers, tracers) * scale.sqrt()).as_slice().to_vec();
-                errors.wishart =
-                    Some(Wishart { rows: df + tracers as f64 + 1.0, root, gaussian: Gaussian::new(simd, tracers) });
+                errors.wishart = model.inverse_wishart().map(|(df, root)| Wishart {
+                    rows: df + tracers as f64 + 1.0,
+                    root: root.as_slice().to_vec(),
+                    gaussian: Gaussian::new(simd, tracers),
+                });
             }
         }
         if matches!(model.noise, Noise::Multiplicative(_))

@@ -20,6 +20,10 @@ const ENOUGH_INFORMATION: f64 = 40.0;
 /// A direction with less precision than this is left to the prior.
 const LEAST_INFORMATION: f64 = 2.0;
 
+/// A direction follows the sources less once their draws would shift it by more than this SD, in shares. Such a
+/// shift is far from linear, and would often leave the simplex.
+const FOLLOWED_SHIFT: f64 = 0.08;
+
 /// A direction of the log shares in which the data place a diet.
 #[derive(Debug, Clone)]
 pub struct Measured {
@@ -214,8 +218,22 @@ impl Survey<'_> {
         slab.diet = logs.into_iter().map(libm::exp).collect();
         slab.means = slots.means(stratum, 0);
         let (pulls, units) = self.pulls(estimate, stratum, &slab.diet);
-        self.orient(&mut slab, &pulls, &units, enough);
+        let cut_variances = self.cut_variances(stratum, &slab.diet);
+        self.orient(&mut slab, &pulls, (&units, &cut_variances), enough);
         (slab, loadings)
+    }
+
+    /// By tracer, the variance that a cut posterior's draws of the sources give the mean of a diet's table.
+    fn cut_variances(&self, stratum: usize, diet: &[f64]) -> Vec<f64> {
+        let (model, stratum) = (self.model, &self.model.cells.strata[stratum]);
+        let term = |j: usize, k: usize| {
+            let error = stratum.profiles[k].map_or(0.0, |profile| model.sources[profile].marginals[j].standard_error());
+            (diet[k] * stratum.concentration[j * diet.len() + k] * error).powi(2)
+        };
+        (0..model.tracers())
+            .filter(|_| model.cuts_sources())
+            .map(|j| (0..diet.len()).map(|k| term(j, k)).sum())
+            .collect()
     }
 
     /// By tracer, how each source pulls the estimate from its mean in standard errors, and the standard
@@ -231,8 +249,12 @@ impl Survey<'_> {
             let (total, table) = (mean(concentrations), &inputs[slots.means(stratum, j)..]);
             let process: f64 = diet.iter().zip(&inputs[slots.spreads(stratum, j)..]).map(|(p, s)| p * p * s).sum();
             let process = if self.model.options.weighted_variance { process / (total * total) } else { process };
-            let variance = process * inputs[slots.multipliers + j] + inputs[slots.addends + j];
-            let each = |cell: usize| cells.count_in(cell, j) / (variance + cells.statistics_of(cell)[j].measurement);
+            let each = |cell: usize| {
+                let residual =
+                    inputs[slots.addends + j] * self.model.replicates.factors(cells.cells[cell].row)[j].powi(2);
+                let variance = process * inputs[slots.multipliers + j] + residual;
+                cells.count_in(cell, j) / (variance + cells.statistics_of(cell)[j].measurement)
+            };
             let precision: f64 = estimate.iter().map(|&(cell, _)| each(cell)).sum();
             units.push((precision * worth / count).sqrt() / total);
             let centre = mean(table) / total;
@@ -242,7 +264,7 @@ impl Survey<'_> {
     }
 
     /// Sets a slab's directions, and measures them if one has `enough` information.
-    fn orient(&self, slab: &mut Slab, pulls: &DMatrix<f64>, units: &[f64], enough: f64) {
+    fn orient(&self, slab: &mut Slab, pulls: &DMatrix<f64>, (units, cut_variances): (&[f64], &[f64]), enough: f64) {
         let (precisions, basis) = directions(pulls);
         let diet = DVector::from_column_slice(&slab.diet);
         let response = |i: usize| diet.dot(&basis.column(i).add_scalar(-basis.column(i).dot(&diet)).map(|d| d * d));
@@ -254,8 +276,11 @@ impl Survey<'_> {
         let mut follows = DMatrix::zeros(order.len(), if self.known_sources { 0 } else { units.len() });
         for (place, &i) in order.iter().enumerate() {
             let (direction, mut target) = (basis.column(i), 0.0);
+            let following = |j: usize| -pulls.row(j).tr_dot(&direction) * units[j] / precisions[i];
+            let shift: f64 =
+                cut_variances.iter().enumerate().map(|(j, variance)| following(j).powi(2) * variance).sum();
             for (j, follows) in follows.row_mut(place).iter_mut().enumerate() {
-                *follows = -pulls.row(j).tr_dot(&direction) * units[j] / precisions[i];
+                *follows = following(j) / (shift / FOLLOWED_SHIFT.powi(2)).max(1.0);
                 target -= *follows * tables.row(j).tr_dot(&diet);
             }
             target += direction.dot(&diet) - direction[diet.len() - 1];

@@ -6,10 +6,11 @@ use fearless_simd_macros::simd;
 
 use super::raw::Raw;
 use super::{Coordinates, Need, Slots};
-use crate::lanes::{Lanes, exp, splat, zeros};
+use crate::lanes::{CHAINS, Lanes, exp, splat, zeros};
 use crate::model::layout::pair_count;
 use crate::model::sources::{Marginal, MeanError};
 use crate::model::{Model, Parameter};
+use crate::random::Random;
 
 /// Where each quantity stands in [`Sources::values`].
 #[derive(Debug, Clone, Copy)]
@@ -73,8 +74,12 @@ pub struct Sources<'m, S: Simd> {
     pub places: Places,
     /// In standardised units.
     pub values: Vec<Lanes<S>>,
+    /// Under a cut posterior, the values as [`Self::impute`] left them.
+    pub imputed: Vec<Lanes<S>>,
     /// The derivatives by the values, which the caller fills.
     pub slopes: Vec<Lanes<S>>,
+    /// The places of the discrimination errors that are cut.
+    cut_errors: Vec<usize>,
     integrated: bool,
     first_shift: usize,
     shifts: Vec<Shift>,
@@ -126,13 +131,63 @@ impl<'m, S: Simd> Sources<'m, S> {
                 offsets = (offsets.0 + size, offsets.1 + pair_count(size));
             }
         }
+        let place = |parameter| match parameter {
+            Parameter::DiscriminationError { level, tracer } if model.cuts_discrimination() => {
+                Some(places.discrimination_error(level, tracer))
+            }
+            _ => None,
+        };
+        let cut_errors = model.discrimination_errors().into_iter().filter_map(place).collect();
         let (slopes, ratios) = (zeros(simd, values.len()), zeros(simd, spreads.len()));
-        Self { places, values, slopes, integrated, first_shift: coordinates.means, shifts, spreads, ratios, raw }
+        Self {
+            places,
+            values,
+            imputed: Vec::new(),
+            slopes,
+            cut_errors,
+            integrated,
+            first_shift: coordinates.means,
+            shifts,
+            spreads,
+            ratios,
+            raw,
+        }
     }
 
     /// Whether no value depends on a coordinate.
     pub fn is_constant(&self) -> bool {
         self.shifts.is_empty() && self.spreads.is_empty() && self.raw.is_empty()
+    }
+
+    /// Under a cut posterior, gives each chain a draw of what is cut, or with no random numbers the measured values.
+    pub fn impute(&mut self, model: &Model, slots: &Slots, mut random: Option<&mut Random>) {
+        let (mut drawn, entries) =
+            (vec![(0.0, 0.0); slots.tracers], if model.has_process() { &slots.pairs[..] } else { &[] });
+        for &place in &self.cut_errors {
+            self.values[place].fill_with(|| random.as_mut().map_or(0.0, |random| random.normal()));
+        }
+        for (profile, source) in model.sources.iter().enumerate().filter(|_| model.cuts_sources()) {
+            for chain in 0..CHAINS {
+                match &mut random {
+                    Some(random) => source.draw(random, &mut drawn),
+                    None => drawn.iter_mut().zip(&source.marginals).for_each(|(drawn, m)| *drawn = (m.sd, m.mean)),
+                }
+                for (j, &(_, mean)) in drawn.iter().enumerate() {
+                    self.values[self.places.mean(profile, j)][chain] = mean;
+                }
+                for (entry, &(j, l)) in entries.iter().enumerate() {
+                    let correlation = source.correlations().map_or(f64::from(j == l), |matrix| matrix[(j, l)]);
+                    self.values[self.places.spread(profile, entry)][chain] = drawn[j].0 * drawn[l].0 * correlation;
+                }
+            }
+        }
+        self.imputed.clone_from(&self.values);
+    }
+
+    /// The derivatives by what is cut, in the order of [`Model::cut_parameters`].
+    pub fn cut_slopes(&self, model: &Model) -> impl Iterator<Item = Lanes<S>> {
+        let means = if model.cuts_sources() { self.places.mean(self.places.profiles, 0) } else { 0 };
+        (0..means).chain(self.cut_errors.iter().copied()).map(|place| self.slopes[place])
     }
 
     /// Recentres the covariances that the mixtures have pulled far from their samples at the first of

@@ -13,7 +13,7 @@ fn models() -> Vec<(String, Model)> {
     let plain = Recipe::default;
     let rich = || Recipe { concentration: true, discrimination: Some(0.4), sources: 4, tracers: 3, ..plain() };
     let mut recipes = Vec::new();
-    for error in ["multiplicative", "additive", "process", "residual"] {
+    for error in ["moderated", "multiplicative", "additive", "process", "residual"] {
         for formula in ["~ 1", "~ Sex"] {
             let settings = json!({ "error": error, "formula": formula });
             recipes.extend([plain(), rich()].map(|recipe| with(settings.clone(), recipe)));
@@ -50,6 +50,8 @@ fn models() -> Vec<(String, Model)> {
     recipes.push(with(json!({ "discrimination_error": "independent" }), rich()));
     let kinds = [Kind::Known, Kind::Summarised(6), Kind::Raw(6)];
     let all = recipes.iter().flat_map(|recipe| kinds.map(|kind| Recipe { kind, ..recipe.clone() }));
+    let all =
+        all.flat_map(|recipe| [(recipe.kind != Kind::Known).then(|| recipe.clone()), Some(recipe.joint())]).flatten();
     let model = |recipe: &Recipe| {
         let mut study = recipe.study();
         if recipe.mixtures == 1 {
@@ -86,7 +88,7 @@ fn somewhere<S: Simd>(simd: S, model: &Model, seed: u64) -> (Density<'_, S>, Vec
 fn at<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> (f64, Vec<f64>) {
     let (simd, mut parameters) = (density.simd, zeros(density.simd, density.model.parameters.len()));
     let value = density.evaluate(simd, x, &mut x.to_vec(), Need::Exact);
-    density.parameters(simd, x, &mut parameters);
+    density.parameters(simd, x, &mut parameters, &mut Random::new(0, 0));
     (value[0], parameters.iter().map(|value| value[0]).collect())
 }
 
@@ -171,9 +173,9 @@ fn a_sketch_tends_to_the_exact_likelihood() {
     let irregular =
         Recipe { blanks: 0.2, sds: true, counts: true, by_tissue: true, discrimination: Some(0.3), ..long.clone() };
     for (recipe, formula) in [(&long, "~ Sex * Length"), (&long, "~ (1 + Length | Region)"), (&irregular, "~ Length")] {
-        for kind in [Kind::Summarised(6), Kind::Raw(6)] {
-            let model =
-                Model::new(Recipe { kind, settings: json!({ "formula": formula }), ..recipe.clone() }.study()).unwrap();
+        let with = |kind| Recipe { kind, settings: json!({ "formula": formula }), ..recipe.clone() };
+        for recipe in [with(Kind::Summarised(6)), with(Kind::Summarised(6)).joint(), with(Kind::Raw(6)).joint()] {
+            let model = Model::new(recipe.study()).unwrap();
             with_lanes!(simd => {
                 let mut density = Density::new(simd, &model);
                 let x = in_lanes(simd, &random_point(&density, &mut Random::new(1, 0)));
@@ -209,7 +211,7 @@ fn at_random<S: Simd>(simd: S, model: &Model, seed: u64) -> (f64, Vec<f64>) {
 fn the_cell_likelihood_matches_the_row_by_row_one() {
     let mut compared = 0;
     for (name, model) in models() {
-        if model.integrates_means() && !model.gaussian_parameters().is_empty() {
+        if model.integrates_covariance() || (model.integrates_means() && !model.gaussian_parameters().is_empty()) {
             continue;
         }
         let [first, second] = [1, 2].map(|seed| {

@@ -16,4 +16,4 @@ mod tests;
 pub use ranks::normal_quantile;
 pub use summariser::{Summariser, Summary, quantile};
 pub use tails::chi_squared_tail;
-pub(crate) use tails::{binomial_tail, chi_squared_tails, normal_curve};
+pub(crate) use tails::{binomial_tail, chi_squared_tails, normal_curve, normal_score};

@@ -25,6 +25,11 @@ pub fn chi_squared_tail(value: f64, df: f64) -> f64 {
     (1.0 - below).max(0.0)
 }
 
+/// About the standard normal value that has the same tail as Student's `t` with `df` degrees of freedom.
+pub(crate) fn normal_score(t: f64, df: f64) -> f64 {
+    ((df - 0.5) * libm::log1p(t * t / df)).sqrt().copysign(t)
+}
+
 /// [`chi_squared_tail`] of many values with whole degrees of freedom, to within 2e-7.
 pub(crate) fn chi_squared_tails(values: &[f64], df: usize) -> Vec<f64> {
     let mut terms: Vec<f64> = values.iter().map(|value| -0.5 * value).collect();
@@ -88,6 +93,11 @@ mod tests {
         for (x, df) in [(3.841459, 1.0), (5.991465, 2.0), (7.814728, 3.0), (18.307038, 10.0), (32.670573, 21.0)] {
             assert!((chi_squared_tail(x, df) - 0.05).abs() < 1e-7);
         }
+        assert!(
+            [(4.604, 4.0), (-3.169, 10.0)]
+                .iter()
+                .all(|&(t, df)| (normal_score(t, df) - 2.576f64.copysign(t)).abs() < 0.05)
+        );
         assert!((binomial_tail(2, 3, 0.1) - 0.028).abs() < 1e-12);
     }
 

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::soundness::is_sound;
 use crate::error::{Error, Result};
-use crate::fit::{Draws, Fit, Part, Run, models};
+use crate::fit::{Draws, Fit, Part, Run, models_with};
 use crate::model::Model;
+use crate::settings::{ErrorStructure, Settings, SourceMeans};
 use crate::study::Study;
 
 /// The version of the layout that this release writes. It reads all earlier ones.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// What every version begins with, before its version number.
 pub(super) const MAGIC: &[u8; 8] = b"\x89isomix\n";
@@ -35,15 +36,37 @@ struct PartHeader {
     /// The number of draws in all chains.
     draws: usize,
     parameters: Vec<String>,
+    /// Since format 2. The default depends on the level of `by`, so the settings cannot state it.
+    #[serde(default)]
+    error: Option<ErrorStructure>,
+}
+
+impl PartHeader {
+    /// The error structure. In format 1 the parameters show which one the default was.
+    fn error(&self, settings: &Settings) -> Option<ErrorStructure> {
+        let has = |prefix: &str| self.parameters.iter().any(|name| name.starts_with(prefix));
+        let default = match (has("xi["), has("omega[")) {
+            (true, _) => ErrorStructure::Multiplicative,
+            (_, true) => ErrorStructure::Additive,
+            _ => ErrorStructure::Process,
+        };
+        let was_default = settings.error.is_none() && settings.preset.is_none() && settings.residual_sd.is_none();
+        self.error.or(was_default.then_some(default))
+    }
 }
 
 /// The fit with its data, settings and seed.
 pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
-    let describe =
-        |part: &Part| PartHeader { run: part.run.clone(), draws: part.draws.len(), parameters: names(&part.model) };
+    let describe = |Part { run, draws, model, .. }: &Part| PartHeader {
+        run: run.clone(),
+        draws: draws.len(),
+        parameters: names(model),
+        error: Some(model.options.error),
+    };
     let mut study = fit.study.clone();
     // Stated outright, so that they outlive any change of the defaults.
     (study.settings.seed, study.settings.ess) = (Some(study.settings.seed()), Some(study.settings.ess()));
+    study.settings.source_means = Some(study.settings.source_means());
     let header =
         Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
     let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
@@ -77,15 +100,26 @@ pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
 /// ```
 pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
-    let mut rest = verified_contents(bytes, place)?;
+    let (version, mut rest) = verified_contents(bytes, place)?;
     let mut decoder = rmp_serde::Deserializer::new(&mut rest);
     decoder.set_max_depth(MAX_DEPTH);
-    let Header::<Study> { study, parts: headers, .. } =
+    let Header::<Study> { mut study, parts: headers, .. } =
         Header::deserialize(&mut decoder).map_err(|_| damaged("its description cannot be read"))?;
     if !is_sound(&study) || study.parts().len() != headers.len() {
         return Err(damaged("its study is inconsistent"));
     }
-    let models = models(&study).map_err(|_| damaged("its study makes no model"))?;
+    let errors: Vec<_> = headers.iter().map(|header| header.error(&study.settings)).collect();
+    if version == 1 {
+        upgrade_format_1(&mut study.settings, &errors);
+    }
+    let model = |index: usize, mut part: Study| match Model::new(part.clone()) {
+        Ok(model) if errors[index].is_none_or(|error| error == model.options.error) => Ok(model),
+        _ => {
+            part.settings.error = errors[index];
+            Model::new(part)
+        }
+    };
+    let models = models_with(&study, model).map_err(|_| damaged("its study makes no model"))?;
     let restore = |(model, header): (Model, PartHeader)| {
         let draws =
             read_draws(&mut rest, &header, &model).ok_or_else(|| damaged("its draws do not match its model"))?;
@@ -95,8 +129,16 @@ pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
     if rest.is_empty() { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
 }
 
-/// What lies between the preamble and the checksum.
-fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<&'a [u8]> {
+/// States the settings that were the defaults in format 1, so that refits have the saved fit's model too.
+fn upgrade_format_1(settings: &mut Settings, errors: &[Option<ErrorStructure>]) {
+    settings.source_means = Some(SourceMeans::Free);
+    if errors.iter().all(|error| *error == errors[0]) {
+        settings.error = settings.error.or(errors[0]);
+    }
+}
+
+/// The format's version, and what lies between the preamble and the checksum.
+fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<(u32, &'a [u8])> {
     let refuse = |found: String, remedy: &str| Err(Error::input(place, found, remedy));
     if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
         return refuse("this is not a fit that isomix saved".into(), "Name the folder that `isomix fit --out` wrote.");
@@ -115,7 +157,7 @@ fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<&'a [u8]> {
     }
     match rest.split_last_chunk() {
         Some((contents, checksum)) if crc32fast::hash(&bytes[..bytes.len() - 4]).to_le_bytes() == *checksum => {
-            Ok(contents)
+            Ok((version, contents))
         }
         _ => refuse("the saved fit was altered: its checksum does not match".into(), COPY_AGAIN),
     }

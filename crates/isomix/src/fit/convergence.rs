@@ -1,5 +1,7 @@
 //! The stopping rule.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::Draws;
@@ -41,6 +43,8 @@ pub struct Convergence {
     pub summaries: Vec<(Quantity, Summary)>,
     /// The bulk and tail ESS that shares must reach.
     pub ess: f64,
+    /// The shares that are constant by construction: of an absent source, or of the only one.
+    constants: HashSet<(usize, usize)>,
 }
 
 impl Convergence {
@@ -72,12 +76,26 @@ impl Convergence {
         summaries
             .extend(watched.map(|index| (Quantity::Parameter(index), summariser.summarise(&draws.parameters[index]))));
         summaries.push((Quantity::LogDensity, summariser.summarise(&draws.log_density)));
-        Self { summaries, ess: model.study.settings.ess() as f64 }
+        let constants = groups.iter().flat_map(|&group| {
+            let present = &model.design.groups[group].present;
+            let is_alone = present.iter().filter(|&&present| present).count() == 1;
+            (0..present.len()).filter(move |&source| is_alone || !present[source]).map(move |source| (group, source))
+        });
+        Self { summaries, ess: model.study.settings.ess() as f64, constants: constants.collect() }
     }
 
     /// By what factor the chains must grow for a quantity to meet the rule: at most 1 when it does.
-    /// Constants have no diagnostics, and meet it.
+    /// It is infinite for draws that are not numbers, or that never move although they could.
     fn shortfall_of(&self, quantity: Quantity, summary: &Summary) -> f64 {
+        let may_be_constant = match quantity {
+            Quantity::Share { group, source } => self.constants.contains(&(group, source)),
+            Quantity::Parameter(_) => false,
+            // Sources that are alike leave the density flat.
+            Quantity::LogDensity => true,
+        };
+        if !summary.mean.is_finite() || (summary.ess_bulk.is_nan() && !may_be_constant) {
+            return f64::INFINITY;
+        }
         let ess = match quantity {
             Quantity::Share { .. } => self.ess / summary.ess_bulk.min(summary.ess_tail),
             _ => PARAMETER_ESS / summary.ess_bulk,

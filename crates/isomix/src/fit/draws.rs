@@ -41,6 +41,24 @@ pub struct Run {
     pub unexplored: bool,
     /// The evaluations of the density by each chain, warm-up included.
     pub gradients: usize,
+    /// Under a cut posterior, the iterations that follow each draw of the sources; otherwise zero.
+    #[serde(default)]
+    pub inner_iterations: usize,
+    /// Whether those iterations were still too few for the chains to forget the draw before.
+    #[serde(default)]
+    pub drifting: bool,
+    /// Under a cut posterior, how the mixtures pull on each source's mean and discrimination error that is cut.
+    #[serde(default)]
+    pub pulls: Vec<Pull>,
+}
+
+/// The derivative of the mixtures' log likelihood by a parameter that is cut, for each of its standard errors.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pull {
+    /// Its mean over the draws.
+    pub mean: f64,
+    /// Its SD over the draws.
+    pub sd: f64,
 }
 
 impl Draws {
@@ -85,5 +103,20 @@ impl Draws {
             column.iter_mut().zip(&totals).for_each(|(share, total)| *share /= total);
         }
         shares
+    }
+}
+
+/// The indices of `length` evenly spaced draws from each chain, out of `total` in all chains.
+pub(crate) fn spaced(total: usize, length: usize) -> impl Iterator<Item = usize> {
+    let full = total / Draws::CHAINS;
+    (0..Draws::CHAINS).flat_map(move |chain| (0..length).map(move |index| chain * full + index * full / length))
+}
+
+impl Pull {
+    /// How hard the mixtures pull, as a normal score. Where the model is right, a pull has the variance `H + H²` over
+    /// studies and at least `H²` over the draws, for an information `H`. A pull that is too weak to move its parameter
+    /// has no high score, however steady it is.
+    pub(crate) fn score(&self) -> f64 {
+        self.mean / (self.sd * (1.0 + self.sd)).max(0.25).sqrt()
     }
 }

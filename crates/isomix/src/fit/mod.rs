@@ -4,6 +4,7 @@ mod control;
 mod convergence;
 mod draws;
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -11,12 +12,14 @@ use rayon::prelude::*;
 
 pub use control::{Progress, Watcher, report, unwatched};
 pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
-pub use draws::{Draws, Run};
+pub(crate) use draws::spaced;
+pub use draws::{Draws, Pull, Run};
 
 use crate::diagnostics::Summary;
 use crate::error::{Error, Problem, Result};
 use crate::formula::Group;
-use crate::model::{Model, Values};
+use crate::geometry;
+use crate::model::{Model, Parameter, Values};
 use crate::random::Random;
 use crate::sampler;
 use crate::study::Study;
@@ -45,7 +48,10 @@ pub struct Part {
 impl Fit {
     /// Samples until the stopping rule holds or the limit is reached. Work that is worth it runs on
     /// the current rayon pool; the draws do not depend on its size.
+    ///
+    /// Mixtures that no diet can make are refused. Under `by`, only their levels are left out.
     pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
+        let study = geometry::without_refused(study)?;
         let mut models = models(&study)?;
         if models.len() == 1 {
             return Ok(Self { parts: vec![Part::sample(models.remove(0), watcher)?], study });
@@ -58,6 +64,11 @@ impl Fit {
         Ok(Self { parts: models.into_par_iter().with_max_len(1).map(sample).collect::<Result<_>>()?, study })
     }
 
+    /// Whether some levels of `by` were left out, because no diet can make their mixtures.
+    pub fn has_refused_levels(&self) -> bool {
+        geometry::has_refused_levels(&self.study)
+    }
+
     /// Whether every part meets the stopping rule.
     pub fn converged(&self) -> bool {
         self.parts.iter().all(Part::converged)
@@ -66,12 +77,17 @@ impl Fit {
 
 /// The model of each level of `by`, or the single one. Fails with the problems of all levels.
 pub fn models(study: &Study) -> Result<Vec<Model>> {
+    models_with(study, |_, part| Model::new(part))
+}
+
+/// As [`models`], with each made by `model` from its index and its part of the study.
+pub(crate) fn models_with(study: &Study, model: impl Fn(usize, Study) -> Result<Model>) -> Result<Vec<Model>> {
     let Some(by) = study.covariate_of(&study.settings.by) else {
-        return Ok(vec![Model::new(study.clone())?]);
+        return Ok(vec![model(0, study.clone())?]);
     };
     let (mut models, mut problems) = (Vec::new(), Vec::<(Problem, Vec<&String>)>::new());
-    for (rows, level) in study.parts().iter().zip(&by.levels) {
-        match Model::new(study.subset(rows)) {
+    for (index, (rows, level)) in study.parts().iter().zip(&by.levels).enumerate() {
+        match model(index, study.subset(rows)) {
             Ok(model) => models.push(model),
             Err(Error::Input(found)) => {
                 for problem in found {
@@ -114,9 +130,9 @@ impl Part {
         self.convergence.get_or_init(|| Convergence::new(&self.model, &self.draws))
     }
 
-    /// Whether the stopping rule holds, around a mode that the search could vouch for.
+    /// Whether the stopping rule holds, around a mode that the search could vouch for and without drift.
     pub fn converged(&self) -> bool {
-        !self.run.unexplored && self.convergence().converged()
+        !self.run.unexplored && !self.run.drifting && self.convergence().converged()
     }
 
     /// The summary of one source's share in one of the design's groups.
@@ -127,6 +143,25 @@ impl Part {
     /// A group's draws by source.
     pub fn shares(&self, group: &Group) -> Vec<Vec<f64>> {
         self.draws.shares(&self.model, &group.loadings, &group.present)
+    }
+
+    /// The draws of these parameters. If they were integrated out while sampling they are drawn now, at no more
+    /// than `most` evenly spaced draws of each chain.
+    pub(crate) fn columns(&self, parameters: &[Parameter], most: usize) -> Vec<Vec<f64>> {
+        if !self.model.integrates_means() || parameters.is_empty() {
+            return parameters.iter().map(|&parameter| self.draws_of(parameter).to_vec()).collect();
+        }
+        let mut columns = vec![Vec::new(); parameters.len()];
+        for values in spaced(self.draws.len(), most.min(self.draws.chain_length())).map(|draw| self.values(draw)) {
+            columns.iter_mut().zip(parameters).for_each(|(column, &parameter)| column.push(values.get(parameter)));
+        }
+        columns
+    }
+
+    /// How hard the mixtures pull on each parameter that is cut, as a normal score.
+    pub(crate) fn pull_scores(&self) -> HashMap<Parameter, f64> {
+        let parameters = self.model.cut_parameters().into_iter().map(|(parameter, _)| parameter);
+        parameters.zip(self.run.pulls.iter().map(Pull::score)).collect()
     }
 
     /// Every parameter at one draw, including those that were integrated out while sampling.

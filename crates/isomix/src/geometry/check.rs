@@ -5,13 +5,14 @@ use rayon::prelude::*;
 use super::batch::{Batch, batches, source_columns};
 use super::equations::Equations;
 use super::findings;
-use super::hull::Hull;
 use super::outside::Outside;
 use super::placement::{Placement, placements, probabilities};
+use super::refusal;
 use super::separation::{ALIKE, Help, Pair, help, pairs};
 use super::space::{Space, Spaces, observed};
 use crate::error::Result;
 use crate::formula::Design;
+use crate::hull::Hull;
 use crate::study::{Covariate, Study};
 use crate::table::{Answer, Column, Table, Values};
 
@@ -77,6 +78,7 @@ pub fn check(study: &Study) -> Result<Answer> {
     let mut notes = study.notes.clone();
     notes.extend(findings::describe(study, &levels, &feasible, &placements));
     notes.extend(Outside::find(study).note(study));
+    notes.extend(refusal::note(study));
     let tables = vec![
         ranges_table(study, &feasible),
         freedom_table(&levels),

@@ -2,8 +2,8 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-use super::hull::dot;
 use super::space::Space;
+use crate::hull::dot;
 use crate::study::Constraint;
 
 /// What is left of an equation that others imply is below this, relative to the sources' range.

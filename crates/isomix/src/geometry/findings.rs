@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::check::{Feasible, Level, Solution};
-use super::placement::{FLAT_LIMIT, Placement, polygon_draws};
+use super::placement::{Placement, polygon_draws};
 use super::separation::ALIKE;
 use crate::error::list;
 use crate::input::limits::thousands;
@@ -82,10 +82,10 @@ fn inside(study: &Study, levels: &[Level], placements: &[Placement]) -> Finding 
     let rows = study.mixtures.rows.iter().zip(placements);
     let outside: Vec<u32> = rows.filter(|(_, placement)| !placement.inside).map(|(&row, _)| row).collect();
     let tally = match (outside.len(), placements.len()) {
-        (0, _) => "No mixture is outside the mixing polygon.".into(),
+        (0, _) => "No mixture is outside the mixing polygon by more than chance allows.".into(),
         (some, all) => {
             format!(
-                "Outside the mixing polygon: {} of {} ({}).",
+                "Outside the mixing polygon by more than chance allows: {} of {} ({}).",
                 thousands(some),
                 count(all, "mixture"),
                 rows_named(&outside)
@@ -99,12 +99,10 @@ fn inside(study: &Study, levels: &[Level], placements: &[Placement]) -> Finding 
     );
     let exact = " The sources have no SDs, so a mixture's probability is 1 inside and 0 outside.";
     let drawn = if levels.iter().any(|level| level.uncertain) { drawn } else { exact.into() };
-    let flat = format!(
-        " Where the sources span fewer dimensions than the tracers, the probability is that of lying so far from \
-         them by chance, and a mixture is outside when it is below {FLAT_LIMIT}."
-    );
+    let flat = " Where the sources span fewer dimensions than the tracers, the probability is that of lying so far from \
+                them by chance.";
     let when = |flat: bool, text: String| placements.iter().any(|placement| placement.flat == flat).then_some(text);
-    ("polygon", [Some(tally), when(false, drawn), when(true, flat)].into_iter().flatten().collect())
+    ("polygon", [Some(tally), when(false, drawn), when(true, flat.into())].into_iter().flatten().collect())
 }
 
 fn alike(study: &Study, levels: &[Level]) -> Option<Finding> {

@@ -4,10 +4,10 @@ mod batch;
 mod check;
 mod equations;
 mod findings;
-mod hull;
 mod outside;
 mod placement;
 mod polygons;
+mod refusal;
 mod separation;
 mod space;
 
@@ -16,6 +16,7 @@ pub use check::check;
 pub use outside::warnings;
 pub use placement::{Placement, placements};
 
+pub(crate) use refusal::{has_refused_levels, without_refused};
 pub(crate) use space::correlations;
 
 pub use crate::diagnostics::chi_squared_tail;

@@ -1,9 +1,9 @@
 //! The warning that mixtures lie farther outside the sources than error can explain.
 
 use super::batch::{Batch, batches, counted, source_columns};
-use super::hull::Hull;
 use super::space::{Blend, Nearest, Space, Spaces};
 use crate::error::list;
+use crate::hull::Hull;
 use crate::input::rows_named;
 use crate::study::{Covariate, Study};
 use crate::table::{Note, NoteKind, readable};
@@ -20,6 +20,26 @@ pub fn warnings(study: &Study) -> Vec<Note> {
     Outside::find(study).note(study).into_iter().collect()
 }
 
+/// The columns that divide a study into fits and sets of sources, and then those with each factor of the formula.
+pub(super) fn tested_columns(study: &Study) -> (Vec<&Covariate>, Vec<Vec<&Covariate>>) {
+    let by = study.covariate_of(&study.settings.by);
+    let columns = source_columns(study, by);
+    let is_factor = |column: &&Covariate| {
+        column.levels.len() * LEAST_ROWS <= study.mixtures.len()
+            && (column.numbers.is_none() || column.levels.len() <= 20)
+            && !columns.iter().any(|other| other.name == column.name)
+    };
+    let factors = study.mixtures.covariates.iter().filter(is_factor);
+    let finer = factors.map(|factor| source_columns(study, by.into_iter().chain([factor]))).collect();
+    (columns, finer)
+}
+
+/// The levels of the formula's factors that have enough rows for their means to be tested.
+pub(super) fn tested_levels<'a>(study: &Study, finer: &'a [Vec<&'a Covariate>]) -> Vec<Batch<'a>> {
+    let levels = finer.iter().flat_map(|columns| batches(study, columns));
+    levels.filter(|batch| batch.rows.len() >= LEAST_ROWS).collect()
+}
+
 /// What lies far outside.
 #[derive(Debug, Default)]
 pub(super) struct Outside {
@@ -33,19 +53,9 @@ pub(super) struct Outside {
 
 impl Outside {
     pub fn find(study: &Study) -> Self {
-        let by = study.covariate_of(&study.settings.by);
-        let columns = source_columns(study, by);
-        let wholes = batches(study, &columns);
+        let (columns, finer) = tested_columns(study);
+        let (wholes, levels) = (batches(study, &columns), tested_levels(study, &finer));
         let (spaces, mut hull, mut outside) = (Spaces::new(study, &wholes), Hull::default(), Self::default());
-        let is_factor = |column: &&Covariate| {
-            column.levels.len() * LEAST_ROWS <= study.mixtures.len()
-                && (column.numbers.is_none() || column.levels.len() <= 20)
-                && !columns.iter().any(|other| other.name == column.name)
-        };
-        let factors = study.mixtures.covariates.iter().filter(is_factor);
-        let finer: Vec<_> = factors.map(|factor| source_columns(study, by.into_iter().chain([factor]))).collect();
-        let levels = finer.iter().flat_map(|columns| batches(study, columns));
-        let levels: Vec<Batch> = levels.filter(|batch| batch.rows.len() >= LEAST_ROWS).collect();
         let limit = FALSE_ALARMS / (wholes.len() + levels.len()) as f64;
         let mut named = vec![false; study.mixtures.len()];
         for batch in wholes.iter().filter(|batch| batch.rows.len() > 1).chain(&levels) {
@@ -101,7 +111,7 @@ impl Outside {
     /// The warning, if anything is far outside.
     pub fn note(&self, study: &Study) -> Option<Note> {
         let worst = self.worst.as_ref()?;
-        let (tracer, gap) = worst.gaps.iter().enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
+        let (tracer, gap) = worst.widest_gap();
         let numbers: Vec<u32> = self.rows.iter().map(|&row| study.mixtures.rows[row]).collect();
         let groups = match self.groups.as_slice() {
             [] => None,
@@ -119,7 +129,7 @@ impl Outside {
             groups.into_iter().chain(rows).collect::<Vec<_>>().join(", or "),
             if self.groups.len() + numbers.len() == 1 { "It is" } else { "One is" },
             readable((worst.distance * 10.0).round() / 10.0),
-            if *gap > 0.0 { "high" } else { "low" },
+            if gap > 0.0 { "high" } else { "low" },
             study.tracers[tracer],
         );
         Some(Note::new(NoteKind::Warning, "outside_polygon", text))

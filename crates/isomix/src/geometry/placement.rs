@@ -7,14 +7,14 @@ use rayon::prelude::*;
 
 use super::batch::{Batch, batches, source_columns};
 use super::equations::dimensions;
-use super::hull::Hull;
 use super::outside::row_variance;
 use super::polygons::Polygons;
 use super::space::{Space, Spaces, observed};
+use crate::hull::Hull;
 use crate::study::Study;
 
-/// Where the polygon has no inside, a mixture counts as on it unless its distance is less likely than this.
-pub(super) const FLAT_LIMIT: f64 = 0.01;
+/// The chance that error alone makes any mixture of a study count as outside.
+const FALSE_ALARMS: f64 = 0.01;
 
 /// The rows that one thread takes at a time.
 const CHUNK: usize = 512;
@@ -22,7 +22,7 @@ const CHUNK: usize = 512;
 /// Where one mixture lies.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Placement {
-    /// Whether some diet of the sources' means makes it. When `flat`, whether it is within error of one.
+    /// Whether some diet makes it, within the error that the sources' spread allows.
     pub inside: bool,
     /// How far it is from the nearest diet, in the SDs that the sources and the discrimination give a mixture.
     pub distance: f64,
@@ -44,7 +44,7 @@ pub fn placements(study: &Study) -> Vec<Placement> {
             let mixture = study.mixture(row);
             let flat = *flats.entry(observed(mixture)).or_insert_with_key(|axes| dimensions(space, axes) < axes.len());
             let nearest = space.nearest(&mut hull, mixture, |j, blend| row_variance(study, row, j, blend) + scatter[j]);
-            let inside = if flat { nearest.chance >= FLAT_LIMIT } else { nearest.distance == 0.0 };
+            let inside = nearest.chance >= FALSE_ALARMS / study.mixtures.len() as f64;
             Placement { inside, distance: nearest.distance, flat, chance: nearest.chance }
         };
         rows.iter().map(place).collect()
@@ -67,7 +67,7 @@ pub(super) fn probabilities(study: &Study, placements: &[Placement]) -> Vec<f64>
         let uncertain = space.is_uncertain();
         let probability = |&row: &usize| match placements[row] {
             Placement { flat: true, chance, .. } => chance,
-            Placement { inside, .. } if !uncertain => f64::from(inside),
+            Placement { distance, .. } if !uncertain => f64::from(distance == 0.0),
             _ => polygons.holding(study.mixture(row), &mut hull) / draws as f64,
         };
         rows.iter().map(probability).collect()

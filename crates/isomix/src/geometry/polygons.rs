@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use nalgebra::DVector;
 
-use super::hull::Hull;
 use super::space::{Space, correlations, observed};
+use crate::hull::Hull;
 use crate::lanes::{CHAINS as LANES, Lanes, splat, with_lanes};
 use crate::random::Random;
 use crate::study::Study;

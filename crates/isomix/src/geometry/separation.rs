@@ -2,8 +2,8 @@
 
 use super::batch::Pooled;
 use super::equations::Equations;
-use super::hull::dot;
 use super::space::{Space, observed};
+use crate::hull::dot;
 
 /// Two sources that are fewer SDs apart than this merge into a single cloud.
 pub(super) const ALIKE: f64 = 2.0;

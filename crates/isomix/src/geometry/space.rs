@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use nalgebra::DMatrix;
 
 use super::batch::Batch;
-use super::hull::{Hull, dot};
 use crate::diagnostics::chi_squared_tail;
+use crate::hull::{Hull, dot};
+use crate::model::sampled::{Sampled, standardised_scatter};
 use crate::model::spread;
 use crate::settings::DiscriminationError;
-use crate::study::{Profile, ProfileData, Study};
+use crate::study::{Profile, Study};
 
 /// No mixture is taken to be more precise than this fraction of the sources' range.
 const PRECISION: f64 = 0.002;
@@ -72,15 +73,22 @@ pub(super) struct Nearest {
     pub chance: f64,
 }
 
+impl Nearest {
+    /// The tracer in which the mixture lies farthest out, and by how many SDs it is above.
+    pub fn widest_gap(&self) -> (usize, f64) {
+        self.gaps.iter().copied().enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or_default()
+    }
+}
+
 /// The spaces that a study's mixtures meet.
 pub(super) struct Spaces(HashMap<(usize, usize), Space>);
 
 impl Spaces {
     /// The spaces of these batches, which between them hold every mixture.
     pub fn new(study: &Study, batches: &[Batch]) -> Self {
-        let (mut spaces, redundancy) = (HashMap::new(), redundancy(study));
+        let (mut spaces, redundancy, sampled) = (HashMap::new(), redundancy(study), Sampled::all(study));
         for batch in batches {
-            spaces.entry(batch.levels).or_insert_with(|| Space::new(study, batch.levels, redundancy));
+            spaces.entry(batch.levels).or_insert_with(|| Space::new(study, &sampled, batch.levels, redundancy));
         }
         Self(spaces)
     }
@@ -92,25 +100,27 @@ impl Spaces {
 }
 
 impl Space {
-    fn new(study: &Study, levels: (usize, usize), redundancy: f64) -> Self {
+    fn new(study: &Study, sampled: &[Sampled], levels: (usize, usize), redundancy: f64) -> Self {
         let (level, discrimination) = (&study.source_levels[levels.0], &study.discrimination[levels.1]);
         let tracers = study.tracers.len();
-        let corner = |profile: &Profile, j: usize| {
-            let ((mean, _, n), sd) = (profile.data.moments(j, tracers), spread(study, profile, j));
-            let at = profile.source * tracers + j;
+        let corner = |index: usize, j: usize| {
+            let profile = &study.profiles[index];
+            let ((mean, _, n), at) = (profile.data.moments(j, tracers), profile.source * tracers + j);
             // An SD from few samples can be well below the true one: this is the variance of Student's t.
             let doubt = if n > 1.0 { (n - 1.0).max(3.0) / (n - 3.0).max(1.0) } else { 1.0 };
+            let sd = sampled.get(index).map_or_else(|| spread(study, profile, j), |sampled| sampled.sds[j].mode);
+            let variance =
+                sampled.get(index).map_or(doubt * sd * sd, |sampled| sampled.sds[j].root_mean_square().powi(2));
             Corner {
                 position: mean + discrimination.mean[at],
                 concentration: level.concentration.as_ref().map_or(1.0, |all| all[at]),
                 sd,
-                mean_variance: if n.is_nan() { 0.0 } else { doubt * sd * sd / n },
+                mean_variance: if n.is_nan() { 0.0 } else { variance / n },
                 discrimination_sd: discrimination.sd[at],
             }
         };
         let profiles: Vec<usize> = level.profiles.iter().flatten().copied().collect();
-        let corners: Vec<Corner> =
-            profiles.iter().flat_map(|&p| (0..tracers).map(move |j| corner(&study.profiles[p], j))).collect();
+        let corners: Vec<Corner> = profiles.iter().flat_map(|&p| (0..tracers).map(move |j| corner(p, j))).collect();
         let range = |j: usize| {
             let positions = corners.iter().skip(j).step_by(tracers).map(|corner| corner.position);
             let (low, high) = (positions.clone().fold(f64::MAX, f64::min), positions.fold(f64::MIN, f64::max));
@@ -120,7 +130,7 @@ impl Space {
         Self {
             sources: profiles.iter().map(|&profile| study.profiles[profile].source).collect(),
             ranges: (0..tracers).map(range).collect(),
-            shared_error: crate::model::discrimination_error(study) == DiscriminationError::Shared,
+            shared_error: study.settings.discrimination_error() == DiscriminationError::Shared,
             residual_sd: study.residual_sd.clone().unwrap_or_else(|| vec![0.0; tracers]),
             profiles,
             corners,
@@ -246,15 +256,8 @@ pub(super) fn observed(mixture: &[f64]) -> Vec<usize> {
 
 /// The correlations of a raw source's tracers, shrunk a little so that they are positive definite.
 pub(crate) fn correlations(profile: &Profile, tracers: usize) -> Option<DMatrix<f64>> {
-    let ProfileData::Raw(samples) = &profile.data else { return None };
-    let moments: Vec<_> = (0..tracers).map(|j| profile.data.moments(j, tracers)).collect();
-    let scores = DMatrix::from_fn(tracers, samples.len() / tracers, |j, i| {
-        let (mean, sd, n) = moments[j];
-        Some((samples[i * tracers + j] - mean) / (sd * (n + 1.0).sqrt())).filter(|z| z.is_finite()).unwrap_or(0.0)
-    });
-    let mut matrix = &scores * scores.transpose();
-    matrix.fill_diagonal(1.0);
-    Some(matrix)
+    let sum = standardised_scatter(&profile.data, tracers)? + DMatrix::identity(tracers, tracers) * 2.0;
+    Some(sum.map_with_location(|j, l, entry| entry / (sum[(j, j)] * sum[(l, l)]).sqrt()))
 }
 
 /// Satterthwaite's factor for a sum of squares of correlated tracers, from their mean correlations.

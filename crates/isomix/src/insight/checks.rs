@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::covariance::mean;
 use super::diets::{grouped, map_all};
 use super::interval::{Estimate, Interval};
-use super::misfit::{covered, excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::misfit::{self, covered, excess_spread, unexplained_limit};
 use super::rows::{Thinned, in_study_order};
 use super::surprise::Surprise;
 use crate::answers::FitGroup;
@@ -55,8 +55,8 @@ pub fn diagnose(fit: &Fit, options: &DiagnoseOptions, watcher: Watcher<'_>) -> R
     });
     let (surprises, estimates): (Vec<_>, Vec<_>) =
         in_study_order(fit, parts.into_iter().collect::<Result<_>>()?).into_iter().unzip();
-    let notes = [unexplained(fit, &surprises), poor_coverage(fit, &surprises), excess_spread(fit)];
-    let mut notes: Vec<Note> = notes.into_iter().flatten().collect();
+    let mut notes = misfit::warnings(fit, &surprises);
+    notes.extend(excess_spread(fit));
     if notes.is_empty() {
         let text = "The model explains every mixture, and its predictive intervals hold as many as they should.";
         notes.push(Note::new(NoteKind::Finding, "fits_well", text));

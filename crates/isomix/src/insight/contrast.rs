@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Combination;
 use super::diets::{grouped, map_all, select};
 use super::interval::{Estimate, Interval};
-use super::rows::spaced;
+use crate::fit::spaced;
 
 use crate::answers::FitGroup;
 use crate::error::{Error, Result};

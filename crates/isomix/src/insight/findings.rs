@@ -2,7 +2,7 @@
 
 use super::checks::check_draws;
 use super::diets::map_all;
-use super::misfit::{excess_spread, poor_coverage, unexplained, unexplained_limit};
+use super::misfit::{self, excess_spread, unexplained_limit};
 use super::predictive::Predictive;
 use super::resolution::Resolution;
 use super::rows::{Thinned, in_study_order};
@@ -22,14 +22,9 @@ pub fn findings(fit: &Fit) -> Vec<Note> {
     let surprises = in_study_order(fit, map_all(&fit.parts, |part| screen(fit, part)));
     let resolutions = Resolution::all(&groups(fit));
     let verdicts = Verdicts::new(&resolutions, &fit.study.sources);
-    let warnings = [
-        unexplained(fit, &surprises),
-        poor_coverage(fit, &surprises),
-        verdicts.two_modes(),
-        verdicts.narrow_by_spread(),
-    ];
     let mut notes = geometry::warnings(&fit.study);
-    notes.extend(warnings.into_iter().flatten());
+    notes.extend(misfit::warnings(fit, &surprises));
+    notes.extend([verdicts.two_modes(), verdicts.narrow_by_spread()].into_iter().flatten());
     let room = MOST_FINDINGS.saturating_sub(notes.len());
     notes.extend([verdicts.unresolved(), verdicts.uninformed(), excess_spread(fit)].into_iter().flatten().take(room));
     notes

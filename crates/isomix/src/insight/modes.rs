@@ -11,11 +11,21 @@ const BATCHES: usize = 32;
 /// The standard errors by which the valley must be lower than both peaks.
 const EVIDENCE: f64 = 4.0;
 
-/// The greatest height of the valley, relative to the lower peak.
-const VALLEY: f64 = 0.8;
+/// The greatest height of the valley, relative to each peak.
+const VALLEY: f64 = 0.6;
+
+/// A normal prior on log ratios favours both ends of an unresolved share, which is no second diet.
+const VALLEY_WITH_EFFECTS: f64 = 0.25;
+
+/// Draws often pile up at a share of 0 or 1 without being another diet.
+const VALLEY_AT_A_BOUND: f64 = 0.1;
+const NEAR_A_BOUND: f64 = 0.05;
 
 /// The least posterior mass of a mode.
-const LEAST_MASS: f64 = 0.01;
+const LEAST_MASS: f64 = 0.2;
+
+/// Peaks that are closer than this would be reported alike.
+const LEAST_GAP: f64 = 0.1;
 
 /// Two peaks with a valley between them.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,24 +47,28 @@ fn cumulative(draws: &[f64], bin: impl Fn(f64) -> usize) -> Cumulative {
 }
 
 /// Looks for a valley, at several widths, that is too deep for chance.
-pub(super) fn two_modes(draws: &[f64]) -> Option<Modes> {
+pub(super) fn two_modes(draws: &[f64], has_effects: bool) -> Option<Modes> {
     let (low, high) = draws.iter().fold((1.0_f64, 0.0_f64), |(low, high), &draw| (low.min(draw), high.max(draw)));
-    if high - low < 0.01 || draws.len() < 4 * BATCHES {
+    if high - low < LEAST_GAP || draws.len() < 4 * BATCHES {
         return None;
     }
     let bins_per_unit = BINS as f64 / (high - low);
     let batch = |draws| cumulative(draws, |draw| ((draw - low) * bins_per_unit) as usize);
     let batches: Vec<Cumulative> = draws.chunks_exact(draws.len() / BATCHES).map(batch).collect();
     let below: Cumulative = std::array::from_fn(|edge| batches.iter().map(|batch| batch[edge]).sum());
-    let mut best = (EVIDENCE, None);
+    let (usual, mut best) = (if has_effects { VALLEY_WITH_EFFECTS } else { VALLEY }, (EVIDENCE, None));
     for width in [3, 6, 10] {
         let count = |start: usize| below[start + width] - below[start];
         let peak = |starts: RangeInclusive<usize>| starts.max_by(|&a, &b| count(a).total_cmp(&count(b)));
         for valley in width..=BINS - 2 * width {
             let peaks = [peak(0..=valley - width)?, peak(valley + width..=BINS - width)?];
             let lower_mass = below[valley + width / 2] / below[BINS];
-            if peaks.iter().any(|&peak| count(valley) >= VALLEY * count(peak))
+            let at_bound =
+                [low + peaks[0] as f64 / bins_per_unit, 1.0 - low - (peaks[1] + width) as f64 / bins_per_unit];
+            let heights = at_bound.map(|gap| if gap < NEAR_A_BOUND { VALLEY_AT_A_BOUND } else { usual });
+            if peaks.iter().zip(heights).any(|(&peak, height)| count(valley) >= height * count(peak))
                 || lower_mass.min(1.0 - lower_mass) < LEAST_MASS
+                || ((peaks[1] - peaks[0]) as f64) < LEAST_GAP * bins_per_unit
             {
                 continue;
             }
@@ -79,4 +93,21 @@ fn depth(batches: &[Cumulative], peak: usize, valley: usize, width: usize) -> f6
     }
     let size = batches.len() as f64;
     sum / independent.max((size * squares - sum * sum) / (size - 1.0)).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn only_modes_that_would_be_reported_differently_count() {
+        let modes = |second: f64, mass: f64| {
+            let random = &mut Random::new(1, 0);
+            let draw = |_| 0.004 * random.normal() + if random.uniform() < mass { second } else { 0.01 };
+            two_modes(&(0..8000).map(draw).collect::<Vec<_>>(), false)
+        };
+        assert!(modes(0.3, 0.3).is_some_and(|modes| (modes.lower_mass - 0.7).abs() < 0.03));
+        assert!(modes(0.05, 0.3).is_none() && modes(0.3, 0.03).is_none());
+    }
 }

@@ -206,6 +206,7 @@ mod tests {
             let mut draw = |_| {
                 let mut values = model.measured_values(random.dirichlet(&vec![2.0; recipe.sources]));
                 values.residual.iter_mut().for_each(|entry| *entry += 0.3);
+                values.residual.iter_mut().step_by(recipe.tracers + 1).for_each(|variance| *variance += 0.5);
                 values
             };
             let (draws, mut moments) = ((0..50).map(&mut draw).collect::<Vec<Values>>(), Moments::new(&model));

@@ -57,7 +57,7 @@ impl<'a> Resolution<'a> {
         Self {
             diet,
             groupings: resolved_groupings(&posterior, &prior),
-            modes: shares.iter().map(|draws| two_modes(draws)).collect(),
+            modes: shares.iter().map(|draws| two_modes(draws, !diet.part.model.design.effects.is_empty())).collect(),
             means_only: means_only(diet, &shares, &posterior),
             posterior,
             prior,

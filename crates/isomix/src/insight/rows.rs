@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::predictive::Predictive;
 use crate::error::Result;
-use crate::fit::{Draws, Fit, Part, Watcher, random, report};
+use crate::fit::{Draws, Fit, Part, Watcher, random, report, spaced};
 use crate::model::{Model, Values};
 use crate::random::Random;
 
@@ -14,12 +14,6 @@ use crate::random::Random;
 const BATCH: usize = 512;
 /// Rows times draws that are worth the start of a thread pool.
 const PARALLEL_WORK: usize = 50_000;
-
-/// The indices of `length` evenly spaced draws from each chain, out of `total` in all chains.
-pub(crate) fn spaced(total: usize, length: usize) -> impl Iterator<Item = usize> {
-    let full = total / Draws::CHAINS;
-    (0..Draws::CHAINS).flat_map(move |chain| (0..length).map(move |index| chain * full + index * full / length))
-}
 
 /// Some of a part's draws, each with every parameter.
 pub(super) struct Thinned<'a> {

@@ -60,6 +60,8 @@ pub(crate) struct Cells {
     pub statistics: Vec<Statistic>,
     /// One for each cell when tracers covary; then a cell's rows also share their blanks.
     pub samples: Vec<Sample>,
+    /// Whether every row that has a tracer has all, and no SD of its own.
+    pub complete: bool,
 }
 
 /// A cell to which rows are being added.
@@ -90,6 +92,8 @@ impl Cells {
             }));
             cells.samples.extend(filling.covarying.map(Pooling::finish));
         }
+        cells.complete = cells.samples.iter().all(|sample| [0, study.tracers.len()].contains(&sample.observed.len()))
+            && cells.statistics.iter().all(|statistic| statistic.df == 0.0 && statistic.measurement == 0.0);
         cells.strata = strata.into_iter().map(|(source, level)| Stratum::new(study, source, level, scale)).collect();
         cells
     }
@@ -130,16 +134,12 @@ fn fill(study: &Study, design: &Design, scale: &Scale, covarying: bool) -> Vec<F
     let keyed_by_tracer = covarying || (study.mixtures.sds.is_some() && study.mixtures.counts.is_none());
     let mut cells: IndexMap<Vec<u64>, Filling> = IndexMap::new();
     let (mut key, mut values, mut index) = (Vec::new(), vec![0.0; tracers], 0);
-    for row in 0..study.mixtures.len() {
+    for (row, &diet) in design.diet_of.iter().enumerate() {
         for (j, value) in values.iter_mut().enumerate() {
             *value = scale.standardise(j, study.mixture(row)[j]);
         }
         key.clear();
-        key.extend([
-            design.diet_of[row].into(),
-            study.source_level(row) as u64,
-            study.discrimination_level(row) as u64,
-        ]);
+        key.extend([diet.into(), study.source_level(row) as u64, study.discrimination_level(row) as u64]);
         if keyed_by_tracer {
             let blank = |j: usize| covarying && values[j].is_nan();
             key.extend((0..tracers).map(|j| if blank(j) { u64::MAX } else { study.measurement_sd(row, j).to_bits() }));

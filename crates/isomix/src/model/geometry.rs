@@ -4,15 +4,17 @@ use nalgebra::{DMatrix, DVector};
 
 use super::sample::rough_factor;
 use super::scale::mixtures_pool;
-use super::{Model, Moments, Parameter, Values};
+use super::{Model, Moments, Noise, Parameter, Values};
 
 /// The most cells that [`Model::strain`] looks at.
 const STRAINED_CELLS: usize = 64;
 
 impl Model {
     /// The measured sources with their process variance, even if the model's error has none.
-    fn process_values(&self, p0: Vec<f64>) -> Values {
-        Values { xi: vec![1.0; self.tracers()], ..self.measured_values(p0) }
+    pub(crate) fn process_values(&self, p0: Vec<f64>) -> Values {
+        let mut values = Values { xi: vec![1.0; self.tracers()], ..self.measured_values(p0) };
+        self.correlate_sources(&mut values);
+        values
     }
 
     /// How each source pulls the mixtures' tracers away from their mean at the given diet, in SDs of
@@ -71,6 +73,9 @@ impl Model {
 
     /// The Cholesky factor of a rough residual covariance, in standardised units.
     pub(crate) fn rough_residual(&self) -> DMatrix<f64> {
+        if let (Noise::Moderated { weight, .. }, Some((_, root))) = (&self.noise, self.inverse_wishart()) {
+            return root / weight.sqrt();
+        }
         let sd = |j: usize| {
             let pool = mixtures_pool(&self.study, j);
             ((pool.squares / self.scale.sd[j].powi(2) + 0.01) / (pool.count + 1.0)).sqrt()

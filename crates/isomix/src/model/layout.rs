@@ -5,7 +5,7 @@ use super::{Model, Noise};
 use crate::settings::DiscriminationError;
 
 /// One number of the model. Indices point into the study's and the design's lists.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the fields are the indices that their names say")]
 pub enum Parameter {
     /// A share of the diet that has no effects.
@@ -101,13 +101,24 @@ impl Model {
             Noise::Known(_) => {}
             Noise::Multiplicative(_) => all.extend(tracers.map(|tracer| Parameter::Xi { tracer })),
             Noise::Additive(_) => all.extend(tracers.map(|tracer| Parameter::Omega { tracer })),
-            Noise::Residual | Noise::InverseWishart { .. } => {
+            Noise::Moderated { .. } | Noise::Residual | Noise::InverseWishart { .. } => {
                 all.extend(tracers.clone().map(|tracer| Parameter::ResidualSd { tracer }));
                 all.extend(pairs(tracers).map(|(tracer, other)| Parameter::ResidualCorrelation { tracer, other }));
             }
         }
         if !self.integrates_means() {
             all.extend(self.gaussian_parameters());
+        }
+        if self.cuts_discrimination() {
+            all.extend(self.discrimination_errors());
+        }
+        for profile in (0..self.sources.len()).filter(|_| self.cuts_sources()) {
+            all.extend((0..self.tracers()).map(|tracer| Parameter::SourceMean { profile, tracer }));
+            all.extend(
+                (0..self.tracers())
+                    .filter(|_| self.has_process())
+                    .map(|tracer| Parameter::SourceSd { profile, tracer }),
+            );
         }
         for (profile, source) in self.sources.iter().enumerate() {
             let estimated =
@@ -119,8 +130,49 @@ impl Model {
         all
     }
 
-    /// The discrimination errors and source means, which are Gaussian given everything else.
+    /// The discrimination errors and source means, that are Gaussian given everything else.
     pub(crate) fn gaussian_parameters(&self) -> Vec<Parameter> {
+        let mut all = if self.cuts_discrimination() { Vec::new() } else { self.discrimination_errors() };
+        let tracers = self.tracers();
+        for (profile, source) in self.sources.iter().enumerate() {
+            let uncertain =
+                (0..tracers).filter(|&j| !matches!(source.marginals[j].mean_error, MeanError::None | MeanError::Cut));
+            all.extend(uncertain.map(|tracer| Parameter::SourceMean { profile, tracer }));
+        }
+        all
+    }
+
+    /// A source's name, with its level when it has more than one profile.
+    pub(crate) fn profile_name(&self, profile: usize) -> String {
+        let source = &self.study.sources[self.study.profiles[profile].source];
+        self.profile_level(profile).map_or_else(|| source.clone(), |level| format!("{source},{level}"))
+    }
+
+    /// A profile's level of `sources_by`, unless several share it.
+    pub(crate) fn profile_level(&self, profile: usize) -> Option<&str> {
+        let (study, source) = (&self.study, self.study.profiles[profile].source);
+        let mut levels =
+            (0..study.source_levels.len()).filter(|&l| study.source_levels[l].profiles[source] == Some(profile));
+        let level = levels.next().filter(|_| levels.next().is_none())?;
+        Some(&study.covariate_of(&study.settings.sources_by)?.levels[level])
+    }
+
+    /// The means and the discrimination errors that a cut posterior keeps the mixtures from moving, each with the
+    /// size of its own error in standardised units.
+    pub(crate) fn cut_parameters(&self) -> Vec<(Parameter, f64)> {
+        let mut all = Vec::new();
+        for (profile, source) in self.sources.iter().enumerate().filter(|_| self.cuts_sources()) {
+            let errors = source.marginals.iter().map(|marginal| marginal.standard_error()).enumerate();
+            all.extend(errors.map(|(tracer, error)| (Parameter::SourceMean { profile, tracer }, error)));
+        }
+        if self.cuts_discrimination() {
+            all.extend(self.discrimination_errors().into_iter().map(|parameter| (parameter, 1.0)));
+        }
+        all
+    }
+
+    /// The shared errors of the discrimination.
+    pub(crate) fn discrimination_errors(&self) -> Vec<Parameter> {
         let mut all = Vec::new();
         let tracers = self.tracers();
         if self.options.discrimination_error == DiscriminationError::Shared {
@@ -131,22 +183,6 @@ impl Model {
                 );
             }
         }
-        for (profile, source) in self.sources.iter().enumerate() {
-            let uncertain = (0..tracers).filter(|&j| source.marginals[j].mean_error != MeanError::None);
-            all.extend(uncertain.map(|tracer| Parameter::SourceMean { profile, tracer }));
-        }
         all
-    }
-
-    /// A source's name, with its level when it has more than one profile.
-    fn profile_name(&self, profile: usize) -> String {
-        let study = &self.study;
-        let source = study.profiles[profile].source;
-        let mut levels =
-            (0..study.source_levels.len()).filter(|&l| study.source_levels[l].profiles[source] == Some(profile));
-        match (study.covariate_of(&study.settings.sources_by), levels.next(), levels.next()) {
-            (Some(column), Some(level), None) => format!("{},{}", study.sources[source], column.levels[level]),
-            _ => study.sources[source].clone(),
-        }
     }
 }

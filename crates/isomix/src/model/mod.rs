@@ -4,18 +4,21 @@ pub(crate) mod cells;
 mod constraints;
 pub(crate) mod geometry;
 pub(crate) mod layout;
+mod moderated;
 mod options;
 mod prior;
 mod proper;
+mod replicates;
 mod rowwise;
 pub(crate) mod sample;
+pub(crate) mod sampled;
 mod scale;
 mod sketch;
+mod source_sd;
 pub(crate) mod sources;
 mod values;
 
 pub use layout::Parameter;
-pub(crate) use options::discrimination_error;
 pub use options::{Noise, Options, PositivePrior};
 pub use prior::draw_effect;
 pub use rowwise::Moments;
@@ -25,7 +28,7 @@ pub use values::Values;
 
 use crate::error::{Error, Result};
 use crate::formula::{Design, EffectKind};
-use crate::settings::ErrorStructure;
+use crate::settings::{ErrorStructure, SourceMeans};
 use crate::study::{Constraint, Study};
 use crate::table::Note;
 
@@ -46,6 +49,7 @@ pub struct Model {
     pub parameters: Vec<Parameter>,
     pub(crate) sources: Vec<sources::Source>,
     pub(crate) cells: cells::Cells,
+    pub(crate) replicates: replicates::Replicates,
     pub(crate) constraints: Vec<Constraint>,
     /// A diet well inside the constraints.
     pub(crate) inner_diet: Vec<f64>,
@@ -61,10 +65,9 @@ impl Model {
     /// The model with priors on a given scale, so that they need not depend on the mixtures.
     pub fn with_scale(study: Study, scale: Scale) -> Result<Self> {
         let design = Design::new(&study)?;
-        let options = Options::new(&study, proper::still_tracer(&study))?;
-        let sources: Vec<_> =
-            study.profiles.iter().map(|p| sources::Source::new(&study, p, &options, &scale)).collect();
-        let covaries = options.error == ErrorStructure::Residual || sources.iter().any(|source| source.raw.is_some());
+        let options = Options::new(&study)?;
+        let sources = sources::Source::all(&study, &options, &scale);
+        let covaries = !options.error.has_process() || sources.iter().any(sources::Source::covaries);
         let constraints = constraints::for_all_levels(&study);
         let inner_diet = constraints::inner_diet(study.sources.len(), &constraints).ok_or_else(|| {
             Error::input(
@@ -76,6 +79,10 @@ impl Model {
         let mut model = Self {
             noise: Noise::new(&study, options.error, &scale.sd),
             cells: cells::Cells::new(&study, &design, &scale, covaries),
+            replicates: match options.error {
+                ErrorStructure::Moderated => replicates::Replicates::new(&study, &design),
+                _ => replicates::Replicates::alike(study.tracers.len()),
+            },
             parameters: Vec::new(),
             study,
             design,
@@ -85,6 +92,9 @@ impl Model {
             constraints,
             inner_diet,
         };
+        if model.options.error == ErrorStructure::Moderated {
+            model.noise = model.moderated_noise();
+        }
         proper::check(&model)?;
         model.parameters = model.list_parameters();
         Ok(model)
@@ -92,7 +102,7 @@ impl Model {
 
     /// What the model assumed beyond what the user gave.
     pub fn notes(&self) -> Vec<Note> {
-        sources::borrowed_spread(&self.study).into_iter().collect()
+        sources::borrowed_spread(&self.study, self.cuts_sources()).into_iter().collect()
     }
 
     /// The number of tracers.
@@ -121,12 +131,41 @@ impl Model {
 
     /// Whether the sources' spread reaches the mixtures.
     pub(crate) fn has_process(&self) -> bool {
-        self.options.error != ErrorStructure::Residual
+        self.options.error.has_process()
+    }
+
+    /// Whether the sources are drawn from their own samples alone, and the rest given those draws.
+    pub fn cuts_sources(&self) -> bool {
+        self.sources[0].sampled.is_some()
+    }
+
+    /// Whether the shared error of the discrimination is likewise drawn from its prior alone. It is where the
+    /// formula has fewer effects than the design has diets: one that does not fit them would otherwise drag the
+    /// discrimination, and every source with it.
+    pub fn cuts_discrimination(&self) -> bool {
+        self.study.settings.source_means() == SourceMeans::Cut
+            && self.design.diets.len() > 1 + self.design.effects.len()
+            && !self.discrimination_errors().is_empty()
+    }
+
+    /// Whether the posterior is a cut one.
+    pub fn is_cut(&self) -> bool {
+        self.cuts_sources() || self.cuts_discrimination()
+    }
+
+    /// Whether groups of replicates have their own factors on the residual SDs.
+    pub fn has_group_spreads(&self) -> bool {
+        self.replicates.differ()
+    }
+
+    /// Whether the moderated covariance is integrated out, which takes rows that all have that covariance.
+    pub(crate) fn integrates_covariance(&self) -> bool {
+        self.options.error == ErrorStructure::Moderated && self.cells.complete
     }
 
     /// Whether source means and discrimination errors are integrated out. With one cell that costs
-    /// almost nothing.
+    /// almost nothing, unless the covariance is integrated out too or the sources change from draw to draw.
     pub(crate) fn integrates_means(&self) -> bool {
-        self.cells.cells.len() == 1
+        self.cells.cells.len() == 1 && !self.integrates_covariance() && !self.is_cut()
     }
 }

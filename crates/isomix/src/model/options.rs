@@ -1,5 +1,7 @@
 //! The choices that make one model of a study: defaults, presets and the rule for the error.
 
+use super::proper::still_tracer;
+use super::sampled::preset_knows_sources;
 use crate::error::{Error, Result};
 use crate::settings::{DiscriminationError, ErrorStructure, Preset};
 use crate::study::Study;
@@ -28,6 +30,14 @@ pub enum PositivePrior {
 /// standardised units.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Noise {
+    /// A covariance matrix that is inverse Wishart with `J − 1 + weight` degrees of freedom and the scale matrix
+    /// `weight × centre`.
+    Moderated {
+        /// The number of mixtures that the prior is worth.
+        weight: f64,
+        /// The covariance that it expects, row after row.
+        centre: Vec<f64>,
+    },
     /// A factor ξ for each tracer.
     Multiplicative(PositivePrior),
     /// A residual SD ω by tracer.
@@ -75,21 +85,20 @@ pub struct Options {
 }
 
 impl Options {
-    /// The options of `study`, given a tracer in which the sources supply no variance.
-    pub(super) fn new(study: &Study, still_tracer: Option<usize>) -> Result<Self> {
+    pub(super) fn new(study: &Study) -> Result<Self> {
         let settings = &study.settings;
         let mixsiar = settings.preset == Some(Preset::Mixsiar);
-        let (error, error_reason) = choose_error(study, still_tracer)?;
+        let (error, error_reason) = choose_error(study)?;
         let default_tau = if mixsiar { PositivePrior::Uniform(20.0) } else { PositivePrior::HalfT(1.0) };
         Ok(Self {
             error,
             error_reason,
-            discrimination_error: discrimination_error(study),
+            discrimination_error: settings.discrimination_error(),
             dirichlet: (settings.preset != Some(Preset::Simmr)).then(|| study.prior[0].clone()),
             contrast_sd: settings.effect_scale.unwrap_or(1.0),
             slope_sd: settings.effect_scale.unwrap_or(if mixsiar { 1000f64.sqrt() } else { 1.0 }),
             tau: settings.tau_scale.map_or(default_tau, PositivePrior::HalfT),
-            known_sources: settings.preset.is_some() && !mixsiar,
+            known_sources: preset_knows_sources(study),
             independent_source_means: mixsiar,
             correlation_shape: if mixsiar { 1.0 } else { 2.0 },
             weighted_variance: !mixsiar,
@@ -98,21 +107,16 @@ impl Options {
     }
 }
 
-/// Whether the study's mixtures share their discrimination error.
-pub(crate) fn discrimination_error(study: &Study) -> DiscriminationError {
-    let default = study.settings.preset.map_or(DiscriminationError::Shared, |_| DiscriminationError::Independent);
-    study.settings.discrimination_error.unwrap_or(default)
-}
-
-fn choose_error(study: &Study, still_tracer: Option<usize>) -> Result<(ErrorStructure, String)> {
-    use ErrorStructure::{Additive, Multiplicative, Process};
+fn choose_error(study: &Study) -> Result<(ErrorStructure, String)> {
+    use ErrorStructure::{Additive, Moderated, Multiplicative, Process};
     let single = study.mixtures.total() <= 1.0;
-    let (error, reason) = match (study.settings.error, study.settings.preset, still_tracer) {
+    let (error, reason) = match (study.settings.error, study.settings.preset, still_tracer(study)) {
         _ if study.residual_sd.is_some() => (Additive, "`residual_sd` is given"),
         (Some(error), ..) => (error, "the settings name it"),
         (_, Some(Preset::Simmr), _) => (Additive, "the preset uses it"),
         (_, Some(Preset::Siar), _) if !single => (Additive, "the preset uses it"),
         (_, Some(Preset::Mixsir), _) => (Process, "the preset uses it"),
+        (_, None, _) if !single => (Moderated, "the mixtures' spread need not follow their diet"),
         (.., Some(j)) if !single => {
             return Ok((
                 Additive,
@@ -130,7 +134,7 @@ fn choose_error(study: &Study, still_tracer: Option<usize>) -> Result<(ErrorStru
             ));
         }
         _ if single => (Process, "there is a single mixture"),
-        _ => (Multiplicative, "several mixtures can show more or less spread than their sources predict"),
+        _ => (Multiplicative, "the preset uses it"),
     };
     Ok((error, reason.into()))
 }
@@ -145,7 +149,8 @@ impl Noise {
             return known(&|j| sd[j]);
         }
         match (error, preset) {
-            (ErrorStructure::Process, _) => known(&|_| 0.0),
+            // The moderated prior is read off the finished model, which starts with the process variance alone.
+            (ErrorStructure::Process | ErrorStructure::Moderated, _) => known(&|_| 0.0),
             (ErrorStructure::Multiplicative, Some(Preset::Mixsiar)) => {
                 Self::Multiplicative(PositivePrior::Uniform(20.0))
             }

@@ -84,12 +84,23 @@ impl Model {
             }
             self.draw_source_mean(profile, &mut values, random);
         }
-        for parameter in self.gaussian_parameters() {
-            if matches!(parameter, Parameter::DiscriminationError { .. }) {
-                values.set(parameter, random.normal());
+        if self.cuts_sources() {
+            self.draw_cut_sources(&mut values, random);
+        }
+        self.discrimination_errors().into_iter().for_each(|parameter| values.set(parameter, random.normal()));
+        values
+    }
+
+    fn draw_cut_sources(&self, values: &mut Values, random: &mut Random) {
+        let (scale, mut drawn) = (&self.scale, vec![(0.0, 0.0); self.tracers()]);
+        for (profile, source) in self.sources.iter().enumerate() {
+            source.draw(random, &mut drawn);
+            for (tracer, (sd, mean)) in drawn.iter().enumerate() {
+                values.set(Parameter::SourceSd { profile, tracer }, sd * scale.sd[tracer]);
+                values.set(Parameter::SourceMean { profile, tracer }, scale.centre[tracer] + mean * scale.sd[tracer]);
             }
         }
-        values
+        self.correlate_sources(values);
     }
 
     fn draw_noise(&self, values: &mut Values, random: &mut Random) {
@@ -108,12 +119,33 @@ impl Model {
                     (0..tracers).map(|j| PositivePrior::HalfT(1.0).draw(random) / matrix[(j, j)].sqrt()).collect();
                 matrix.map_with_location(|j, l, entry| entry * factors[j] * factors[l])
             }
-            Noise::InverseWishart { df, scale } => {
-                let precision = wishart(tracers, *df, random);
-                precision.clone().cholesky().map_or(precision * f64::NAN, |factor| factor.inverse() * *scale)
+            Noise::Moderated { .. } | Noise::InverseWishart { .. } => {
+                let Some((df, root)) = self.inverse_wishart() else { return };
+                let precision = wishart(tracers, df, random);
+                &root
+                    * precision.clone().cholesky().map_or(precision * f64::NAN, |factor| factor.inverse())
+                    * root.transpose()
             }
         };
         values.residual = covariance.map_with_location(|j, l, entry| entry * units[j] * units[l]).as_slice().to_vec();
+    }
+}
+
+impl Model {
+    /// The degrees of freedom and the Cholesky factor of the scale matrix, if the residual covariance is
+    /// inverse Wishart.
+    pub(crate) fn inverse_wishart(&self) -> Option<(f64, nalgebra::DMatrix<f64>)> {
+        let tracers = self.tracers();
+        match &self.noise {
+            Noise::InverseWishart { df, scale } => {
+                Some((*df, nalgebra::DMatrix::identity(tracers, tracers) * scale.sqrt()))
+            }
+            Noise::Moderated { weight, centre } => {
+                let scale = nalgebra::DMatrix::from_row_slice(tracers, tracers, centre) * *weight;
+                Some((tracers as f64 - 1.0 + weight, nalgebra::Cholesky::new_unchecked(scale).unpack()))
+            }
+            _ => None,
+        }
     }
 }
 

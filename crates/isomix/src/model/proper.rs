@@ -1,7 +1,7 @@
 //! Refuses data that leave the posterior improper, so that no sampler could converge on it.
 
-use super::options::discrimination_error;
 use super::sample::Sample;
+use super::sampled::is_cut;
 use super::scale::mixtures_pool;
 use super::sources::spread;
 use super::{Model, Noise, PositivePrior};
@@ -15,16 +15,17 @@ const MANY_COPIES: usize = 8;
 
 /// Whether some mixture's sources have no spread at all in tracer `j`.
 fn is_still(study: &Study, j: usize) -> bool {
-    let independent = discrimination_error(study) == DiscriminationError::Independent;
+    let independent = study.settings.discrimination_error() == DiscriminationError::Independent;
     let tracers = study.tracers.len();
-    study.source_levels.iter().any(|level| {
-        study.discrimination.iter().any(|discrimination| {
-            level.profiles.iter().flatten().map(|&profile| &study.profiles[profile]).all(|profile| {
-                spread(study, profile, j) == 0.0
-                    && !(independent && discrimination.sd[profile.source * tracers + j] > 0.0)
+    !is_cut(study)
+        && study.source_levels.iter().any(|level| {
+            study.discrimination.iter().any(|discrimination| {
+                level.profiles.iter().flatten().map(|&profile| &study.profiles[profile]).all(|profile| {
+                    spread(study, profile, j) == 0.0
+                        && !(independent && discrimination.sd[profile.source * tracers + j] > 0.0)
+                })
             })
         })
-    })
 }
 
 /// A tracer in which the mixtures would have no variance: because no source has any spread, or
@@ -39,7 +40,7 @@ pub(super) fn still_tracer(study: &Study) -> Option<usize> {
     let points =
         study.profiles.iter().filter_map(|profile| Some((profile, spreads(profile).position(|sd| sd == 0.0)?)));
     let widest = |j: usize| study.profiles.iter().map(|profile| spread(study, profile, j)).fold(0.0, f64::max);
-    points.filter(|_| study.settings.preset.is_none()).find_map(|(profile, still)| {
+    points.filter(|_| study.settings.preset.is_none() && !is_cut(study)).find_map(|(profile, still)| {
         let reach: Vec<_> = (0..tracers).map(|j| (profile.data.moments(j, tracers).0, widest(j))).collect();
         let is_near = |&row: &usize| {
             let shifts = &study.discrimination[study.discrimination_level(row)].mean[profile.source * tracers..];
@@ -71,6 +72,7 @@ fn without_variance(model: &Model, j: usize) -> Option<Problem> {
         // The prior keeps ξ above zero, but each further copy divides it by three.
         Noise::Multiplicative(_) => (still, study.mixtures.len() >= MANY_COPIES),
         Noise::Additive(priors) => (false, still && !matches!(priors[j], PositivePrior::Gamma { .. })),
+        Noise::Moderated { .. } => (false, still),
         Noise::Residual => (false, true),
         Noise::InverseWishart { .. } => (false, false),
     };

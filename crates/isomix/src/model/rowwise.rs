@@ -59,6 +59,19 @@ impl Moments {
     /// Becomes the distribution of a mixture with these shares, and the sources, discrimination and
     /// measurement error of `row`.
     pub fn set(&mut self, model: &Model, values: &Values, row: usize, shares: &[f64]) {
+        self.set_process(model, values, row, shares);
+        let (tracers, factors) = (model.tracers(), model.replicates.factors(row));
+        for j in 0..tracers {
+            for l in if model.covaries() { 0..tracers } else { j..j + 1 } {
+                let (entry, residual) = (&mut self.covariance[j * tracers + l], values.residual[j * tracers + l]);
+                *entry = *entry * (values.xi[j] * values.xi[l]).sqrt() + residual * factors[j] * factors[l];
+            }
+            self.covariance[j * tracers + j] += model.study.measurement_sd(row, j).powi(2);
+        }
+    }
+
+    /// As [`Self::set`], with the covariance that the sources alone give.
+    pub(crate) fn set_process(&mut self, model: &Model, values: &Values, row: usize, shares: &[f64]) {
         let (study, options, tracers) = (&model.study, &model.options, model.tracers());
         let sources = &study.source_levels[study.source_level(row)];
         let level = study.discrimination_level(row);
@@ -86,13 +99,6 @@ impl Moments {
                     self.covariance[j * tracers + l] += weight(j) * weight(l) * spread;
                 }
             }
-        }
-        for j in 0..tracers {
-            for l in if model.covaries() { 0..tracers } else { j..j + 1 } {
-                let entry = &mut self.covariance[j * tracers + l];
-                *entry = *entry * (values.xi[j] * values.xi[l]).sqrt() + values.residual[j * tracers + l];
-            }
-            self.covariance[j * tracers + j] += study.measurement_sd(row, j).powi(2);
         }
     }
 

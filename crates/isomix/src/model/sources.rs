@@ -3,9 +3,10 @@
 use nalgebra::DMatrix;
 
 use super::sample::{Sample, rough_factor};
+use super::sampled::Sampled;
 use super::{Options, Scale};
 use crate::error::list;
-use crate::settings::ErrorStructure;
+use crate::random::Random;
 use crate::study::{Profile, ProfileData, Study};
 use crate::table::{Note, NoteKind};
 
@@ -20,7 +21,7 @@ pub(crate) const RAW_SD_PRIOR: f64 = 1e-3;
 pub(crate) struct Marginal {
     /// The measured mean.
     pub mean: f64,
-    /// The measured SD.
+    /// The measured SD; under a cut posterior, the most probable one.
     pub sd: f64,
     /// The sample size; 1 for a known source.
     pub count: f64,
@@ -41,6 +42,8 @@ pub(crate) enum MeanError {
     Scaled,
     /// As the source's [`RawBlock`] says.
     Raw,
+    /// As the source's [`Sampled`] says, whatever the mixtures do.
+    Cut,
 }
 
 /// The tracers of a source whose mean and full covariance are estimated from its samples.
@@ -58,6 +61,7 @@ pub(crate) struct RawBlock {
 pub(crate) struct Source {
     pub marginals: Vec<Marginal>,
     pub raw: Option<RawBlock>,
+    pub sampled: Option<Sampled>,
 }
 
 impl Marginal {
@@ -68,7 +72,26 @@ impl Marginal {
 }
 
 impl Source {
-    pub(super) fn new(study: &Study, profile: &Profile, options: &Options, scale: &Scale) -> Self {
+    /// One for each of the study's profiles.
+    pub(super) fn all(study: &Study, options: &Options, scale: &Scale) -> Vec<Self> {
+        let mut sampled = Sampled::all(study).into_iter();
+        let source = |profile| match sampled.next() {
+            Some(sampled) => Self::cut(profile, sampled, scale),
+            None => Self::free(study, profile, options, scale),
+        };
+        study.profiles.iter().map(source).collect()
+    }
+
+    fn cut(profile: &Profile, sampled: Sampled, scale: &Scale) -> Self {
+        let marginal = |j: usize| {
+            let (mean, _, count) = profile.data.moments(j, scale.sd.len());
+            let (mean, sd) = (scale.standardise(j, mean), sampled.sds[j].mode / scale.sd[j]);
+            Marginal { mean, sd, count, df: 0.0, mean_error: MeanError::Cut }
+        };
+        Self { marginals: (0..scale.sd.len()).map(marginal).collect(), raw: None, sampled: Some(sampled) }
+    }
+
+    fn free(study: &Study, profile: &Profile, options: &Options, scale: &Scale) -> Self {
         let tracers = study.tracers.len();
         let marginals: Vec<Marginal> = (0..tracers).map(|j| marginal(study, profile, j, options, scale)).collect();
         let block: Vec<usize> = (0..tracers).filter(|&j| marginals[j].mean_error == MeanError::Raw).collect();
@@ -83,7 +106,25 @@ impl Source {
             }
             _ => None,
         };
-        Self { marginals, raw }
+        Self { marginals, raw, sampled: None }
+    }
+
+    /// The correlations that a cut posterior fixes, unless they are zero.
+    pub fn correlations(&self) -> Option<&DMatrix<f64>> {
+        self.sampled.as_ref()?.correlations()
+    }
+
+    /// Whether its tracers are correlated.
+    pub fn covaries(&self) -> bool {
+        self.raw.is_some() || self.correlations().is_some()
+    }
+
+    /// Under a cut posterior, draws its SD and its mean by tracer from its own samples.
+    pub fn draw(&self, random: &mut Random, drawn: &mut [(f64, f64)]) {
+        self.sampled.iter().for_each(|sampled| sampled.draw(random, drawn));
+        for ((sd, mean), marginal) in drawn.iter_mut().zip(&self.marginals) {
+            (*sd, *mean) = (marginal.sd * *sd, marginal.mean + marginal.standard_error() * *mean);
+        }
     }
 }
 
@@ -99,7 +140,7 @@ fn marginal(study: &Study, profile: &Profile, j: usize, options: &Options, scale
         }
         ProfileData::Raw(_) if sd > 0.0 => Marginal { mean_error: MeanError::Fixed, ..known },
         ProfileData::Summary { .. } if n > 1.0 && sd > 0.0 && options.independent_source_means => {
-            let df = if options.error == ErrorStructure::Residual { 0.0 } else { n };
+            let df = if options.error.has_process() { n } else { 0.0 };
             Marginal { count: n, df, mean_error: MeanError::Fixed, ..known }
         }
         ProfileData::Summary { .. } if n > 1.0 && sd > 0.0 => {
@@ -124,14 +165,20 @@ pub fn spread(study: &Study, profile: &Profile, j: usize) -> f64 {
 }
 
 /// Says which sources borrow their SD.
-pub(super) fn borrowed_spread(study: &Study) -> Option<Note> {
-    let borrows = |profile: &&Profile| {
-        (0..study.tracers.len()).any(|j| has_one_value(study, profile, j) && spread(study, profile, j) > 0.0)
+pub(super) fn borrowed_spread(study: &Study, is_cut: bool) -> Option<Note> {
+    let borrows_in = |profile: &Profile, j: usize| match is_cut {
+        true => profile.data.moments(j, study.tracers.len()).1 == 0.0,
+        false => has_one_value(study, profile, j) && spread(study, profile, j) > 0.0,
     };
+    let borrows = |profile: &&Profile| (0..study.tracers.len()).any(|j| borrows_in(profile, j));
     let mut sources: Vec<usize> = study.profiles.iter().filter(borrows).map(|profile| profile.source).collect();
     sources.sort_unstable();
     sources.dedup();
     let names: Vec<&String> = sources.iter().map(|&k| &study.sources[k]).collect();
-    let text = format!("A source with one value for a tracer takes the other sources' pooled SD: {}.", list(&names));
+    let rule = match is_cut {
+        true => "Where a source has one value, or an SD of 0, its SD is estimated from the other sources'",
+        false => "A source with one value for a tracer takes the other sources' pooled SD",
+    };
+    let text = format!("{rule}: {}.", list(&names));
     (!names.is_empty()).then(|| Note::new(NoteKind::Understood, "pooled_sd", text))
 }

@@ -2,6 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use super::layout::pairs;
 use super::sources::{MeanError, RAW_MEAN_PRECISION, RawBlock};
 use super::{Model, Moments, Noise, Parameter};
 use crate::random::Random;
@@ -16,7 +17,7 @@ pub struct Values {
     /// The SD of each kind of group effect.
     pub tau: Vec<f64>,
     /// The factor on the process variance by tracer: 1 unless the error is multiplicative, and 0
-    /// under the residual error.
+    /// under the moderated and the residual error.
     pub xi: Vec<f64>,
     /// The covariance that is added to the process covariance.
     pub residual: Vec<f64>,
@@ -57,10 +58,21 @@ impl Model {
         for (&parameter, value) in self.parameters.iter().zip(draw) {
             values.set(parameter, value);
         }
-        if self.integrates_means() {
+        self.correlate_sources(&mut values);
+        if self.integrates_means() && !self.gaussian_parameters().is_empty() {
             self.draw_means(&mut values, random);
         }
         values
+    }
+
+    /// Gives the sources the correlations that a cut posterior fixes, once they have their SDs.
+    pub(super) fn correlate_sources(&self, values: &mut Values) {
+        for (profile, source) in self.sources.iter().enumerate() {
+            let Some(matrix) = source.correlations() else { continue };
+            for (tracer, other) in pairs(0..self.tracers()) {
+                values.set(Parameter::SourceCorrelation { profile, tracer, other }, matrix[(tracer, other)]);
+            }
+        }
     }
 
     /// Matheron's rule for the single cell: draw the means without the mixtures, then move them by
@@ -129,7 +141,7 @@ impl Model {
         let mut covariance = DMatrix::zeros(tracers, tracers);
         for (j, marginal) in source.marginals.iter().enumerate() {
             covariance[(j, j)] = match marginal.mean_error {
-                MeanError::None | MeanError::Raw => continue,
+                MeanError::None | MeanError::Raw | MeanError::Cut => continue,
                 MeanError::Fixed => marginal.standard_error().powi(2),
                 MeanError::Scaled => spread(j, j) / marginal.count,
             };

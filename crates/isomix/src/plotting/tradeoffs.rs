@@ -74,7 +74,7 @@ fn clouds(mut figure: Figure, group: &FitGroup<'_>, shares: &[Share], by_source:
         let panel = figure.panel("", axis(a), axis(b));
         let r = covariance.correlation(a, b);
         figure.panels[panel].remark = format!("r = {}", fixed(r, if r.abs() < 0.995 { 2 } else { 3 }));
-        figure.panels[panel].cell = Some((b - 1, a)).filter(|_| !alone);
+        figure.panels[panel].cell = (!alone).then_some((b - 1, a));
         cloud.points(panel, series, thinned(draws[a].len(), most).map(|draw| [draws[a][draw], draws[b][draw]]));
         truth.points(panel, true_series, shares[a].truth(group).zip(shares[b].truth(group)).map(Into::into));
     }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use super::budget::{Budget, Standing};
 use super::chains::Chains;
 use super::kernel::{Kernel, Straightening};
+use super::nested::{Effort, Nested};
 use super::record::Recorder;
 use super::tuning::Tuning;
 use crate::density::Density;
@@ -34,6 +35,9 @@ const MOST_VALUES: usize = 20_000_000;
 /// The number of groups that are checked before all are.
 const WATCHED_GROUPS: usize = 24;
 
+/// The effective draws that one short chain of a cut posterior gives, about.
+const NESTED_EFFICIENCY: f64 = 0.7;
+
 /// What one tuning led to.
 struct Attempt<S: Simd> {
     recorder: Recorder<S>,
@@ -43,6 +47,8 @@ struct Attempt<S: Simd> {
     acceptance: f64,
     /// The groups that are likely to be the last to converge.
     watched: Vec<usize>,
+    /// Under a cut posterior, each of the iterations is a short chain.
+    nested: Option<Nested<S>>,
 }
 
 /// Why an attempt ended.
@@ -52,6 +58,8 @@ enum End {
     /// By divergences too, but near the end and with no work left.
     Spoiled,
     Slow,
+    /// The short chains of a cut posterior had not forgotten their starts.
+    Drifting(Effort),
 }
 
 /// Starts over with straightened slabs if the fit fails without them.
@@ -71,11 +79,24 @@ fn tune_and_sample<S: Simd>(kernel: &mut Kernel<'_, S>) -> Result<(Draws, Run, C
     let mut tuning = Tuning::new(kernel.chains.density.coordinates.size);
     let mut effective = WARM_UP_DRAWS * (model.study.settings.ess() as f64 / 1000.0).sqrt().clamp(1.0, 4.0);
     let (mut retunes, mut budget) = (0, Budget::new(kernel));
+    let mut effort = Effort::default();
     let allowance = 0.25 * budget.work;
     tuning.warm_up(kernel, effective, allowance)?;
     loop {
-        let mut attempt = Attempt::new(kernel, &tuning, retunes);
+        let mut attempt = Attempt::new(kernel, &tuning, retunes, effort);
         match attempt.run(kernel, &mut tuning, budget)? {
+            End::Drifting(more) => {
+                // What warm-up learned belongs to its own metric.
+                if more.at_mode && !effort.at_mode {
+                    tuning = Tuning {
+                        efficiency: 1.0,
+                        iterations: tuning.iterations,
+                        ..Tuning::new(kernel.chains.current.x.len())
+                    };
+                }
+                effort = more;
+                continue;
+            }
             End::Done(convergence) => return Ok((attempt.recorder.draws, attempt.run, convergence)),
             End::Divergent => tuning.shorten_steps(),
             End::Spoiled => {
@@ -95,11 +116,12 @@ fn tune_and_sample<S: Simd>(kernel: &mut Kernel<'_, S>) -> Result<(Draws, Run, C
 }
 
 impl<S: Simd> Attempt<S> {
-    fn new(kernel: &Kernel<'_, S>, tuning: &Tuning, retunes: usize) -> Self {
+    fn new(kernel: &Kernel<'_, S>, tuning: &Tuning, retunes: usize, effort: Effort) -> Self {
         let density = &kernel.chains.density;
         let groups = density.model.design.groups.len();
-        let thinning = ((0.25 / tuning.efficiency) as usize).clamp(1, 16);
-        let spaced = (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1));
+        let watched: Vec<usize> = (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1)).collect();
+        let nested = density.model.is_cut().then(|| Nested::new(kernel, tuning, effort, &watched));
+        let thinning = if nested.is_some() { 1 } else { ((0.25 / tuning.efficiency) as usize).clamp(1, 16) };
         Self {
             recorder: Recorder::new(density.simd, density.model.parameters.len()),
             run: Run {
@@ -108,22 +130,33 @@ impl<S: Simd> Attempt<S> {
                 retunes,
                 maxima: kernel.modes.len(),
                 unexplored: kernel.unexplored,
+                inner_iterations: nested.as_ref().map_or(0, |nested| 2 * nested.half),
                 ..Run::default()
             },
             iterations: 0,
             acceptance: 0.0,
-            watched: spaced.collect(),
+            watched,
+            nested,
         }
     }
 
     /// Samples in ever longer rounds until the rule holds, the limit is reached, or a new tuning is due.
     fn run(&mut self, kernel: &mut Kernel<'_, S>, tuning: &mut Tuning, budget: Budget) -> Result<End> {
         let (model, mut last_shortfall) = (kernel.chains.density.model, f64::INFINITY);
-        let expected = budget.ess / (CHAINS as f64 * tuning.efficiency.clamp(0.02, 1.0));
-        let mut wanted = budget.first_check(expected, kernel.cost(tuning.steps - 1.0));
+        let efficiency = if self.nested.is_some() { NESTED_EFFICIENCY } else { tuning.efficiency.clamp(0.02, 1.0) };
+        let expected = budget.ess / (CHAINS as f64 * efficiency);
+        let each = kernel.cost(tuning.steps - 1.0);
+        let mut wanted = if self.nested.is_some() { expected } else { budget.first_check(expected, each) };
         let ess = budget.ess as usize;
         let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess, 8 * ess);
         kernel.jumps.visits.begin_draws();
+        if self.nested.is_some() {
+            // Short chains that are plainly too short are found out before they have cost much.
+            self.extend(kernel, tuning, ((0.25 * expected) as usize, longest), f64::INFINITY)?;
+            if let Some(effort) = self.more_effort(kernel, budget) {
+                return Ok(End::Drifting(effort));
+            }
+        }
         loop {
             let (work, iterations, divergences) = (kernel.chains.density.work, self.iterations, self.run.divergences);
             let can_retune = self.run.retunes < MOST_RETUNES && work < 0.4 * budget.work;
@@ -133,6 +166,9 @@ impl<S: Simd> Attempt<S> {
             if self.run.divergences as f64 > most {
                 return Ok(End::Divergent);
             }
+            if let Some(effort) = self.more_effort(kernel, budget) {
+                return Ok(End::Drifting(effort));
+            }
             let excess = self.dilute_divergences(tuning, tolerated, (iterations, divergences));
             let (convergence, whole) = self.check(model);
             let standing = Standing {
@@ -141,7 +177,7 @@ impl<S: Simd> Attempt<S> {
                 work: kernel.chains.density.work,
                 each: (kernel.chains.density.work - work) / (self.iterations - iterations) as f64,
             };
-            let is_over = standing.shortfall <= 1.0 || self.run.unexplored;
+            let is_over = standing.shortfall <= 1.0 || self.run.unexplored || self.run.drifting;
             let Some(next) = budget.next_check(standing, can_retune).filter(|_| !is_over) else {
                 let is_spoiled = self.run.divergences as f64 > SPOILING * TOLERATED * standing.iterations;
                 if !is_over && is_spoiled && last_shortfall < NEAR_END && budget.is_renewable {
@@ -156,6 +192,15 @@ impl<S: Simd> Attempt<S> {
             }
             (wanted, last_shortfall) = (next, standing.shortfall);
         }
+    }
+
+    /// The greater effort that the short chains of a cut posterior need, while there is work left for it.
+    fn more_effort(&mut self, kernel: &Kernel<'_, S>, budget: Budget) -> Option<Effort> {
+        let nested = self.nested.as_ref()?;
+        self.run.drifting = nested.drift.in_shares(budget.ess);
+        let diverging = self.run.divergences as f64 > 1.0 + TOLERATED * self.iterations as f64;
+        let effort = nested.more_effort(kernel, budget.ess, self.run.drifting, diverging);
+        effort.filter(|_| kernel.chains.density.work < 0.4 * budget.work)
     }
 
     /// Returns the divergences over what is `tolerated` for each iteration. If those of the last round, which
@@ -189,20 +234,27 @@ impl<S: Simd> Attempt<S> {
         while self.recorder.filled < length && self.run.divergences as f64 <= tolerated {
             let (mut energy, mut all_steps, mut diverged) = (splat(simd, 0.0), 0, Mask::splat(simd, false));
             for _ in 0..self.run.thinning {
-                let steps = tuning.draw_steps(&mut kernel.chains.random);
-                let outcome = kernel.glide(tuning.step, steps, None);
-                kernel.leap(steps);
+                let fraction = self.recorder.filled as f64 / length as f64;
+                let outcome = match &mut self.nested {
+                    Some(nested) => nested.advance(kernel, tuning, fraction)?,
+                    None => {
+                        let steps = tuning.draw_steps(&mut kernel.chains.random);
+                        kernel.iterate(tuning.step, steps)
+                    }
+                };
                 (energy, all_steps, diverged) =
                     (outcome.energy, all_steps + outcome.steps, diverged | outcome.diverged);
                 self.acceptance += outcome.acceptance.iter().sum::<f64>();
                 self.run.divergences += outcome.diverged.to_bitmask().count_ones() as usize;
                 self.iterations += 1;
-                kernel.report("sampling", self.recorder.filled as f64 / length as f64)?;
+                kernel.report("sampling", fraction)?;
             }
             self.recorder.push(&mut kernel.chains, energy, all_steps, diverged);
         }
         self.run.acceptance = self.acceptance / (CHAINS * self.iterations) as f64;
         self.run.gradients = kernel.chains.density.evaluations;
+        let model = kernel.chains.density.model;
+        self.run.pulls = self.nested.as_ref().map_or(Vec::new(), |nested| nested.pulls(model));
         Ok(())
     }
 

@@ -49,6 +49,8 @@ pub struct Outcome<S: Simd> {
 
 pub struct Hamiltonian<S: Simd> {
     pub metric: Metric,
+    /// What each chain's step size is multiplied by.
+    pub step_factors: Lanes<S>,
     splitting: Splitting,
     reflector: Reflector<S>,
 
@@ -72,6 +74,7 @@ impl<S: Simd> Hamiltonian<S> {
         Self {
             reflector: Reflector::new(simd, walls, &metric),
             metric,
+            step_factors: splat(simd, 1.0),
             splitting: if dense + rest > MANY_COORDINATES { Splitting::THREE_STAGE } else { Splitting::LEAPFROG },
             momentum: zeros(simd, dense + rest),
             velocity: zeros(simd, dense),
@@ -93,6 +96,7 @@ impl<S: Simd> Hamiltonian<S> {
             let u = chains.random.uniform();
             size * if u < CAUTIOUS { 0.04 + 0.7 * u / CAUTIOUS } else { 0.85 + 0.3 * u }
         });
+        step *= self.step_factors;
         let before = self.refresh(simd, chains) - chains.current.value;
         chains.trial.x.copy_from_slice(&chains.current.x);
         let Splitting { drifts, kicks, stages } = self.splitting;

@@ -54,6 +54,7 @@ impl<'m, S: Simd> Kernel<'m, S> {
     /// Finds the modes, and starts the chains around them with the shape of the largest.
     pub fn new(mut chains: Chains<'m, S>, straightening: Straightening, watcher: Watcher<'m>) -> Result<Self> {
         let simd = chains.density.simd;
+        chains.density.hold_noise(true);
         let Search { peaks, is_strained, is_rough, unexplored } = Search::new(&mut chains, watcher)?;
         let mut modes = modes::distinguish(&mut chains, &peaks);
         let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
@@ -72,7 +73,8 @@ impl<'m, S: Simd> Kernel<'m, S> {
             }
         }
         let started = modes::rivals(&modes).max(apart).min(modes.len());
-        modes::start(&mut chains, &modes[..started]);
+        chains.density.hold_noise(false);
+        modes::start(&mut chains, &modes[..started], 2.0);
         Ok(Self {
             hamiltonian: Hamiltonian::new(simd, modes[0].shape.clone(), &chains.walls),
             trades: Trades::new(chains.density.model, &mut chains.random),
@@ -89,11 +91,18 @@ impl<'m, S: Simd> Kernel<'m, S> {
 
     /// Climbs from where the chains are, in case one has found a mode that the search missed.
     pub fn search_again(&mut self) -> Result<()> {
-        let current = self.chains.current.clone();
-        self.chains.trial.clone_from(&current);
+        let Chains { density, current, trial, .. } = &mut self.chains;
+        if density.model.is_cut() {
+            density.measured_sources();
+            current.value = density.evaluate(density.simd, &current.x, &mut current.gradient, Need::Exact);
+        }
+        let current = current.clone();
+        trial.clone_from(&current);
+        density.hold_noise(true);
         let peaks: Vec<_> = climb_from_trial(&mut self.chains, self.watcher)?.into_iter().flatten().collect();
         modes::extend(&mut self.chains, &mut self.modes, &peaks);
         self.jumps.add(self.chains.density.simd, &self.modes);
+        self.chains.density.hold_noise(false);
         self.chains.current = current;
         Ok(())
     }
@@ -122,6 +131,14 @@ impl<'m, S: Simd> Kernel<'m, S> {
     #[inline]
     pub fn glide(&mut self, size: f64, steps: usize, trail: Option<&mut Trail<S>>) -> Outcome<S> {
         self.hamiltonian.transition(self.chains.density.simd, &mut self.chains, size, steps, trail)
+    }
+
+    /// A trajectory, and the moves that follow it.
+    #[inline]
+    pub fn iterate(&mut self, size: f64, steps: usize) -> Outcome<S> {
+        let outcome = self.glide(size, steps, None);
+        self.leap(steps);
+        outcome
     }
 
     /// The moves that a trajectory cannot make, after one of `steps` steps.

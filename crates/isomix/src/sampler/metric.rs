@@ -106,4 +106,13 @@ impl Metric {
             shape,
         }
     }
+
+    /// Writes the whole covariance times `vector`.
+    #[inline(always)]
+    pub fn covariance_times<S: Simd>(&self, simd: S, vector: &[Lanes<S>], product: &mut [Lanes<S>]) {
+        self.velocity.multiply(simd, vector, product);
+        for (i, sd) in (self.covariance.nrows()..).zip(&self.shape.sds) {
+            product[i] = vector[i] * (sd * sd);
+        }
+    }
 }

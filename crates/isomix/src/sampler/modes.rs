@@ -146,15 +146,15 @@ pub fn rivals(modes: &[Mode]) -> usize {
     modes.iter().filter(|mode| mode.log_mass > modes[0].log_mass - 3.0).count()
 }
 
-/// Starts the chains in turn from each of `modes`, twice as widely as its Gaussian
-/// spreads, or less where the density would otherwise be far below any that they will meet.
-pub fn start<S: Simd>(chains: &mut Chains<'_, S>, modes: &[Mode]) {
+/// Starts the chains in turn from each of `modes`, `spread` times as widely as its Gaussian,
+/// or less where the density would otherwise be far below any that they will meet.
+pub fn start<S: Simd>(chains: &mut Chains<'_, S>, modes: &[Mode], spread: f64) {
     let (simd, size) = (chains.density.simd, chains.current.x.len());
 
     let mut offsets = vec![splat(simd, 0.0); size];
     for chain in 0..CHAINS {
         let Mode { centre, shape, .. } = &modes[chain % modes.len()];
-        let dense = &shape.root * DVector::from_fn(shape.root.nrows(), |_, _| 2.0 * chains.random.normal());
+        let dense = &shape.root * DVector::from_fn(shape.root.nrows(), |_, _| spread * chains.random.normal());
         let rest: Vec<f64> = shape.sds.iter().map(|sd| sd * chains.random.normal()).collect();
         for (i, &offset) in dense.iter().chain(&rest).enumerate() {
             (chains.trial.x[i][chain], offsets[i][chain]) = (centre[i], offset);

@@ -66,7 +66,7 @@ fn effects<S: Simd>(density: &Density<'_, S>) -> Vec<usize> {
 }
 
 /// Puts the trial at random starts, whose diets may be `uneven`.
-fn scatter<S: Simd>(chains: &mut Chains<'_, S>, uneven: bool) {
+pub fn scatter<S: Simd>(chains: &mut Chains<'_, S>, uneven: bool) {
     let simd = chains.density.simd;
     for i in 0..chains.trial.x.len() {
         chains.trial.x[i] = chains.normal(simd) * 0.5;

@@ -41,7 +41,7 @@ impl<S: Simd> Recorder<S> {
     /// Adds the current position of each chain, with how the chain got there.
     #[inline]
     pub fn push(&mut self, chains: &mut Chains<'_, S>, energy: Lanes<S>, steps: usize, diverged: Mask<S>) {
-        chains.density.parameters(chains.density.simd, &chains.current.x, &mut self.values);
+        chains.density.parameters(chains.density.simd, &chains.current.x, &mut self.values, &mut chains.random);
         let (length, draws) = (self.draws.chain_length(), &mut self.draws);
         let columns = draws.parameters.iter_mut().zip(&self.values);
         for (column, value) in

@@ -160,7 +160,12 @@ impl Search {
 fn strain<S: Simd>(chains: &mut Chains<'_, S>, peak: &Peak) -> f64 {
     let (simd, model) = (chains.density.simd, chains.density.model);
     let mut parameters = zeros(simd, model.parameters.len());
-    chains.density.parameters(simd, &peak.x.iter().map(|&x| splat(simd, x)).collect::<Vec<_>>(), &mut parameters);
+    chains.density.parameters(
+        simd,
+        &peak.x.iter().map(|&x| splat(simd, x)).collect::<Vec<_>>(),
+        &mut parameters,
+        &mut chains.random,
+    );
     model.strain(parameters.iter().map(|value| value[0]))
 }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ErrorStructure {
+    /// The mixtures' own covariance, whatever their diet, with a prior that is centred on the sources' spread.
+    Moderated,
     /// The sources' spread, times a factor for each tracer.
     Multiplicative,
     /// The sources' spread, plus a residual variance for each tracer.
@@ -15,6 +17,13 @@ pub enum ErrorStructure {
     Process,
     /// One free covariance matrix.
     Residual,
+}
+
+impl ErrorStructure {
+    /// Whether the mixtures' variance follows their diet.
+    pub fn has_process(self) -> bool {
+        !matches!(self, Self::Moderated | Self::Residual)
+    }
 }
 
 /// Whether the mixtures can move the sources.

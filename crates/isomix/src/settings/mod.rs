@@ -92,7 +92,7 @@ settings! {
     source_means: SourceMeans,
     /// `true` to fit mixtures that lie far outside the sources, which are otherwise refused. Presets do.
     fit_outside: bool,
-    /// `multiplicative`, `additive`, `process` or `residual`. By default the design picks it.
+    /// `moderated`, `multiplicative`, `additive`, `process` or `residual`. By default the design picks it.
     error: ErrorStructure,
     /// A known residual SD for each tracer, which implies the additive error.
     residual_sd: IndexMap<String, f64>,

@@ -156,7 +156,7 @@ macro_rules! choice {
     };
 }
 
-choice!(ErrorStructure, ["multiplicative", "additive", "process", "residual"]);
+choice!(ErrorStructure, ["moderated", "multiplicative", "additive", "process", "residual"]);
 choice!(SourceMeans, ["cut", "free"]);
 choice!(DiscriminationError, ["shared", "independent"]);
 choice!(Preset, ["mixsiar", "siar", "mixsir", "simmr"]);

@@ -236,6 +236,12 @@ impl Study {
         }
     }
 
+    /// The number of mixtures whose own values are known: one for a row, or `n` for a summary with an SD.
+    pub(crate) fn observations(&self) -> usize {
+        let within = |row| (0..self.tracers.len()).map(|j| self.spread_within(row, j).0).fold(0.0, f64::max);
+        (0..self.mixtures.len()).map(|row| 1 + within(row) as usize).sum()
+    }
+
     /// Whether every value of tracer `j` has a measurement error.
     pub(crate) fn is_measured(&self, j: usize) -> bool {
         (0..self.mixtures.len()).all(|row| self.mixture(row)[j].is_nan() || self.measurement_sd(row, j) > 0.0)

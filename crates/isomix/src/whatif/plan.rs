@@ -12,6 +12,7 @@ use super::unsampled::has_mixtures;
 use crate::error::{Error, Result};
 use crate::fit::{PARAMETER_ESS, Part, Watcher};
 
+use crate::geometry::without_refused;
 use crate::input::limits::thousands;
 use crate::insight::{Combination, Covariance, Prior, Sum, resolved_groupings};
 use crate::model::Model;
@@ -124,7 +125,7 @@ fn truths(
         let diets = simulator.model.prior_shares(options.studies, &mut Random::new(study.settings.seed(), 0));
         return Ok((diets.into_iter().map(truth).collect(), "a diet from the prior"));
     }
-    let pilot = Part::sample(Model::new(study.clone())?, watcher)?;
+    let pilot = Part::sample(Model::new(without_refused(study.clone())?)?, watcher)?;
     let drawn = |index: usize| {
         let values = pilot.values(index * pilot.draws.len() / options.studies);
         match xi {

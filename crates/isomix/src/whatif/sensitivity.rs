@@ -93,7 +93,9 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
 }
 
 fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Refit<'a>> {
-    let study = variant.apply(&fit.study);
+    let mut study = variant.apply(&fit.study);
+    // A change that puts the mixtures outside is reported as such.
+    study.settings.fit_outside = Some(true);
     if study.source_levels.iter().any(|level| level.profiles.iter().all(Option::is_none)) {
         return Err(Error::input("", "some level would have no source", ""));
     }

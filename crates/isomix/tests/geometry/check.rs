@@ -52,7 +52,7 @@ fn concentration_bends_the_polygon() {
     // Half B and half C make (9, 9), far beyond the straight edge.
     let mixtures = "G,x,y\na,8.9,8.9\nb,9.1,9.1\nc,6,1\n";
     let answer = check(&study(mixtures, sources, json!({ "by": "G" }))).unwrap();
-    assert_eq!(flags(&answer, "mixtures", "inside"), [true, false, true]);
+    assert!(numbers(&answer, "mixtures", "distance").iter().map(|&distance| distance > 0.0).eq([false, true, false]));
     assert_eq!(numbers(&answer, "mixtures", "probability"), [1.0, 0.0, 1.0]);
     let solution = numbers(&answer, "ranges", "solution");
     assert_close(&solution[3..6], &[0.0, 0.5, 0.5], 1e-4);

@@ -100,7 +100,8 @@ fn a_summary_gives_the_posterior_of_its_sample() {
 }
 
 #[test]
-fn sources_with_one_sample_or_no_spread_are_known() {
+fn free_sources_with_one_sample_or_no_spread_are_known() {
+    let share = |input: &Input| share(&input.clone().set("source_means = 'free'"));
     let single = each_line(TWO, |i, line| format!("{line},{}", if i == 0 { "n" } else { "1" }));
     assert_exact(share(&known(PAIR).table("sources", single)), |p| likelihood(p, &PAIR_VALUES));
     for sources in [
@@ -113,10 +114,10 @@ fn sources_with_one_sample_or_no_spread_are_known() {
 }
 
 #[test]
-fn a_single_raw_sample_borrows_the_others_spread() {
+fn a_free_source_of_one_raw_sample_borrows_the_others_spread() {
     // Deer has so many samples, with SD 2, that it is all but known. Salmon's mean is as uncertain as one sample.
     let samples = format!("Source,d13C\n{}Salmon,-18", "Deer,-28\nDeer,-24\n".repeat(5000));
-    let found = share(&input("d13C\n-21", samples));
+    let found = share(&input("d13C\n-21", samples).set("source_means = 'free'"));
     assert_exact(found, |p| normal(-21.0 - mix(p, MEANS[0]), process(p, [2.0, 8f64.sqrt()])));
 }
 
@@ -140,8 +141,9 @@ fn discrimination_shifts_the_sources_and_its_error_is_shared_or_not() {
     };
     let independent = shifted("discrimination_error = 'independent'").table("discrimination", table);
     assert_exact(share(&independent), |p| given(p, 0.0, process(p, sds)));
-    let over_z =
-        |p: f64| (-60..=60).map(|i| i as f64 / 10.0).map(|z| normal(z, 1.0) * given(p, z * mix(p, sds), 0.0)).sum();
+    let over_z = |p: f64| {
+        (-60..=60).map(|i| i as f64 / 10.0).map(|z| normal(z, 1.0) * given(p, z * mix(p, [4.0, 2.0]), 0.0)).sum()
+    };
     assert_exact(share(&shifted("").table("discrimination", table)), over_z);
 }
 

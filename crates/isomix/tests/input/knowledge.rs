@@ -34,11 +34,14 @@ fn sds_are_measurement_errors_unless_there_is_an_n() {
 }
 
 #[test]
-fn sources_without_sds_or_sizes_are_exact() {
+fn sources_may_lack_sds_or_sizes() {
     let gaps = input(MIXTURES, SOURCES.replace("0.5,16,1.25,4", ",16,NA,1").replace(",1,9", ",1,"));
     let study = gaps.read();
     assert_eq!([1, 2].map(|k| study.profiles[k].data.moments(1, 2)), [(12.5, 1.0, 1.0), (16.0, 0.0, 1.0)]);
-    assert_eq!(gaps.note("source_without_sd"), "Where a source has no SD, its mean is taken as exact: `Seal`.");
+    assert!(gaps.note("source_without_sd").ends_with("it is estimated from the other sources': `Seal`."));
+    assert!(
+        gaps.set("source_means = 'free'").note("source_without_sd").ends_with("its mean is taken as exact: `Seal`.")
+    );
     let study = input(MIXTURES, "Source,d13C,d15N\nA,1,2\nB,3,4").read();
     assert!(
         matches!(&study.profiles[1].data, ProfileData::Summary { mean, sd, n: None } if *mean == [3.0, 4.0] && *sd == [0.0; 2])
@@ -54,7 +57,7 @@ fn every_form_of_discrimination_agrees() {
     table("Δ15N,SD,Δ13C,SD\n3,1,1,0.5").same_as(&full);
     table("Reference,TDF d13C,TDF d13C SD,TDF d15N,TDF d15N SD\nPost,1,0.5,3,1").same_as(&full);
     table(",d13C,SD,d15N,SD\nAll,1,0.5,3,1").same_as(&full);
-    table("d13C,SD,d15N,SD\n0.25,0.25,0.75,0.5").set("trophic_steps = 4").same_as(&full);
+    table("d13C,SD,d15N,SD\n0.25,0.125,0.75,0.25").set("trophic_steps = 4").same_as(&full);
     clean()
         .set("discrimination = { d15N = 3, 'δ13C' = 1 }\ndiscrimination_sd = { d13C = 0.5, d15N = 1 }")
         .same_as(&full);

@@ -1,7 +1,7 @@
 //! Each warning fires where its problem is planted, and not in the same study without it.
 
 use isomix::insight::findings;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::recipe::Recipe;
 use crate::*;
@@ -107,4 +107,72 @@ fn predictive_intervals_cover_as_they_should() {
     let explained = |answer: &Answer| answer.tables[0].numbers("variance_explained").unwrap().iter().sum::<f64>();
     let without = Recipe { settings: json!({}), ..recipe }.simulate();
     assert!(explained(&checked) > 0.3 && explained(&answer(&fit(&without), "diagnose", json!({}))) < 0.01);
+}
+
+/// The text of the finding with this code.
+#[track_caller]
+fn text_of(simulated: &Simulated, code: &str) -> String {
+    findings(&fit(simulated)).into_iter().find(|note| note.code == code).expect("it does not fire").text
+}
+
+/// Thirty mixtures around `centre`, between sources at 0 and 10 whose standard errors are 0.5.
+fn around(centre: f64, settings: Value) -> Simulated {
+    let mixtures = (0..30).map(|i| format!("\n{}", centre + f64::from(i % 5 - 2) * 0.6)).collect::<String>();
+    study_of(rows(&format!("d15N{mixtures}")), rows("Source,Meand15N,SDd15N,n\nVole,0,2,16\nFish,10,2,16"), settings)
+}
+
+#[test]
+fn mixtures_beyond_a_source_strain_against_it() {
+    for settings in [json!({}), json!({ "source_means": "free" })] {
+        assert!(!fires(&around(10.3, settings.clone()), "diagnose", "strained_source"));
+        assert!(text_of(&around(12.4, settings), "strained_source").contains("`Fish` were higher in `d15N`"));
+    }
+}
+
+#[test]
+fn mixtures_that_need_another_discrimination_strain_against_it() {
+    let study = |centre| around(centre, json!({ "discrimination": { "d15N": 3 }, "discrimination_sd": 1 }));
+    assert!(!fires(&study(13.5), "diagnose", "strained_discrimination"));
+    assert!(text_of(&study(-1.5), "strained_discrimination").contains("lower for `d15N`"));
+    let parameters = isomix::answers::parameters_table(&fit(&study(-1.5)));
+    // The mixtures are 4.5 below the lowest source, and no diet can be on its far side.
+    let row = parameters.text("parameter").unwrap().iter().position(|name| *name == "discrimination_shift").unwrap();
+    assert_near(parameters.numbers("mean").unwrap()[row], -4.6, 0.4);
+}
+
+#[test]
+fn a_missing_interaction_is_a_lack_of_fit() {
+    let study = |formula: &str| {
+        let mut study =
+            Recipe { mixtures: 90, spread: 0.3, settings: json!({ "formula": formula }), ..Recipe::default() };
+        study.diet = Some(vec![0.4, 0.3, 0.3]);
+        let mut study = study.simulate();
+        // One combination of levels has a diet of its own, halfway to the first source.
+        let first: Vec<f64> = study.sources[1][1..3].iter().map(|cell| cell.parse().unwrap()).collect();
+        for row in study.mixtures[1..].iter_mut().filter(|row| row[0] == "M" && row[2] == "r1") {
+            row[5..]
+                .iter_mut()
+                .zip(&first)
+                .for_each(|(cell, mean)| *cell = mean.midpoint(cell.parse().unwrap()).to_string());
+        }
+        study
+    };
+    assert!(!fires(&study("~ Sex * Region"), "diagnose", "lack_of_fit"));
+    assert!(text_of(&study("~ Sex + Region"), "lack_of_fit").contains("the interaction"));
+}
+
+#[test]
+fn a_prior_that_the_data_contradict_is_named_in_place_of_a_typing_error() {
+    let fixed = |mut settings: Value| {
+        settings["residual_sd"] = json!(0.3);
+        settings
+    };
+    let (prior, constraints) =
+        (json!({ "prior": { "Vole": 900, "Fish": 100 } }), json!({ "constraints": ["Fish < 0.2"] }));
+    for settings in [fixed(prior.clone()), prior, fixed(constraints.clone()), constraints] {
+        assert!(!fires(&around(1.5, settings.clone()), "diagnose", "prior_conflict"));
+        let notes = findings(&fit(&around(8.0, settings)));
+        assert!(notes[0].code == "prior_conflict" && notes[0].text.contains("higher in `d15N`"), "{notes:?}");
+        assert!(notes.iter().all(|note| !note.text.contains("typing")), "{notes:?}");
+    }
 }

@@ -5,12 +5,8 @@ use isomix::model::{Model, Moments, Parameter};
 use isomix::random::Random;
 use serde_json::{Value, json};
 
-use crate::recipe::{Kind, Recipe, Rows, Simulated};
-use crate::{assert_agree, assert_moments, part, summarise};
-
-fn rows(text: &str) -> Rows {
-    text.lines().map(|line| line.split(',').map(String::from).collect()).collect()
-}
+use crate::recipe::{Kind, Recipe, Simulated};
+use crate::{assert_agree, assert_moments, part, rows, summarise};
 
 /// One of the tutorial's problems.
 fn tutorial(sources: usize, mixtures: &str, mut settings: Value) -> Simulated {
@@ -146,6 +142,7 @@ fn small_posteriors_match_importance_sampling_from_the_prior() {
     let sparse = json!({ "S0": 0.05, "S1": 0.5, "S2": 1, "S3": 2 });
     let all = [
         json!({}),
+        json!({ "error": "moderated" }),
         json!({ "error": "additive" }),
         json!({ "error": "residual" }),
         json!({ "error": "process", "discrimination_error": "independent" }),
@@ -168,7 +165,7 @@ fn small_posteriors_match_importance_sampling_from_the_prior() {
             ..Recipe::default()
         };
         println!("{}", recipe.settings);
-        let part = part(recipe.study());
+        let part = part(recipe.joint().study());
         importance(&part.model, &parameters).assert_matches(&draws_of(&part, &parameters), true);
     }
 }
@@ -190,7 +187,7 @@ fn integrating_the_means_out_changes_nothing() {
     for kind in [Kind::Summarised(10), Kind::Raw(10)] {
         let recipe =
             Recipe { kind, correlation: 0.6, concentration: true, discrimination: Some(0.3), ..Recipe::default() };
-        let mut study = Recipe { settings: json!({ "ess": 5000 }), ..recipe }.study();
+        let mut study = Recipe { settings: json!({ "ess": 5000 }), ..recipe }.joint().study();
         let integrated = part(study.clone());
         // A negligible measurement error in one row makes a second cell, and so sampled means.
         study.mixtures.sds = Some((0..study.mixtures.values.len()).map(|i| if i == 0 { 1e-9 } else { 0.0 }).collect());

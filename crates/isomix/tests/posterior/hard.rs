@@ -1,4 +1,4 @@
-//! Awkward studies converge with the defaults, and two seeds agree.
+//! Awkward studies converge, and two seeds agree.
 
 use isomix::Fit;
 use isomix::answers::convergence_notes;
@@ -27,6 +27,7 @@ fn assert_settles(recipe: Recipe) {
 fn of_each_kind(recipe: Recipe) {
     for kind in [Kind::Known, Kind::Summarised(10), Kind::Raw(10)] {
         assert_settles(Recipe { kind, ..recipe.clone() });
+        assert_settles(Recipe { kind, ..recipe.clone() }.joint());
     }
 }
 
@@ -70,7 +71,7 @@ fn two_nearly_identical_sources() {
 
 #[test]
 fn mixtures_far_outside_the_sources() {
-    of_each_kind(Recipe { sources: 4, offset: 40.0, ..Recipe::default() });
+    of_each_kind(Recipe { sources: 4, offset: 40.0, settings: json!({ "fit_outside": true }), ..Recipe::default() });
 }
 
 #[test]
@@ -104,7 +105,9 @@ fn a_steep_covariate_in_many_mixtures() {
 fn groups_so_far_outside_the_sources_that_the_density_has_many_peaks() {
     let settings = json!({ "formula": "~ (1 | Region)" });
     let far = Recipe { offset: 9.5, discrimination: Some(0.6), regions: 2, region: 0.5, settings, ..Recipe::default() };
-    assert_settles(Recipe { sources: 4, tracers: 8, mixtures: 270, kind: Kind::Summarised(44), spread: 0.34, ..far });
+    assert_settles(
+        Recipe { sources: 4, tracers: 8, mixtures: 270, kind: Kind::Summarised(44), spread: 0.34, ..far }.joint(),
+    );
 }
 
 /// Rare modes give these shares tails far heavier than the comparison of SDs allows for.
@@ -117,27 +120,27 @@ fn assert_same_means(recipe: &Recipe) {
 
 #[test]
 fn a_mode_for_each_of_many_sources() {
-    assert_same_means(&awkward(161));
+    assert_same_means(&awkward(161).joint());
 }
 
 #[test]
 fn a_mode_for_each_raw_source_that_may_have_been_mismeasured() {
-    assert_same_means(&awkward(408));
+    assert_same_means(&awkward(408).joint());
 }
 
 #[test]
 fn a_highest_mode_that_hundreds_of_random_starts_can_miss() {
-    assert_same_means(&awkward(489));
+    assert_same_means(&awkward(489).joint());
 }
 
 #[test]
 fn modes_that_are_curved_ridges() {
-    assert_same_means(&awkward(545));
+    assert_same_means(&awkward(545).joint());
 }
 
 #[test]
 fn groups_keep_a_mode_for_each_source_that_may_have_been_mismeasured() {
-    let part = part(awkward(930).study());
+    let part = part(awkward(930).joint().study());
     for shares in part.shares(&part.model.design.groups[0]) {
         let dominant = shares.iter().filter(|&&share| share > 0.5).count();
         assert!(dominant > shares.len() / 30, "{dominant} of {}", shares.len());
@@ -146,7 +149,7 @@ fn groups_keep_a_mode_for_each_source_that_may_have_been_mismeasured() {
 
 #[test]
 fn too_many_modes_to_find_the_best_is_not_convergence() {
-    let fit = Fit::new(awkward(889).study(), &|_| true).unwrap();
+    let fit = Fit::new(awkward(889).joint().study(), &|_| true).unwrap();
     let verdict = convergence_notes(&fit).pop().unwrap();
     assert!(!fit.converged() && verdict.code == "not_converged", "{verdict:?}");
     assert!(verdict.text.contains("far outside the sources"), "{verdict:?}");
@@ -154,5 +157,5 @@ fn too_many_modes_to_find_the_best_is_not_convergence() {
 
 #[test]
 fn a_raw_covariance_that_many_mixtures_pull_far_from_its_samples() {
-    assert_same_means(&awkward(111));
+    assert_same_means(&awkward(111).joint());
 }

@@ -2,6 +2,8 @@
 
 #[path = "../support/awkward.rs"]
 mod awkward;
+mod cut;
+mod defaults;
 mod exact;
 mod hard;
 mod invariance;
@@ -13,6 +15,10 @@ mod refusals;
 use isomix::diagnostics::{Summariser, Summary};
 use isomix::fit::{Part, unwatched};
 use isomix::{Fit, Study};
+
+fn rows(text: &str) -> recipe::Rows {
+    text.lines().map(|line| line.split(',').map(String::from).collect()).collect()
+}
 
 /// A fit that has converged.
 fn fit(study: Study) -> Fit {

@@ -19,9 +19,9 @@ fn fill(table: &mut Rows, header: &str, value: impl Fn(&[String]) -> String) {
     table[1..].iter_mut().for_each(|row| row[column] = value(row));
 }
 
-/// A study whose sources have no spread in the first tracer.
+/// A study whose known sources have no spread in the first tracer.
 fn still(mixtures: usize, settings: Value) -> Simulated {
-    let mut study = Recipe { mixtures, settings, ..Recipe::default() }.simulate();
+    let mut study = Recipe { mixtures, settings, kind: Kind::Known, ..Recipe::default() }.simulate();
     fill(&mut study.sources, "SDt0x", |_| "0".into());
     study
 }
@@ -29,13 +29,14 @@ fn still(mixtures: usize, settings: Value) -> Simulated {
 #[test]
 fn the_design_picks_the_error() {
     let error = |study: Simulated| isomix::model::Model::new(study.study()).unwrap().options.error;
-    assert_eq!(error(Recipe::default().simulate()), ErrorStructure::Multiplicative);
+    assert_eq!(error(Recipe::default().simulate()), ErrorStructure::Moderated);
     assert_eq!(error(Recipe { mixtures: 1, ..Recipe::default() }.simulate()), ErrorStructure::Process);
     assert_eq!(
         error(Recipe { mixtures: 1, sds: true, counts: true, ..Recipe::default() }.simulate()),
-        ErrorStructure::Multiplicative
+        ErrorStructure::Moderated
     );
-    assert_eq!(error(still(5, json!({}))), ErrorStructure::Additive);
+    assert_eq!(error(still(5, json!({}))), ErrorStructure::Moderated);
+    assert_eq!(error(still(5, json!({ "preset": "mixsiar" }))), ErrorStructure::Additive);
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn an_error_structure_that_leaves_no_variance() {
 
 #[test]
 fn raw_tracers_that_follow_from_others() {
-    let mut study = Recipe { kind: Kind::Raw(10), tracers: 3, ..Recipe::default() }.simulate();
+    let mut study = Recipe { kind: Kind::Raw(10), tracers: 3, ..Recipe::default() }.joint().simulate();
     let number = |cell: &String| cell.parse::<f64>().unwrap();
     fill(&mut study.sources, "t2x", |row| (2.0 * number(&row[1]) + 1.0).to_string());
     assert_eq!(
@@ -95,7 +96,7 @@ fn raw_tracers_that_follow_from_others() {
 fn metropolis_with_other_unknowns() {
     assert_eq!(
         refusal(&Recipe { settings: json!({ "sampler": "metropolis" }), ..Recipe::default() }.simulate()),
-        "setting `sampler`: the Metropolis sampler fits only the shares, and this model also has `xi[t0x]`\n  Leave `sampler` out, or give `residual_sd`, sources without `n`, and no formula."
+        "setting `sampler`: the Metropolis sampler fits only the shares, and this model also has `residual_sd[t0x]`\n  Leave `sampler` out, or give `residual_sd`, sources without `n`, and no formula."
     );
 }
 
@@ -106,7 +107,7 @@ fn a_watcher_can_cancel() {
 
 #[test]
 fn replicates_that_agree_exactly() {
-    let mut study = Recipe { settings: json!({ "formula": "~ Sex" }), ..Recipe::default() }.simulate();
+    let mut study = Recipe { settings: json!({ "formula": "~ Sex" }), ..Recipe::default() }.joint().simulate();
     fill(&mut study.mixtures, "t0x", |row| if row[0] == "F" { "0.1" } else { "0.7" }.into());
     assert!(refusal(&study).starts_with("tracer `t0x`: the mixtures of each group have the same value"));
 }

@@ -2,7 +2,7 @@ use isomix::Error;
 use isomix::answers::summary_table;
 use isomix::files::{FORMAT_VERSION, from_bytes, to_bytes};
 use isomix::fit::Part;
-use isomix::insight::fit_answer;
+use isomix::insight::{CompareOptions, compare, fit_answer};
 
 use super::*;
 
@@ -99,6 +99,21 @@ fn a_fit_of_the_first_format_opens() {
         assert!((summary.numbers("mean").unwrap()[row] - cells[2].parse::<f64>().unwrap()).abs() < 1e-6);
     }
     assert!(fit.study.mixture(1)[1].is_nan());
+}
+
+#[test]
+fn fits_of_the_first_format_keep_their_model() {
+    // The second has a level of several mixtures and a level of one, which had different default errors.
+    let files: [&[u8]; 2] = [include_bytes!("format-1.isomix"), include_bytes!("format-1-by.isomix")];
+    // The expected log predictive densities are those that the first release gives.
+    for (bytes, elpd) in files.into_iter().zip([6.722812, -12.76216]) {
+        let fit = from_bytes(bytes, "").unwrap();
+        let saved_again = from_bytes(&to_bytes(&fit).unwrap(), "").unwrap();
+        for fit in [fit, saved_again] {
+            let answer = compare(&[("", &fit)], &CompareOptions { refits: Some(0) }, &unwatched).unwrap();
+            assert!((answer.tables[0].numbers("elpd").unwrap()[0] - elpd).abs() < 1e-5);
+        }
+    }
 }
 
 #[test]

@@ -113,6 +113,17 @@ pub struct Simulated {
 type Truth = [Vec<f64>; 3];
 
 impl Recipe {
+    /// The same with the sources and the shares estimated jointly, wherever the mixtures lie. Unless the settings
+    /// choose the error, it is multiplicative for several mixtures.
+    pub fn joint(mut self) -> Self {
+        (self.settings["source_means"], self.settings["fit_outside"]) = (json!("free"), json!(true));
+        let is_chosen = ["error", "preset", "residual_sd"].iter().any(|key| self.settings.get(key).is_some());
+        if !is_chosen && self.mixtures > 1 {
+            self.settings["error"] = json!("multiplicative");
+        }
+        self
+    }
+
     pub fn study(&self) -> Study {
         self.simulate().study()
     }

@@ -44,7 +44,7 @@ pub(super) fn isospace(study: &Study, options: &FigureOptions) -> Result<Figure>
         }
         for &[x, y] in &pairs {
             let panel = drawing.plane(level, [&axes[x], &axes[y]]);
-            drawing.figure.panels[panel].cell = Some((y - 1, x)).filter(|_| levels.len() == 1 && pairs.len() > 1);
+            drawing.figure.panels[panel].cell = (levels.len() == 1 && pairs.len() > 1).then_some((y - 1, x));
         }
     }
     let mut figure = drawing.finish(&levels, &axes);

@@ -5,7 +5,7 @@ const ZERO: f64 = 1e-18;
 
 /// Some points, with the space to search their hull again and again without allocating.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Hull {
+pub(crate) struct Hull {
     dimensions: usize,
     /// Point after point of coordinates.
     points: Vec<f64>,
@@ -16,7 +16,7 @@ pub(super) struct Hull {
     affine: Vec<f64>,
 }
 
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
