@@ -25,7 +25,7 @@ fn defaults_are_described() {
         "20 mixtures from δ¹³C and δ¹⁵N",
         "taken as known",
         "No discrimination",
-        "log-normal(0, 1.5)",
+        "inverse Wishart prior worth 2 mixtures",
         "flat Dirichlet",
         "(seed 1)",
         &draws,

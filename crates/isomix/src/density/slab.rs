@@ -20,9 +20,9 @@ const ENOUGH_INFORMATION: f64 = 40.0;
 /// A direction with less precision than this is left to the prior.
 const LEAST_INFORMATION: f64 = 2.0;
 
-/// A direction follows the sources less once their draws would shift it by more than this SD, in shares. Such a
-/// shift is far from linear, and would often leave the simplex.
-const FOLLOWED_SHIFT: f64 = 0.08;
+/// A direction follows the sources less once their draws would shift it by more than this SD, in shares. A diet
+/// that is carried farther is thrown out of the slab's narrow ends, which biases the short chains.
+const FOLLOWED_SHIFT: f64 = 0.02;
 
 /// A direction of the log shares in which the data place a diet.
 #[derive(Debug, Clone)]

@@ -71,7 +71,7 @@ fn group_slopes() {
 
 #[test]
 fn discrimination_by_tissue() {
-    let study = Recipe { discrimination: Some(0.01), by_tissue: true, ..precise("~ 1") }.simulate();
+    let study = Recipe { discrimination: Some(0.01), by_tissue: true, ..precise("~ 1") }.joint().simulate();
     let part = part(study.study());
     (0..3).for_each(|k| assert_recovers(part.summary(0, k), study.diet[k], 0.01));
     let xi = part.model.parameters.iter().position(|&p| p == Parameter::Xi { tracer: 0 }).unwrap();

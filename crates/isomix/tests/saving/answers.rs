@@ -39,7 +39,21 @@ fn the_draws_are_those_of_the_tables() {
 fn an_effect_is_the_change_in_log_shares() {
     let (table, part) = (parameters_table(&RICH), &RICH.parts[0]);
     let kinds = table.text("parameter").unwrap();
-    assert_eq!(kinds[5..], ["effect", "tau", "tau", "variance_share", "variance_share", "xi", "xi"]);
+    assert_eq!(
+        kinds[5..],
+        [
+            "effect",
+            "tau",
+            "tau",
+            "variance_share",
+            "variance_share",
+            "residual_sd",
+            "residual_sd",
+            "residual_cor",
+            "discrimination_shift",
+            "discrimination_shift"
+        ]
+    );
     assert_eq!(table.text("term").unwrap()[..6], ["Sex=F", "Sex=F", "Sex=M", "Sex=M", "Mass", "Mass"]);
     let log_ratio = |group: usize| {
         let shares = part.shares(&part.model.design.groups[group]);
@@ -54,7 +68,7 @@ fn an_effect_is_the_change_in_log_shares() {
 fn notes_say_what_was_understood() {
     assert_eq!(texts(&PLAIN, "mixtures"), ["8 mixtures with 2 tracers: d13C, d15N."]);
     assert_eq!(texts(&PLAIN, "no_discrimination"), ["No discrimination was applied."]);
-    assert!(texts(&PLAIN, "error")[0].starts_with("Error: multiplicative"));
+    assert!(texts(&PLAIN, "error")[0].starts_with("Error: moderated"));
     assert!(texts(&RICH, "discrimination")[0].ends_with("an error that the mixtures share."));
     assert!(
         texts(&RICH, "held_fixed")[0]

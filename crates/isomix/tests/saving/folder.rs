@@ -55,7 +55,7 @@ fn a_file_that_is_not_ours_or_was_edited_stops_the_save() {
     assert!(Folder::lock(folder).unwrap().add("report.html", b"ours").is_err());
     assert_eq!(fs::read(folder.join("report.html")).unwrap(), b"mine");
 
-    let edited = fs::read_to_string(folder.join("parameters.csv")).unwrap().replace("xi", "XI");
+    let edited = fs::read_to_string(folder.join("parameters.csv")).unwrap().replace("residual_sd", "spread");
     fs::write(folder.join("parameters.csv"), &edited).unwrap();
     for error in [check_destination(folder, &[]).unwrap_err(), save(&BY_REGION, folder).unwrap_err()] {
         assert!(error.to_string().contains("parameters.csv: this file has changed since isomix wrote it"));
