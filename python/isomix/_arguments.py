@@ -58,6 +58,12 @@ def _is_analysis(value: object) -> bool:
     return isinstance(value, str) and (value.lower().endswith(".toml") or os.path.isdir(value))
 
 
+def _is_unlabelled(value: Any) -> bool:
+    """Whether it is a pandas Series whose index only numbers its rows, so that it stands for a list."""
+    index = getattr(value, "index", None)
+    return getattr(getattr(index, "dtype", None), "kind", None) in ("i", "u") and getattr(index, "name", None) is None
+
+
 def _plain(value: Any) -> object:
     """What JSON can hold. Anything else goes as its text, for the library to accept or refuse by name."""
     if value is None or isinstance(value, str | int):
@@ -66,7 +72,9 @@ def _plain(value: Any) -> object:
         return value if math.isfinite(value) else str(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if hasattr(value, "items"):
+    if getattr(getattr(value, "dtype", None), "kind", None) == "M" and not hasattr(value, "index"):
+        value = value.astype(str)  # NumPy's `tolist` makes numbers of some dates.
+    if hasattr(value, "items") and not _is_unlabelled(value):
         return {str(name): _plain(item) for name, item in value.items()}
     if hasattr(value, "tolist"):
         return _plain(value.tolist())

@@ -25,6 +25,8 @@ FrameKind: TypeAlias = Literal["pandas", "polars"]
 # A float keeps every digit of a whole number up to this. Longer ones, such as those of tags, go as text.
 _EXACT = 2**53
 
+_MILLISECONDS_A_DAY = 86_400_000
+
 # The rows that show whether the values of a column repeat.
 _GLANCE = 1000
 
@@ -59,7 +61,7 @@ def _pandas_index(frame: pd.DataFrame) -> list[tuple[Hashable, pd.Series[Any] | 
     return [
         ("" if level.name is None else level.name, level)
         for level in levels
-        if (level.dtype.kind == "O" if level.name is None else level.name not in frame.columns)
+        if (level.dtype.kind in "OU" if level.name is None else level.name not in frame.columns)
     ]
 
 
@@ -69,6 +71,12 @@ def _pandas_column(cells: pd.Series[Any] | pd.Index[Any]) -> Column:
 
     if isinstance(cells.array, pd.Categorical):
         return list(cells.array.categories), cells.array.codes.astype(np.int32), True
+    if cells.dtype.kind == "m":
+        return np.asarray(pd.Series(cells.array).astype("timedelta64[ns]") / pd.Timedelta(days=1), np.float64)
+    if cells.dtype.kind == "M":
+        # As text, a column of dates has no time of day unless one of them does.
+        codes, moments = cells.factorize()
+        return pd.Index(moments).astype(str).tolist(), codes.astype(np.int32), False
     if cells.dtype.kind in "fiu":
         numbers = (
             cells.to_numpy(np.float64)
@@ -92,13 +100,15 @@ def _polars_column(cells: pl.Series) -> Column:
     import numpy as np
     import polars as pl
 
+    if cells.dtype == pl.Duration:
+        cells = cells.dt.total_milliseconds() / _MILLISECONDS_A_DAY
     if cells.dtype.is_numeric():
         numbers = cells.cast(pl.Float64).to_numpy()
         if not cells.dtype.is_integer() or not _too_long(numbers):
             return numbers
     is_factor = isinstance(cells.dtype, pl.Enum)
     if not is_factor:
-        has_text = not cells.dtype.is_nested() and cells.dtype not in (pl.Object, pl.Binary, pl.Duration)
+        has_text = not cells.dtype.is_nested() and cells.dtype not in (pl.Object, pl.Binary)
         cells = cells.cast(pl.String) if has_text else cells
         if not has_text or not _repeats(cells.head(_GLANCE).to_list()):
             return _uncoded(cells.to_list(), cells.is_null().to_numpy())

@@ -12,6 +12,7 @@ Names: TypeAlias = str | Iterable[str]
 Amounts: TypeAlias = Mapping[str, float]
 Sums: TypeAlias = Names | Mapping[str, Names]
 Levels: TypeAlias = Mapping[str, str | float | Iterable[str | float]]
+Filter: TypeAlias = Levels | Names | int | Iterable[int]
 Weights: TypeAlias = float | Amounts | Mapping[str, Amounts]
 
 
@@ -22,11 +23,12 @@ class Settings(TypedDict, total=False):
     data: Table | None
     tracers: Names | None
     formula: str | None
-    by: str | None
-    sources_by: str | None
+    by: Names | None
+    sources_by: Names | None
+    pool_sources: Names | None
     absent: Levels | None
     discrimination_sd: Weights | None
-    discrimination_by: str | None
+    discrimination_by: Names | None
     discrimination_error: Literal["shared", "independent"] | None
     trophic_steps: float | None
     concentration: Table | bool | None
@@ -44,17 +46,21 @@ class Settings(TypedDict, total=False):
     effect_scale: float | None
     tau_scale: float | None
     preset: Literal["mixsiar", "siar", "mixsir", "simmr"] | None
-    keep_mixtures: Levels | None
-    drop_mixtures: Levels | None
+    baseline: Mapping[str, str | float] | None
+    keep_mixtures: Filter | None
+    drop_mixtures: Filter | None
     keep_sources: Names | Levels | None
     drop_sources: Names | Levels | None
-    mixture_rows: Levels | None
+    mixture_rows: Filter | None
     source_column: str | None
     columns: Mapping[str, str] | None
     sheets: Mapping[str, str] | None
+    hidden_rows: Literal["use", "skip"] | None
+    confirmed: Levels | None
     missing: Names | None
     decimal: Literal["point", "comma"] | None
-    encoding: str | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
+    encoding: str | Mapping[str, str] | None
     sampler: Literal["auto", "metropolis"] | None
     kappa: float | None
     iterations: int | None

@@ -93,7 +93,7 @@ print_table <- function(table, digits, most_rows) {
 
 # Decimals that suit the column's largest value, so that one share of 1e-20 does not make all the rest unreadable.
 format_column <- function(column, digits) {
-  text <- if (is.double(column)) {
+  text <- if (is.double(column) && !is.object(column)) {
     largest <- max(abs(column[is.finite(column)]), 0)
     magnitude <- if (largest > 0) floor(log10(largest)) else 0
     formatC(column, format = "f", digits = max(0, digits - magnitude - (magnitude != 0)))

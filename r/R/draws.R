@@ -43,7 +43,26 @@ as_draws_list.isomix_fit <- function(x, ...) as_draws_list(as_draws_array(x, ...
 
 #' @rdname isomix_draws
 #' @export
-as_draws_rvars.isomix_fit <- function(x, ...) as_draws_rvars(as_draws_array(x, ...))
+as_draws_rvars.isomix_fit <- function(x, ...) {
+  draws <- as_draws_array(x, ...)
+  reply <- call_library("draws", fits = pointers(list(x = x)), ndraws = 4)
+  kept <- match(posterior::variables(draws), reply$variables)
+  values <- matrix(draws, ncol = length(kept))
+  columns <- split(seq_along(kept), factor(reply$bases[kept], unique(reply$bases[kept])))
+  as_rvar <- function(columns) labelled_rvar(values[, columns, drop = FALSE], reply$labels[kept[columns]], dim(draws)[2])
+  as_draws_rvars(lapply(columns, as_rvar))
+}
+
+# posterior would find the labels by splitting names at commas, and take those that are digits for positions.
+labelled_rvar <- function(values, labels, chains) {
+  labels <- do.call(rbind, labels)
+  levels <- lapply(asplit(labels, 2), function(column) unique(as.character(column)))
+  strides <- cumprod(c(1, lengths(levels)))
+  places <- vapply(seq_along(levels), function(axis) match(labels[, axis], levels[[axis]]) - 1, numeric(nrow(labels)))
+  cells <- matrix(NA_real_, nrow(values), strides[length(strides)])
+  cells[, 1 + matrix(places, nrow(labels)) %*% utils::head(strides, -1)] <- values
+  posterior::rvar(array(cells, c(nrow(values), lengths(levels)), c(list(NULL), levels)), nchains = chains)
+}
 
 #' Log-likelihood, predictive draws and LOO
 #'

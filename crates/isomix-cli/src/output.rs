@@ -1,6 +1,7 @@
 //! Printing an answer: tables to standard output, and notes to standard error.
 
 use std::io::{self, ErrorKind, Write};
+use std::sync::Mutex;
 
 use clap::{Args, ValueEnum};
 use isomix::error::suggest;
@@ -49,7 +50,7 @@ impl Output {
         if let Some(only) = self.only(&names)?.map(String::from) {
             answer.tables.retain(|table| table.name == only);
         }
-        let shown = answer.notes.iter().filter(|note| is_shown(note, self.quiet));
+        let shown = answer.notes.iter().filter(|note| is_due(note, self.quiet));
         let (before, after): (Vec<&Note>, Vec<&Note>) = shown.partition(|note| note.kind == NoteKind::Understood);
         let gap = if self.format == Format::Table { "\n" } else { "" };
         if !before.is_empty() {
@@ -96,15 +97,16 @@ impl Output {
 
 /// Prints each of the notes once, or only the warnings among them if the user asked for `quiet`.
 pub fn tell_notes(notes: &[Note], quiet: bool) {
-    for (index, note) in notes.iter().enumerate() {
-        if is_shown(note, quiet) && !notes[..index].contains(note) {
-            tell(&terminal::notes(&[note]));
-        }
-    }
+    notes.iter().filter(|note| is_due(note, quiet)).for_each(|note| tell(&terminal::notes(&[note])));
 }
 
-fn is_shown(note: &Note, quiet: bool) -> bool {
-    !quiet || note.kind == NoteKind::Warning
+/// Whether a note is to be printed now. One that was printed while the fit ran is not printed again at its end.
+fn is_due(note: &Note, quiet: bool) -> bool {
+    static TOLD: Mutex<Vec<Note>> = Mutex::new(Vec::new());
+    let Ok(mut told) = TOLD.lock() else { return true };
+    let is_due = (!quiet || note.kind == NoteKind::Warning) && !told.contains(note);
+    told.extend(is_due.then(|| note.clone()));
+    is_due
 }
 
 /// Writes to standard output. A reader that has seen enough and closed the pipe is no failure.

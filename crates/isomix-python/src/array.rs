@@ -31,6 +31,21 @@ impl Element for bool {
     const DTYPE: &str = "|b1";
 }
 
+/// Milliseconds since 1970-01-01, a unit that pandas and polars both take.
+#[repr(transparent)]
+pub struct Moment(i64);
+
+impl Moment {
+    /// The moment of a number of days, to the second. NaN becomes NumPy's `NaT`.
+    pub fn of_days(days: f64) -> Self {
+        Self(if days.is_nan() { i64::MIN } else { ((days * 86_400.0).round() * 1000.0) as i64 })
+    }
+}
+
+impl Element for Moment {
+    const DTYPE: &str = "=M8[ms]";
+}
+
 impl<T: Element> From<Vec<T>> for Array {
     fn from(mut values: Vec<T>) -> Self {
         let (address, length) = (values.as_mut_ptr().expose_provenance(), values.len());

@@ -6,7 +6,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::array::Array;
+use crate::array::{Array, Moment};
 
 /// Each column's header with its array, or with its list of text.
 pub type Columns<'py> = Vec<(String, Bound<'py, PyAny>)>;
@@ -22,6 +22,7 @@ fn columns(py: Python<'_>, table: Table) -> PyResult<Columns<'_>> {
         Values::Text(values) => texts(py, &values).map(Bound::into_any),
         Values::Number(values) => Array::from(values).into_bound_py_any(py),
         Values::Integer(values) => Array::from(values).into_bound_py_any(py),
+        Values::Date(days) => Array::from(Vec::from_iter(days.into_iter().map(Moment::of_days))).into_bound_py_any(py),
         Values::Flag(values) => Array::from(values).into_bound_py_any(py),
     };
     table.headers().into_iter().zip(table.columns).map(|(name, column)| Ok((name, cells(column.values)?))).collect()

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use isomix::answers::{FIT_TABLES, fit_table};
 use isomix::insight::{fit_answer, fit_notes};
-use isomix::{Answer, Fit, Result, Study};
+use isomix::{Answer, Error, Fit, Result, Study, files};
 
 use super::Status;
 use crate::output::Output;
@@ -40,6 +40,13 @@ impl Arguments {
         // Saving comes first and its failure last, so that a stalled pipe or a full disk loses only one of the two.
         let save = |folder, whole| progress::watch(|watcher| isomix_report::save(&fit, whole, folder, watcher));
         let saved = whole.as_ref().map(|(folder, whole)| save(folder, whole).map(|notes| (*folder, notes))).transpose();
+        let saved = saved.map_err(|error| match self.out.as_deref().and_then(|folder| files::rescue(&fit, folder)) {
+            Some(file) => Error::Failed(format!(
+                "{error}\n  The fit is kept in `{}`, which `isomix summary` reads.",
+                file.display()
+            )),
+            None => error,
+        });
         let printed = self.output.print(match whole {
             Some((_, whole)) if only.is_none_or(|name| whole.table(name).is_some()) => whole,
             _ => answer(&fit, only)?,

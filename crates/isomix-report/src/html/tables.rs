@@ -43,9 +43,12 @@ impl Page {
         }
         let fill = |page: &mut Self| {
             let link = match rows {
-                ..=MOST_CARRIED => {
-                    download("Download CSV", &format!("{}.csv", table.name), "text/csv", &table.to_csv())
-                }
+                ..=MOST_CARRIED => download(
+                    "Download CSV",
+                    &format!("{}.csv", table.name),
+                    "text/csv",
+                    &isomix::table::csv_file(table.to_csv()),
+                ),
                 _ => String::new(),
             };
             let (shown, rest) = (shown_rows(table), if rows <= MOST_CARRIED { "the CSV" } else { "the saved fit" });
@@ -101,6 +104,7 @@ fn cell(column: &str, values: &Values, row: usize, decimals: usize) -> String {
     match values {
         Values::Text(texts) => texts[row].clone().unwrap_or_default(),
         Values::Integer(counts) => counts[row].to_string(),
+        Values::Date(days) => isomix::table::date(days[row]).unwrap_or_default(),
         Values::Flag(flags) => if flags[row] { "yes" } else { "no" }.into(),
         Values::Number(numbers) => match numbers[row] {
             number if number.is_nan() => String::new(),

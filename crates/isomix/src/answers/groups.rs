@@ -4,6 +4,8 @@ use indexmap::IndexSet;
 
 use crate::fit::{Fit, Part};
 use crate::formula::Group;
+use crate::input::Notation;
+use crate::study::Covariate;
 use crate::table::{Column, Table, Values};
 
 /// One group of one part of a fit.
@@ -68,20 +70,20 @@ pub(crate) struct Labelled<'a> {
 
 impl<'a> Labelled<'a> {
     pub fn label(&self) -> String {
-        match (self.by(), self.label) {
-            (None, label) => label.into(),
-            (Some((by, level)), "") => format!("{by}={level}"),
-            (Some((by, level)), label) => format!("{by}={level}/{label}"),
-        }
+        let by = self.by().map(|by| by.label(0));
+        by.into_iter().chain((!self.label.is_empty()).then(|| self.label.into())).collect::<Vec<_>>().join("/")
     }
 
     fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        self.by().into_iter().chain(self.values.iter().map(|(name, value)| (name.as_str(), value.as_str())))
+        self.by()
+            .into_iter()
+            .flat_map(|by| by.values(0))
+            .chain(self.values.iter().map(|(name, value)| (name.as_str(), value.as_str())))
     }
 
-    fn by(&self) -> Option<(&'a str, &'a str)> {
+    fn by(&self) -> Option<&'a Covariate> {
         let study = &self.part.model.study;
-        Some((&study.covariate_of(&study.settings.by)?.name, self.part.level()?))
+        study.covariate_of(&study.settings.by)
     }
 }
 
@@ -97,17 +99,19 @@ pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
     let names: IndexSet<&str> = rows.iter().flat_map(Labelled::values).map(|(name, _)| name).collect();
     for name in names {
         let cells = rows.iter().map(|row| row.values().find(|(column, _)| *column == name).map(|(_, value)| value));
-        let values = match is_covariate(rows[0].part, name) {
-            true => {
-                Values::Number(cells.map(|cell| cell.and_then(|text| text.parse().ok()).unwrap_or(f64::NAN)).collect())
-            }
-            false => Values::Text(cells.map(|cell| cell.map(String::from)).collect()),
+        let values = match notation(rows[0].part, name) {
+            Some(notation) => Values::of(
+                notation,
+                cells.map(|cell| cell.and_then(|text| notation.read(text)).unwrap_or(f64::NAN)).collect(),
+            ),
+            None => Values::Text(cells.map(|cell| cell.map(String::from)).collect()),
         };
         table.columns.push(Column { name: name.into(), values, detail: true });
     }
     table
 }
 
-fn is_covariate(part: &Part, name: &str) -> bool {
-    part.model.design.covariates().iter().any(|(covariate, _)| *covariate == name)
+/// How a column's values are written, if it is a continuous covariate.
+fn notation(part: &Part, name: &str) -> Option<Notation> {
+    part.model.design.covariates().iter().find(|(covariate, _)| *covariate == name).map(|(_, scaling)| scaling.notation)
 }

@@ -17,7 +17,8 @@ pub fn understood_notes(study: &Study, models: &[&Model]) -> Vec<Note> {
     let mut notes = vec![understood("mixtures", mixtures(study))];
     notes.extend(models.first().map(|model| understood("sources", sources(study, model))));
     notes.extend(absent(study));
-    notes.extend(models.first().map(|model| discrimination(study, model)));
+    let is_told = |note: &Note| study.notes.iter().any(|other| other.code == note.code);
+    notes.extend(models.first().map(|model| discrimination(study, model)).filter(|note| !is_told(note)));
     notes.extend(study.notes.iter().cloned());
     notes.extend(study.settings.preset.map(preset));
     notes.extend(across_levels(models));

@@ -1,6 +1,7 @@
 //! A fit as one file. `docs/output.md` describes the layout.
 
 use std::collections::{HashMap, VecDeque};
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +58,13 @@ impl PartHeader {
 
 /// The fit with its data, settings and seed.
 pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_fit(fit, &mut bytes).map_err(|error| Error::Failed(format!("the fit could not be encoded: {error}")))?;
+    Ok(bytes)
+}
+
+/// Writes [`to_bytes`] a column at a time, so that a large fit is not in memory twice.
+pub(super) fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
     let describe = |Part { run, draws, model, .. }: &Part| PartHeader {
         run: run.clone(),
         draws: draws.len(),
@@ -70,20 +78,25 @@ pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
     let header =
         Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
     let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
-    rmp_serde::encode::write_named(&mut bytes, &header)
-        .map_err(|error| Error::Failed(format!("the fit could not be encoded: {error}")))?;
-    bytes.reserve(fit.parts.iter().map(|part| 8 * part.draws.len() * (part.draws.parameters.len() + 3)).sum());
+    rmp_serde::encode::write_named(&mut bytes, &header).map_err(io::Error::other)?;
+    let draws =
+        fit.parts.iter().map(|Part { draws, .. }| draws.len() as u64 * (8 * (draws.parameters.len() as u64 + 2) + 5));
+    let length = bytes.len() as u64 + draws.sum::<u64>() + 4;
+    bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
+    let mut hasher = crc32fast::Hasher::new();
+    let mut put = |bytes: Vec<u8>| {
+        hasher.update(&bytes);
+        out.write_all(&bytes)
+    };
+    put(bytes)?;
     for Part { draws, .. } in &fit.parts {
         for column in draws.parameters.iter().chain([&draws.log_density, &draws.energy]) {
-            bytes.extend(column.iter().flat_map(|value| value.to_le_bytes()));
+            put(column.iter().flat_map(|value| value.to_le_bytes()).collect())?;
         }
-        bytes.extend(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()));
-        bytes.extend(draws.diverging.iter().map(|&diverging| u8::from(diverging)));
+        put(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
+        put(draws.diverging.iter().map(|&diverging| u8::from(diverging)).collect())?;
     }
-    let length = bytes.len() as u64 + 4;
-    bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
-    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-    Ok(bytes)
+    out.write_all(&hasher.finalize().to_le_bytes())
 }
 
 /// The fit in `bytes`. `place` is what an error calls them.

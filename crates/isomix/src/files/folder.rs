@@ -1,26 +1,24 @@
 //! Writing into a folder of results without ever leaving it half done.
 //!
-//! New files are first written whole into a hidden folder. Then the old tables are moved aside, the fit is
-//! replaced by one rename, and the new tables are moved in. So at any moment the folder has a whole fit,
-//! and every file of ours beside it belongs to that fit.
+//! New files are first written whole, without a name, so that a kill leaves nothing behind. Then they are named in a
+//! hidden folder, the old tables are moved aside, and one rename puts each new file in place. So at any moment the
+//! folder has a whole fit, and every file of ours beside it belongs to that fit.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::FIT_FILE;
 use super::fit_file::MAGIC;
-use super::ledger::{self, Entry, Tally};
+use super::ledger::{self, Entry};
+use super::staging::{Contents, Staging};
 use crate::error::{Error, Problem, Result};
 
 const LOCK: &str = ".isomix/lock";
 const LEDGER: &str = ".isomix/files.json";
 const STAGING: &str = ".isomix/staging";
 
-/// What writes one file's contents.
-pub(super) type Contents<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
-
-/// A folder of results. No other isomix can save into it until this is dropped.
+/// A folder of results. On a drive that has locks, no other isomix can save into it until this is dropped.
 #[derive(Debug)]
 pub struct Folder {
     path: PathBuf,
@@ -33,7 +31,11 @@ impl Folder {
         let lock = || {
             fs::create_dir_all(path.join(LOCK).with_file_name(""))?;
             let file = File::options().write(true).create(true).truncate(false).open(path.join(LOCK))?;
-            file.lock().map(|()| file)
+            // Many network drives have no locks. Holding one shows that whatever is staged was abandoned.
+            if file.lock().is_ok() {
+                _ = fs::remove_dir_all(path.join(STAGING));
+            }
+            Ok(file)
         };
         Ok(Self { path: path.into(), _lock: lock().map_err(|error| not_saved(path, &error))? })
     }
@@ -49,33 +51,20 @@ impl Folder {
 
     /// Writes all of `files` or none. A new fit comes first among them, and displaces all files of the old one.
     pub(super) fn write(&self, files: &[(&str, Contents<'_>)]) -> Result<()> {
-        let staging = self.path.join(STAGING);
-        let clear = || _ = fs::remove_dir_all(&staging);
-        clear();
-        let staged = self.stage(files).map_err(|error| not_saved(&self.path, &error));
-        let result = staged.and_then(|entries| {
-            let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
-            check_conflicts(&self.path, &names)?;
-            self.commit(&names, entries).map_err(|error| not_saved(&self.path, &error))
-        });
-        clear();
-        result
+        let failed = |error: io::Error| not_saved(&self.path, &error);
+        let staging = Staging::new(&self.path.join(STAGING)).map_err(failed)?;
+        let entries = staging.stage(files).map_err(failed)?;
+        let names: Vec<&str> = files.iter().map(|(name, _)| *name).collect();
+        check_conflicts(&self.path, &names)?;
+        self.commit(&staging, &names, entries).map_err(failed)
     }
 
-    fn stage(&self, files: &[(&str, Contents<'_>)]) -> io::Result<Vec<Entry>> {
-        fs::create_dir(self.path.join(STAGING))?;
-        files.iter().map(|(name, contents)| self.stage_file(name, contents)).collect()
+    /// Fails if a file of one of these names is there and is not ours to replace.
+    pub(super) fn check_free(&self, names: &[&str]) -> Result<()> {
+        check_conflicts(&self.path, names)
     }
 
-    fn stage_file(&self, name: &str, contents: Contents<'_>) -> io::Result<Entry> {
-        let file = File::create_new(self.path.join(STAGING).join(name))?;
-        let mut tally = Tally::new(&file);
-        contents(&mut tally)?;
-        file.sync_all()?;
-        Ok(tally.finish(name))
-    }
-
-    fn commit(&self, names: &[&str], staged: Vec<Entry>) -> io::Result<()> {
+    fn commit(&self, staging: &Staging, names: &[&str], staged: Vec<Entry>) -> io::Result<()> {
         let earlier = ledger::read(&self.path.join(LEDGER));
         let new_fit = names.first() == Some(&FIT_FILE);
         let (kept, displaced): (Vec<Entry>, Vec<Entry>) =
@@ -89,9 +78,12 @@ impl Folder {
         });
 
         // While files change hands, both versions of each count as ours.
-        self.stage_ledger(".both", &[earlier.as_slice(), &staged].concat())?;
-        self.stage_ledger(".new", &[kept, staged].concat())?;
-        let staged = |name: &str| self.path.join(STAGING).join(name);
+        let (both, new) = (
+            serde_json::to_vec(&[earlier.as_slice(), &staged].concat())?,
+            serde_json::to_vec(&[kept, staged].concat())?,
+        );
+        staging.stage(&[(".both", &|out| out.write_all(&both)), (".new", &|out| out.write_all(&new))])?;
+        let staged = |name: &str| staging.path_of(name);
         fs::rename(staged(".both"), self.path.join(LEDGER))?;
         let aside = |name: &str| staged(&format!(".old-{name}"));
         let switched = (stale.iter().try_for_each(|name| fs::rename(self.path.join(name), aside(name))))
@@ -103,10 +95,6 @@ impl Folder {
         }
         names[1..].iter().try_for_each(|name| fs::rename(staged(name), self.path.join(name)))?;
         fs::rename(staged(".new"), self.path.join(LEDGER))
-    }
-
-    fn stage_ledger(&self, name: &str, entries: &[Entry]) -> io::Result<Entry> {
-        self.stage_file(name, &|out| out.write_all(&serde_json::to_vec(entries)?))
     }
 }
 

@@ -7,9 +7,10 @@ mod folder;
 mod ledger;
 mod results;
 mod soundness;
+mod staging;
 
 pub use analysis::{load_analysis, load_study, load_tables};
 pub use example::{write_example, write_study};
 pub use fit_file::{FORMAT_VERSION, from_bytes, to_bytes};
 pub use folder::Folder;
-pub use results::{FIT_FILE, check_destination, open, save};
+pub use results::{FIT_FILE, check_destination, open, rescue, save};

@@ -2,12 +2,13 @@
 
 use indexmap::IndexSet;
 
+use super::baseline::baseline;
 use super::column::Column;
 use super::partition::Partition;
 use super::predictor::{Grouping, Part, Predictor, Term};
 use super::terms::{Formula, GroupTerm, Variable, same_set};
 use crate::error::{Error, Problem, Result, suggest};
-use crate::settings::Preset;
+use crate::settings::place;
 use crate::study::{Covariate, Study};
 
 /// The most fixed effects that a formula may have. Group effects do not count.
@@ -131,13 +132,25 @@ fn bind_columns<'a>(formula: &Formula, study: &'a Study) -> Result<(Vec<Column>,
         let used_as = |slope: bool| formula.variables().any(|used| used.name == name && is_slope(used, data) == slope);
         let mut column = Column::new(name);
         if used_as(false) || formula.groups.iter().flat_map(|group| &group.columns).any(|used| used == name) {
-            problems.extend(column.use_as_factor(data, study.settings.preset == Some(Preset::Mixsiar)).err());
+            problems.extend(
+                baseline(data, &study.settings).and_then(|baseline| column.use_as_factor(data, baseline)).err(),
+            );
         }
         if let Some(numbers) = data.numbers.as_ref().filter(|_| used_as(true)) {
             problems.extend(column.use_as_slope(data, numbers, &study.mixtures).err());
         }
         columns.push(column);
         all_data.push(data);
+    }
+    let is_fixed = |data: &&Covariate| formula.variables().any(|used| used.name == data.name && !is_slope(used, data));
+    let fixed: Vec<&String> = all_data.iter().copied().filter(is_fixed).map(|data| &data.name).collect();
+    for name in study.settings.baseline.iter().flat_map(|levels| levels.keys()).filter(|name| !fixed.contains(name)) {
+        let remedy = if fixed.is_empty() { "Remove it.".into() } else { suggest(name, &fixed) };
+        problems.push(Problem::new(
+            place("baseline"),
+            format!("`{name}` is not a fixed factor of the formula"),
+            remedy,
+        ));
     }
     if problems.is_empty() { Ok((columns, all_data)) } else { Err(Error::Input(problems)) }
 }

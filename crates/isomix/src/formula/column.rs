@@ -5,7 +5,9 @@ use indexmap::IndexSet;
 use super::Loadings;
 use super::lexer::quoted;
 use crate::error::Problem;
+use crate::input::Notation;
 use crate::study::{Covariate, Mixtures};
+use crate::table::readable;
 
 /// Where a continuous covariate lies. A slope is the change for one `scale`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,6 +24,8 @@ pub struct Scaling {
     pub max: f64,
     /// The number of distinct values, when all are whole numbers.
     pub whole_values: Option<usize>,
+    /// How its values are written.
+    pub notation: Notation,
 }
 
 /// A column that the formula uses. A year can be both a slope and a grouping factor.
@@ -48,13 +52,13 @@ impl Column {
         Self { name: name.into(), levels: IndexSet::new(), baseline: None, scaling: None }
     }
 
-    pub(super) fn use_as_factor(&mut self, data: &Covariate, treatment: bool) -> Result<(), Problem> {
+    pub(super) fn use_as_factor(&mut self, data: &Covariate, baseline: Option<usize>) -> Result<(), Problem> {
         if let [level] = data.levels.as_slice() {
             let found = format!("`{}` has only one level, `{level}`", self.name);
             return Err(Problem::new("formula", found, "Leave it out of the formula: there is nothing to compare."));
         }
         self.levels = data.levels.iter().cloned().collect();
-        self.baseline = treatment.then(|| first_in_sorted_order(&data.levels));
+        self.baseline = baseline;
         Ok(())
     }
 
@@ -66,7 +70,7 @@ impl Column {
     ) -> Result<(), Problem> {
         let scaling = Scaling::new(data, numbers, mixtures);
         if scaling.min == scaling.max {
-            let found = format!("`{}` is {} for every mixture", self.name, scaling.min);
+            let found = format!("`{}` is {} for every mixture", self.name, scaling.notation.show(scaling.min));
             return Err(Problem::new("formula", found, "Leave it out of the formula: a constant has no slope."));
         }
         if !scaling.scale.is_normal() {
@@ -122,17 +126,16 @@ fn halving_contrasts(level: usize, count: usize) -> Loadings {
     loadings
 }
 
-/// Numbers sort as numbers, and words alphabetically whatever their case, as in R.
-fn first_in_sorted_order(levels: &[String]) -> usize {
-    let numbers: Option<Vec<f64>> = levels.iter().map(|level| level.parse().ok()).collect();
-    let first = match numbers {
-        Some(numbers) => (0..levels.len()).min_by(|&a, &b| numbers[a].total_cmp(&numbers[b])),
-        None => (0..levels.len()).min_by_key(|&level| (levels[level].to_lowercase(), &levels[level])),
-    };
-    first.unwrap_or(0)
-}
-
 impl Scaling {
+    /// One of its values, for a sentence.
+    pub fn readable(&self, value: f64) -> String {
+        match self.notation {
+            Notation::Number => readable(value),
+            Notation::Date if self.scale > 1.0 => self.notation.show(value.floor()),
+            _ => self.notation.show(value),
+        }
+    }
+
     /// A row that summarises several mixtures counts as all of them.
     fn new(data: &Covariate, numbers: &[f64], mixtures: &Mixtures) -> Self {
         let mut counted: Vec<(f64, f64)> = numbers.iter().map(|&number| (number, 0.0)).collect();
@@ -159,6 +162,7 @@ impl Scaling {
             median: at_rank(middle.floor()).midpoint(at_rank(middle.ceil())),
             max: at_rank(total),
             whole_values: numbers.iter().all(|number| number.fract() == 0.0).then_some(numbers.len()),
+            notation: data.notation,
         }
     }
 }

@@ -108,7 +108,7 @@ impl Design {
 
     /// How the formula was read, and what the summary's rows hold fixed.
     pub fn notes(&self) -> Vec<Note> {
-        notes::describe(&self.predictor)
+        notes::describe(&self.predictor).into_iter().chain(notes::rescaled(&self.groups)).collect()
     }
 }
 

@@ -6,6 +6,9 @@ use super::partition::Partition;
 use super::predictor::{Predictor, Term};
 use crate::study::{Covariate, Study};
 
+/// What ends the label of a row that is the typical diet without the sources that its level lacks.
+pub(super) const RESCALED: &str = " (rescaled)";
+
 /// The typical mixture, the levels of each set of factors, then each covariate at three values.
 pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study) -> Vec<Group> {
     let anywhere = |source: usize| study.source_levels.iter().any(|level| level.profiles[source].is_some());
@@ -13,8 +16,19 @@ pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study
     let mut point = vec![Value::default(); data.len()];
     let typical = Group { label: String::new(), values: Vec::new(), loadings: predictor.loadings(&point), present };
     let mut groups = vec![typical];
-    for factors in factor_sets(predictor, data, study) {
-        groups.extend(levels(&factors, predictor, data, study));
+    let sets = factor_sets(predictor, data);
+    for factors in &sets {
+        groups.extend(levels(factors, predictor, data, study));
+    }
+    // Where levels of `sources_by` lack different sources their shares differ, even if no term tells them apart.
+    if let Some(by) = uneven_sources_by(study) {
+        let columns: Vec<&Covariate> = by.columns().filter_map(|(name, _)| study.mixtures.covariate(name)).collect();
+        let partition = Partition::new(study.mixtures.len(), [by]);
+        let suffix = if data.iter().any(|column| partition.determines(column)) { "" } else { RESCALED };
+        let relabel = |group: Group| Group { label: group.label + suffix, ..group };
+        if !sets.iter().any(|set| same_columns(set, &columns)) {
+            groups.extend(levels(&columns, predictor, data, study).into_iter().map(relabel));
+        }
     }
     for (index, column) in predictor.columns.iter().enumerate() {
         let Some(scaling) = column.scaling else { continue };
@@ -22,7 +36,7 @@ pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study
             point[index].number = Some(number);
             groups.push(Group {
                 label: format!("{}={name}", column.name),
-                values: vec![(column.name.clone(), number.to_string())],
+                values: vec![(column.name.clone(), scaling.notation.show(number))],
                 loadings: predictor.loadings(&point),
                 present: groups[0].present.clone(),
             });
@@ -32,9 +46,8 @@ pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study
     groups
 }
 
-/// Each fixed factor, those that interact, all of them together, and each grouping factor. Where levels of
-/// `sources_by` lack different sources their shares differ, so it is reported even when no term has it.
-fn factor_sets<'a>(predictor: &Predictor, data: &[&'a Covariate], study: &'a Study) -> Vec<Vec<&'a Covariate>> {
+/// Each fixed factor, those that interact, all of them together, and each grouping factor.
+fn factor_sets<'a>(predictor: &Predictor, data: &[&'a Covariate]) -> Vec<Vec<&'a Covariate>> {
     let factors = |term: &Term| -> Vec<&Covariate> {
         term.parts.iter().filter(|part| !part.slope).map(|part| data[part.column]).collect()
     };
@@ -43,15 +56,16 @@ fn factor_sets<'a>(predictor: &Predictor, data: &[&'a Covariate], study: &'a Stu
     let grouping =
         predictor.groupings.iter().map(|grouping| grouping.columns.iter().map(|&index| data[index]).collect());
     let mut sets: Vec<Vec<&Covariate>> = Vec::new();
-    for set in fixed.chain([all_fixed]).chain(grouping).chain(uneven_sources_by(study).map(|column| vec![column])) {
-        let same = |other: &Vec<&Covariate>| {
-            other.len() == set.len() && other.iter().all(|a| set.iter().any(|b| a.name == b.name))
-        };
-        if !set.is_empty() && !sets.iter().any(same) {
+    for set in fixed.chain([all_fixed]).chain(grouping) {
+        if !set.is_empty() && !sets.iter().any(|other| same_columns(other, &set)) {
             sets.push(set);
         }
     }
     sets
+}
+
+fn same_columns(one: &[&Covariate], other: &[&Covariate]) -> bool {
+    one.len() == other.len() && one.iter().all(|a| other.iter().any(|b| a.name == b.name))
 }
 
 /// The `sources_by` column, if its levels do not all have the same sources.

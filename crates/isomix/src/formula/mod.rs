@@ -1,5 +1,6 @@
 //! Formulas, and the design that one makes of a study's covariates.
 
+mod baseline;
 mod binding;
 mod checks;
 mod column;

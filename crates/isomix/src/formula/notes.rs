@@ -1,8 +1,11 @@
 //! How a formula was read, in words.
 
-use super::column::Column;
+use super::Group;
+use super::column::{Column, Scaling};
+use super::groups::RESCALED;
 use super::lexer::quoted;
 use super::predictor::Predictor;
+use crate::input::Notation;
 use crate::table::{Note, NoteKind, readable};
 
 /// A slope on no more whole values than this may have been meant as a factor.
@@ -24,7 +27,9 @@ fn terms(predictor: &Predictor) -> Vec<String> {
         match (term.parts.as_slice(), column.scaling.filter(|_| term.parts[0].slope), column.baseline) {
             ([_, _, ..], ..) => format!("the interaction {name}"),
             (_, Some(scaling), _) => {
-                let [min, median, max, sd] = [scaling.min, scaling.median, scaling.max, scaling.scale].map(readable);
+                let [min, median, max] =
+                    [scaling.min, scaling.median, scaling.max].map(|value| scaling.readable(value));
+                let sd = readable(scaling.scale) + if scaling.notation == Notation::Number { "" } else { " days" };
                 format!("a slope for {name} (min {min}, median {median}, max {max}, SD {sd})")
             }
             (_, _, Some(first)) => {
@@ -46,24 +51,36 @@ fn terms(predictor: &Predictor) -> Vec<String> {
 fn codes_as_slope(column: &Column) -> Option<Note> {
     let count = column.scaling?.whole_values.filter(|&count| count <= FEW_VALUES && column.levels.is_empty())?;
     let name = quoted(&column.name);
-    let text = format!(
-        "{name} has only {count} values, all whole numbers, and is fitted as a slope. If they are codes for groups, \
-         write factor({name})."
-    );
+    let (values, groups) = match column.scaling?.notation {
+        Notation::Number => ("values, all whole numbers,", "If they are codes for groups"),
+        _ => ("dates,", "To give each its own diet"),
+    };
+    let text = format!("{name} has only {count} {values} and is fitted as a slope. {groups}, write factor({name}).");
     Some(Note::new(NoteKind::Warning, "codes_as_slope", text))
 }
 
 fn held_fixed(predictor: &Predictor) -> String {
     let main = predictor.fixed.iter().filter_map(|term| term.parts.first().filter(|_| term.parts.len() == 1));
     let factors = main.filter(|part| !part.slope).map(|part| &predictor.columns[part.column].name);
-    let mut held: Vec<String> = factors.map(|name| format!("{name} averaged over its levels")).collect();
+    let mut held: Vec<String> = factors.map(|name| format!("{name} is averaged over its levels")).collect();
     for column in &predictor.columns {
-        held.extend(
-            column.scaling.map(|scaling| format!("{} at its mean of {}", column.name, readable(scaling.centre))),
-        );
+        let at_mean =
+            |scaling: Scaling| format!("{} is at its mean of {}", column.name, scaling.readable(scaling.centre));
+        held.extend(column.scaling.map(at_mean));
     }
-    if !predictor.groupings.is_empty() {
-        held.push("group effects at zero".into());
-    }
-    format!("Where a row's group does not settle them: {}.", held.join("; "))
+    let rest =
+        if held.is_empty() { String::new() } else { format!(" Unless its group fixes them, {}.", held.join("; ")) };
+    format!("Each row is for a typical member of its group.{rest}")
+}
+
+/// Warns that some rows are no estimates of their own.
+pub(super) fn rescaled(groups: &[Group]) -> Option<Note> {
+    let group = groups.iter().find(|group| group.label.ends_with(RESCALED))?;
+    let terms: Vec<String> = group.values.iter().map(|(name, _)| format!("factor({})", quoted(name))).collect();
+    let text = format!(
+        "The rows marked{RESCALED} are one and the same diet, scaled up where a source is absent. To estimate a \
+         diet for each, add {} to the formula.",
+        terms.join(" * ")
+    );
+    Some(Note::new(NoteKind::Warning, "one_diet_rescaled", text))
 }

@@ -4,6 +4,7 @@ use super::Loadings;
 use super::column::{Column, Value};
 use super::predictor::{Grouping, Predictor};
 use crate::error::{Error, Result, list, suggest};
+use crate::input::{Names, Notation};
 
 /// The linear predictor at some values of the formula's columns.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,16 +56,20 @@ pub(super) fn at<S: AsRef<str>>(predictor: &Predictor, values: &[(S, S)]) -> Res
 
 fn read(predictor: &Predictor, index: usize, text: &str) -> Result<Value> {
     let column = &predictor.columns[index];
-    let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
-    let alike = |level: &String| {
-        level.to_lowercase() == text.to_lowercase() || (number.is_some() && level.parse().ok() == number)
-    };
-    let level = column.levels.get_index_of(text).or_else(|| column.levels.iter().position(alike));
+    let notation = column.scaling.map_or(Notation::Number, |scaling| scaling.notation);
+    let number = notation.read(text);
+    let loosely = || Names::new(&Vec::from_iter(column.levels.iter().cloned())).find(text);
+    let level = column.levels.get_index_of(text).or_else(loosely);
     if column.scaling.is_some() && number.is_none() {
+        let (kind, remedy) = match notation {
+            Notation::Number => ("number", "Give a number."),
+            Notation::Date => ("date", "Give a date with its year first, as in 2020-06-01."),
+            Notation::Time => ("time", "Give a time, as in 12:30."),
+        };
         return Err(Error::input(
             "",
-            format!("`{}` is a covariate, but `{text}` is not a number", column.name),
-            "Give a number.",
+            format!("`{}` is a covariate, but `{text}` is not a {kind}", column.name),
+            remedy,
         ));
     }
     if level.is_none() && predictor.parts().any(|part| part.column == index && !part.slope) {

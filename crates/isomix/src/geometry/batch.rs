@@ -66,8 +66,9 @@ pub(super) fn counted(count: f64) -> f64 {
 impl Batch<'_> {
     /// Each column's name and level.
     pub(super) fn values(&self) -> Vec<(String, String)> {
-        let level = |column: &Covariate| column.levels[column.codes[self.rows[0]] as usize].clone();
-        self.columns.iter().map(|column| (column.name.clone(), level(column))).collect()
+        let values = self.columns.iter().flat_map(|column| column.values(column.codes[self.rows[0]] as usize));
+        let distinct: indexmap::IndexSet<(&str, &str)> = values.collect();
+        distinct.into_iter().map(|(name, level)| (name.into(), level.into())).collect()
     }
 
     /// Such as `Region=1/Pack=2`; empty for a whole study.

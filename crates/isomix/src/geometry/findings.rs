@@ -6,8 +6,8 @@ use super::check::{Feasible, Level, Solution};
 use super::placement::{Placement, polygon_draws};
 use super::separation::ALIKE;
 use crate::error::list;
+use crate::input::count;
 use crate::input::limits::thousands;
-use crate::input::{count, rows_named};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 
@@ -79,16 +79,15 @@ fn excluded(feasible: &[Feasible]) -> Option<Finding> {
 }
 
 fn inside(study: &Study, levels: &[Level], placements: &[Placement]) -> Finding {
-    let rows = study.mixtures.rows.iter().zip(placements);
-    let outside: Vec<u32> = rows.filter(|(_, placement)| !placement.inside).map(|(&row, _)| row).collect();
+    let outside: Vec<usize> = (0..placements.len()).filter(|&row| !placements[row].inside).collect();
     let tally = match (outside.len(), placements.len()) {
         (0, _) => "No mixture is outside the mixing polygon by more than chance allows.".into(),
         (some, all) => {
             format!(
-                "Outside the mixing polygon by more than chance allows: {} of {} ({}).",
+                "Outside the mixing polygon by more than chance allows: {} of {}, in {}.",
                 thousands(some),
                 count(all, "mixture"),
-                rows_named(&outside)
+                study.mixtures.rows_named(outside)
             )
         }
     };

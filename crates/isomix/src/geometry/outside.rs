@@ -4,7 +4,6 @@ use super::batch::{Batch, batches, counted, source_columns};
 use super::space::{Blend, Nearest, Space, Spaces};
 use crate::error::list;
 use crate::hull::Hull;
-use crate::input::rows_named;
 use crate::study::{Covariate, Study};
 use crate::table::{Note, NoteKind, readable};
 
@@ -112,14 +111,14 @@ impl Outside {
     pub fn note(&self, study: &Study) -> Option<Note> {
         let worst = self.worst.as_ref()?;
         let (tracer, gap) = worst.widest_gap();
-        let numbers: Vec<u32> = self.rows.iter().map(|&row| study.mixtures.rows[row]).collect();
         let groups = match self.groups.as_slice() {
             [] => None,
             [whole] if whole.is_empty() => Some("the mean of the mixtures".into()),
             [_] => Some(format!("the mean of {}", list(&self.groups))),
             _ => Some(format!("the means of {}", list(&self.groups))),
         };
-        let rows = (!numbers.is_empty()).then(|| format!("{} of the mixtures", rows_named(&numbers)));
+        let rows = (!self.rows.is_empty())
+            .then(|| format!("the mixtures in {}", study.mixtures.rows_named(self.rows.clone())));
         let remedy = match groups {
             Some(_) => "Look for a missing source, or a wrong discrimination or unit, before you trust the shares.",
             None => "Look for a typing error, a missing source or a wrong discrimination.",
@@ -127,7 +126,7 @@ impl Outside {
         let text = format!(
             "No diet of these sources can make {}. {} {} SDs outside the mixing polygon, and too {} in `{}`. {remedy}",
             groups.into_iter().chain(rows).collect::<Vec<_>>().join(", or "),
-            if self.groups.len() + numbers.len() == 1 { "It is" } else { "One is" },
+            if self.groups.len() + self.rows.len() == 1 { "It is" } else { "One is" },
             readable((worst.distance * 10.0).round() / 10.0),
             if gap > 0.0 { "high" } else { "low" },
             study.tracers[tracer],

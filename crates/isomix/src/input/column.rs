@@ -46,6 +46,7 @@ impl Quantity {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cell<'a> {
     Number(f64),
     Text(&'a str),
@@ -89,6 +90,11 @@ impl<'a> Column<'a> {
         Column { sheet, field: self.field }
     }
 
+    /// A row's number as the user sees it.
+    pub fn row_number(&self, row: usize) -> u32 {
+        self.sheet.number(row)
+    }
+
     fn title(&self) -> String {
         match self.typed() {
             "" => format!("column {}", self.field.position + 1),
@@ -125,6 +131,10 @@ impl<'a> Column<'a> {
         match self.cell(row) {
             Cell::Text(text) => text.into(),
             Cell::Number(value) if value.is_nan() => "".into(),
+            // A 32-bit 1.1 is 1.100000023841858 in 64 bits.
+            Cell::Number(value) if value.fract() != 0.0 && f64::from(value as f32) == value => {
+                (value as f32).to_string().into()
+            }
             Cell::Number(value) => value.to_string().into(),
         }
     }
@@ -132,7 +142,13 @@ impl<'a> Column<'a> {
     /// Whether a cell is blank or marked as missing.
     pub fn is_blank(&self, row: usize) -> bool {
         let marks = self.sheet.contents.settings.missing.as_deref().unwrap_or_default();
-        let is_code = |value: f64| marks.iter().any(|mark| mark.parse() == Ok(value));
+        // A column of 32-bit floats has the nearest of those to the code.
+        let is_code = |value: f64| {
+            marks
+                .iter()
+                .filter_map(|mark| mark.parse().ok())
+                .any(|code: f64| code == value || f64::from(code as f32) == value)
+        };
         match self.cell(row) {
             Cell::Number(value) => value.is_nan() || is_code(value),
             Cell::Text(text) if marks.is_empty() => number::is_missing(text),
@@ -145,11 +161,11 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Whether a cell is a number in any style.
+    /// Whether a cell is a number in any style, or a formula that failed to give one.
     fn is_number(&self, row: usize) -> bool {
         match self.cell(row) {
             Cell::Number(value) => !value.is_nan(),
-            Cell::Text(text) => number::parse(text).is_some(),
+            Cell::Text(text) => number::parse(text).is_some() || number::is_error(text),
         }
     }
 
@@ -223,6 +239,7 @@ impl<'a> Column<'a> {
             }
         };
         let numbers = self.parsed().enumerate().map(read).collect();
+        findings.has_stand_ins |= !bad.is_empty();
         if let Some(rest) = bad.get(MOST_DESCRIBED..).filter(|rest| !rest.is_empty()) {
             let found = format!("{} cannot be used either", count(rest.len(), "more cell"));
             findings.problem(self.place_of(rest), found, "Correct them in the same way.");
@@ -240,6 +257,7 @@ impl<'a> Column<'a> {
                 either = format!("could be {value} or {}", (value * 1e3).round());
                 (either.as_str(), "Write it without a mark for thousands, or set `decimal` to \"comma\" or \"point\".")
             }
+            Err(Unreadable::Text) if number::is_error(&text) => return self.error_in(&[row]),
             Err(Unreadable::Text) if censored => (
                 "is a detection limit, not a measurement",
                 "Reading it as the limit or as missing would bias the shares. Put in the value that you want used, \
@@ -256,6 +274,12 @@ impl<'a> Column<'a> {
         Problem::new(self.place_of(&[row]), format!("`{}` {found}", excerpt(&text)), remedy)
     }
 
+    /// The problem of rows that hold a spreadsheet's error.
+    pub(super) fn error_in(&self, rows: &[usize]) -> Problem {
+        let (found, remedy) = describe_error(&self.text(rows[0]));
+        Problem::new(self.place_of(rows), found, remedy)
+    }
+
     /// Reports that these rows, if there are any, lack a value that is needed.
     pub fn report_blank(&self, rows: &[usize], remedy: &str, findings: &mut Findings) {
         let found = match rows.first().map(|&row| self.text(row)) {
@@ -264,5 +288,19 @@ impl<'a> Column<'a> {
             Some(text) => format!("`{}` marks the value as missing", excerpt(&text)),
         };
         findings.problem(self.place_of(rows), found, remedy);
+    }
+}
+
+/// What is wrong with a cell that holds a spreadsheet's error, and the remedy.
+pub(super) fn describe_error(text: &str) -> (String, &'static str) {
+    match text {
+        number::UNCOMPUTED => (
+            "the formula has no saved value".into(),
+            "Open the workbook in a spreadsheet program, have it calculate the formulas, and save it.",
+        ),
+        _ => (
+            format!("`{}` is a spreadsheet's error, not a value", excerpt(text)),
+            "Correct the formula that gave it, or type the value in.",
+        ),
     }
 }

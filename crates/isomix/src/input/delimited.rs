@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::layout;
 use super::limits::{MAX_COLUMNS, MAX_LINE_BYTES, MAX_ROWS, at_most};
 use crate::error::Problem;
-use crate::settings::place;
+use crate::settings::{Encodings, Settings, place};
 
 /// Where several read a file equally well, as with a single column, the last is taken.
 const SEPARATORS: [u8; 4] = *b"|,;\t";
@@ -16,8 +16,8 @@ const SEPARATORS: [u8; 4] = *b"|,;\t";
 const SAMPLE_BYTES: usize = 1 << 17;
 
 /// The cells of the text file called `file`.
-pub fn read(bytes: &[u8], file: &str, encoding: Option<&str>) -> Result<Grid, Problem> {
-    let mut text = decode(bytes, file, encoding)?;
+pub fn read(bytes: &[u8], file: &str, settings: &Settings) -> Result<Grid, Problem> {
+    let mut text = decode(bytes, file, settings)?;
     let lines = |end: u8| text.bytes().filter(|&byte| byte == end).count();
     let returns = lines(b'\r');
     at_most(lines(b'\n').max(returns).saturating_sub(1), MAX_ROWS, "rows", file)?;
@@ -38,8 +38,17 @@ pub fn read(bytes: &[u8], file: &str, encoding: Option<&str>) -> Result<Grid, Pr
     Ok(grid)
 }
 
-fn decode<'a>(bytes: &'a [u8], file: &str, label: Option<&str>) -> Result<Cow<'a, str>, Problem> {
-    let label = label.unwrap_or("UTF-8");
+fn decode<'a>(bytes: &'a [u8], file: &str, settings: &Settings) -> Result<Cow<'a, str>, Problem> {
+    let label = match &settings.encoding {
+        // One name for all files stands for those that are not UTF-8, which it would garble.
+        Some(Encodings::All(label)) if bytes.is_ascii() || bytes.contains(&0) || str::from_utf8(bytes).is_err() => {
+            label
+        }
+        Some(Encodings::ByTable(labels)) => {
+            labels.iter().find(|(key, _)| settings.path(key) == Some(file)).map_or("UTF-8", |(_, label)| label)
+        }
+        _ => "UTF-8",
+    };
     let encoding = Encoding::for_label(label.as_bytes()).ok_or_else(|| {
         let remedy = "Use a name such as `utf-8`, `windows-1252`, `latin1`, `macintosh` or `shift_jis`.";
         Problem::new(place("encoding"), format!("`{label}` is not an encoding"), remedy)
@@ -77,6 +86,7 @@ fn split(text: &str, separator: u8, most_rows: usize, file: &str) -> Result<Grid
             let quoted = cell.strip_prefix(' ').and_then(|cell| cell.trim().strip_prefix('"')?.strip_suffix('"'));
             grid.push(number, column, quoted.unwrap_or(cell));
         }
+        grid.lengths.resize(grid.len(), record.len() as u32);
         grid.check_size(file)?;
     }
     Ok(grid)

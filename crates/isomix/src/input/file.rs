@@ -35,16 +35,29 @@ impl<'a> File<'a> {
         self.workbook.as_ref().map(Workbook::sheets).unwrap_or_default()
     }
 
+    /// Whether a sheet has no tab.
+    pub fn is_hidden(&self, sheet: &str) -> bool {
+        self.workbook.as_ref().is_some_and(|workbook| workbook.is_hidden(sheet))
+    }
+
     /// The sheet called `sheet`, or else the file's only table, which is wanted as the `role`.
     pub fn table(&mut self, sheet: Option<&str>, role: &str, findings: &mut Findings) -> Result<Sheet<'a>, Problem> {
         let (name, settings) = (self.name, self.settings);
         let place = |sheet: &str| format!("{name}, sheet `{sheet}`");
         let (grid, place) = match (&mut self.workbook, self.data, sheet) {
             (None, Data::Frame(frame), _) => return Sheet::from_frame(frame, name, settings),
-            (None, Data::Bytes(bytes), _) => (delimited::read(bytes, name, settings.encoding.as_deref())?, name.into()),
+            (None, Data::Bytes(bytes), _) => (delimited::read(bytes, name, settings)?, name.into()),
             (Some(workbook), _, Some(sheet)) => (workbook.grid(sheet, &place(sheet))?, place(sheet)),
             (Some(workbook), _, None) => {
-                let (sheet, grid) = only_table(workbook, name, role, &self.taken)?;
+                let (sheet, grid) = only_table(workbook, name, role, &self.taken, findings)?;
+                let hidden: Vec<String> = workbook
+                    .sheets()
+                    .into_iter()
+                    .filter(|name| workbook.is_hidden(name) && !self.taken.contains(name))
+                    .collect();
+                if !hidden.is_empty() {
+                    findings.note("sheets", format!("The hidden sheets of {name} are not used: {}.", list(&hidden)));
+                }
                 (grid, place(&sheet))
             }
         };
@@ -52,9 +65,16 @@ impl<'a> File<'a> {
     }
 }
 
-/// The sheet that holds a table, beside any that are empty or hold notes.
-fn only_table(workbook: &mut Workbook, file: &str, role: &str, taken: &[String]) -> Result<(String, Grid), Problem> {
-    let sheets: Vec<String> = workbook.sheets().into_iter().filter(|sheet| !taken.contains(sheet)).collect();
+/// The visible sheet that holds a table, beside any that are empty or hold notes.
+fn only_table(
+    workbook: &mut Workbook,
+    file: &str,
+    role: &str,
+    taken: &[String],
+    findings: &mut Findings,
+) -> Result<(String, Grid), Problem> {
+    let sheets: Vec<String> =
+        workbook.sheets().into_iter().filter(|sheet| !taken.contains(sheet) && !workbook.is_hidden(sheet)).collect();
     if sheets.is_empty() {
         return Err(Problem::new(
             file,
@@ -73,9 +93,9 @@ fn only_table(workbook: &mut Workbook, file: &str, role: &str, taken: &[String])
             _ => (best, tied) = (Some((rank, sheet.clone(), grid)), false),
         }
     }
-    best.filter(|_| !tied).map(|(_, sheet, grid)| (sheet, grid)).ok_or_else(|| {
+    best.take_if(|_| !tied).map(|(_, sheet, grid)| (sheet, grid)).ok_or_else(|| {
         let found = format!("it is not clear which of the sheets {} holds the {role}", list(&sheets));
-        let example = &sheets[0];
-        Problem::new(file, found, format!("Name it, as in `sheets = {{ {role} = \"{example}\" }}`."))
+        let example = best.map_or(sheets[0].clone(), |(_, sheet, _)| sheet);
+        Problem::new(file, found, format!("If it is `{example}`, {}.", findings.offer("sheets", role, example.clone())))
     })
 }

@@ -1,10 +1,12 @@
 //! Everything that one pass over the input finds.
 
-use indexmap::IndexMap;
+use serde_json::Value;
 
 use super::limits::thousands;
+use super::offers::Offers;
 use super::printable;
 use crate::error::{Error, Problem, Result};
+use crate::settings::Settings;
 use crate::table::{Note, NoteKind};
 
 const MOST_PROBLEMS: usize = 100;
@@ -15,8 +17,9 @@ pub struct Findings {
     problems: Vec<Problem>,
     unlisted: usize,
     notes: Vec<Note>,
-    /// The `columns` setting that would put the headers right.
-    mapping: IndexMap<String, String>,
+    offers: Offers,
+    /// Whether a cell could not be read, so that some number stands in for it.
+    pub has_stand_ins: bool,
 }
 
 impl Findings {
@@ -65,23 +68,23 @@ impl Findings {
         }
     }
 
-    /// Proposes to read the column `typed` as `meant`, and returns the remedy that says so.
-    pub fn propose(&mut self, typed: &str, meant: &str) -> String {
-        self.mapping.insert(typed.into(), meant.into());
-        format!("If `{typed}` is `{meant}`, rename it or use the `columns` setting below.")
+    /// Offers an entry of a setting as a remedy, and returns the words that refer to it.
+    pub fn offer(&mut self, setting: &'static str, name: &str, value: impl Into<Value>) -> String {
+        self.offers.add(setting, name, value.into());
+        format!("use the `{setting}` setting below")
     }
 
-    /// Closes with a `columns` setting to paste, made of the user's own and those proposed.
-    pub fn offer_mapping(&mut self, own: Option<&IndexMap<String, String>>) {
-        if self.mapping.is_empty() {
-            return;
+    /// Proposes to read the column `typed` as `meant`, and returns the remedy that says so.
+    pub fn propose(&mut self, typed: &str, meant: &str) -> String {
+        format!("If `{typed}` is `{meant}`, rename it or {}.", self.offer("columns", typed, meant))
+    }
+
+    /// Closes with a line to paste for each setting that was offered.
+    pub fn close_with_offers(&mut self, settings: &Settings) {
+        for (setting, line) in std::mem::take(&mut self.offers).lines(settings) {
+            let found = format!("check this line, then paste it into the settings in place of any other `{setting}`");
+            self.problems.push(Problem::new("", found, line));
         }
-        let mut mapping = own.cloned().unwrap_or_default();
-        mapping.append(&mut self.mapping);
-        let quote = |text: &str| serde_json::Value::from(text).to_string();
-        let pairs: Vec<String> = mapping.iter().map(|(from, to)| format!("{} = {}", quote(from), quote(to))).collect();
-        let found = "this mapping would join the columns; check it, then paste it into the settings";
-        self.problem("", found, format!("columns = {{ {} }}", pairs.join(", ")));
     }
 
     /// Whether there are no problems so far.

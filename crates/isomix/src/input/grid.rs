@@ -1,5 +1,7 @@
 //! The cells of a text file or a sheet, before any is known to be a header.
 
+use std::ops::Range;
+
 use super::limits::{MAX_CELLS, MAX_ROWS, at_most, at_most_bytes};
 use super::names::trim;
 use crate::error::Problem;
@@ -16,11 +18,16 @@ pub struct Grid {
     numbers: Vec<u32>,
     /// What separates the cells, in a text file.
     pub separator: Option<u8>,
+    /// In a text file, the cells of each row with the empty ones that end it.
+    pub lengths: Vec<u32>,
+    /// In a sheet, the rows that are not shown, in order and counted from 0.
+    pub hidden: Vec<Range<u32>>,
 }
 
 impl Grid {
     pub fn new(separator: Option<u8>) -> Self {
-        Self { text: String::new(), cells: vec![0], rows: vec![0], numbers: Vec::new(), separator }
+        let (numbers, lengths, hidden) = Default::default();
+        Self { text: String::new(), cells: vec![0], rows: vec![0], numbers, separator, lengths, hidden }
     }
 
     /// Adds a cell. Cells arrive row by row, from left to right.
@@ -57,6 +64,12 @@ impl Grid {
     /// A row's number as the user sees it.
     pub fn number(&self, row: usize) -> u32 {
         self.numbers[row]
+    }
+
+    /// Whether a sheet does not show this row.
+    pub fn is_hidden(&self, row: usize) -> bool {
+        let index = self.number(row) - 1;
+        self.hidden.get(self.hidden.partition_point(|rows| rows.end <= index)).is_some_and(|rows| rows.contains(&index))
     }
 
     /// The cells of a row up to the last that holds anything.

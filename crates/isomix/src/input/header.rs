@@ -67,6 +67,11 @@ impl Name {
     pub fn isotope(&self) -> Option<(&str, &str)> {
         vocabulary::isotope(&self.stem)
     }
+
+    /// The numbers in it, such as the two masses of `207Pb/204Pb`.
+    pub fn numbers(&self) -> Vec<&str> {
+        self.stem.split(|letter: char| !letter.is_ascii_digit()).filter(|number| !number.is_empty()).collect()
+    }
 }
 
 /// A header with all the ways to read it. Which one holds depends on the tracers: `SeMean` is the
@@ -86,6 +91,7 @@ impl Header {
     /// Reads a header.
     pub fn new(text: &str) -> Self {
         let text = trim(&printable(text)).to_string();
+        let text = fatty_acid_of_time(&text).unwrap_or(text);
         let (words, unit) = words_and_unit(&text);
         let stem = join(&words);
         let name = |stem: &str| Name { stem: without_r_prefix(stem).into(), unit: unit.clone() };
@@ -118,6 +124,37 @@ impl Header {
         self.is_tracer() || self.readings.iter().any(|(_, name)| vocabulary::is_tracer(&name.stem, &self.text))
     }
 
+    /// The element, if it names a light stable isotope. These are given as δ values unless the header says otherwise.
+    pub fn delta_of(&self) -> Option<&str> {
+        let Name { stem, unit } = &self.name;
+        let is_delta =
+            stem.starts_with('d') || !self.text.contains('/') && !unit.contains('%') && !unit.contains("atom");
+        let isotope = self.name.isotope().filter(|_| is_delta && !vocabulary::is_fatty_acid(stem));
+        isotope
+            .filter(|isotope| vocabulary::LIGHT_ISOTOPES.contains(isotope) && *isotope != ("14", "c"))
+            .map(|(_, element)| element)
+    }
+
+    /// The element whose amount weights the tracer when it is a ratio: that of an isotope, or the one below the
+    /// line in `Sr/Ca`. A nuclide alone, such as `137Cs`, is an amount and no ratio.
+    pub fn weighting_element(&self) -> Option<&str> {
+        let stem = &self.name.stem;
+        let is_ratio = |element: &&str| {
+            vocabulary::is_light(element) || stem.starts_with(['d', 'ε', 'e']) || self.name.numbers().len() > 1
+        };
+        let isotope = self.name.isotope().filter(|_| !vocabulary::is_fatty_acid(stem));
+        isotope.map(|(_, element)| element).filter(is_ratio).or_else(|| vocabulary::denominator(stem, &self.text))
+    }
+
+    /// Its words in lower case, apart from the signs between them.
+    pub fn words(&self) -> Vec<String> {
+        fold(&self.text)
+            .split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect()
+    }
+
     /// Whether the header is only a unit, as those in a row of units are.
     pub fn is_unit(&self) -> bool {
         self.name.stem.is_empty()
@@ -138,6 +175,13 @@ impl Header {
         });
         candidates.into_iter().find(|rest| self.readings(Statistic::Mean).any(|name| name.stem == rest.name.stem))
     }
+}
+
+/// A spreadsheet takes the fatty acid 18:1 for a time, and shows it as `18:01` or `18:01:00`.
+fn fatty_acid_of_time(text: &str) -> Option<String> {
+    let (carbons, rest) = text.split_once(':')?;
+    let bonds = rest.strip_suffix(":00").unwrap_or(rest).strip_prefix('0').filter(|bonds| bonds.len() == 1)?;
+    Some(format!("{}:{}", carbons.parse::<u8>().ok()?, bonds.parse::<u8>().ok()?))
 }
 
 /// Each statistic that a header's stem begins or ends with, and what is left of the stem.

@@ -1,12 +1,12 @@
 //! A column read as the names of sources or levels.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::FrameColumn;
-use super::column::{Cell, Column, MOST_DESCRIBED};
+use super::column::{Column, MOST_DESCRIBED};
 use super::findings::Findings;
-use super::names::{excerpt, fold, printable};
+use super::names::{excerpt, fold, printable, without_zero_fraction};
+use super::number::{is_error, parse_plain};
 use super::sheet::Store;
 
 /// A column's distinct values, and which of them each row has.
@@ -29,6 +29,17 @@ impl Labels {
         (self.codes[row] != Self::BLANK).then_some(self.codes[row] as usize)
     }
 
+    /// Each row's number, which is NaN where it is missing, if all levels are numbers.
+    pub fn values(&self) -> Option<Vec<f64>> {
+        let numbers = self.numbers.as_ref()?;
+        Some((0..self.codes.len()).map(|row| self.code(row).map_or(f64::NAN, |code| numbers[code])).collect())
+    }
+
+    /// The rows that have a level.
+    pub fn rows_of(&self, level: usize) -> Vec<usize> {
+        (0..self.codes.len()).filter(|&row| self.code(row) == Some(level)).collect()
+    }
+
     /// How many rows have each level.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.levels.len()];
@@ -37,18 +48,24 @@ impl Labels {
     }
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    /// Whether the user has put its levels in order, as in an R factor.
+    pub fn is_ordered(&self) -> bool {
+        self.factor_codes().is_some()
+    }
+
+    fn factor_codes(&self) -> Option<&'a [i32]> {
+        let Store::Frame(frame) = &self.sheet.contents.store else { return None };
+        match &frame[self.field.position].1 {
+            FrameColumn::Text { codes, ordered: true, .. } => Some(codes),
+            _ => None,
+        }
+    }
+
     /// The column's labels. Those that differ only in case are joined, and the notes say so.
     pub fn labels(&self, findings: &mut Findings) -> Labels {
-        let factor = match &self.sheet.contents.store {
-            Store::Frame(frame) => match &frame[self.field.position].1 {
-                FrameColumn::Text { codes, ordered: true, .. } => Some(codes),
-                _ => None,
-            },
-            Store::Grid(_) => None,
-        };
         let mut rows: Vec<usize> = (0..self.sheet.len()).collect();
-        match factor {
+        match self.factor_codes() {
             Some(codes) => rows.sort_by_key(|&row| codes[self.sheet.rows[row] as usize]),
             None => {
                 // Longer codes, such as those of tags, have more digits than a number keeps.
@@ -62,29 +79,28 @@ impl Column<'_> {
         self.text_labels(&rows, findings)
     }
 
+    /// Plots 1.1 and 1.10 are two levels, and so are sites 1E2 and 10E1, although as a slope each pair is one value.
     fn numeric_labels(&self, values: &[f64]) -> Labels {
-        // Plots 1.1 and 1.10 are two levels, although as a slope they are one value.
-        let spelling = |row: usize| match self.cell(row) {
-            Cell::Text(text) if values[row].fract() != 0.0 && text.ends_with('0') && !text.contains(['e', 'E']) => {
-                text.len() - text.trim_end_matches('0').len()
-            }
-            _ => 0,
-        };
         let filled = (0..values.len()).filter(|&row| !values[row].is_nan());
-        let mut order: Vec<(f64, u32, u32)> =
-            filled.map(|row| (values[row] + 0.0, spelling(row) as u32, row as u32)).collect();
+        let mut order: Vec<(f64, u32)> = filled.map(|row| (values[row] + 0.0, row as u32)).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut labels = Labels { levels: Vec::new(), numbers: None, codes: vec![Labels::BLANK; values.len()] };
-        let mut numbers = Vec::new();
-        for run in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            let (value, zeros, row) = run[0];
-            run.iter().for_each(|&(.., row)| labels.codes[row as usize] = numbers.len() as u32);
-            // A code such as 007 keeps its zeros.
-            let code = (value.fract() == 0.0).then(|| self.text(row as usize));
-            let code = code.filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
-            let zeros = if numbers.last() == Some(&value) { zeros as usize } else { 0 };
-            labels.levels.push(code.map_or_else(|| format!("{value}{}", "0".repeat(zeros)), Cow::into_owned));
-            numbers.push(value);
+        let (mut numbers, mut spellings) = (Vec::new(), HashMap::new());
+        for run in order.chunk_by(|a, b| a.0 == b.0) {
+            spellings.clear();
+            let mut previous = None;
+            for &(value, row) in run {
+                let cell = self.cell(row as usize);
+                let code = previous.filter(|&(other, _)| other == cell).map(|(_, code)| code).unwrap_or_else(|| {
+                    let label = number_label(&self.text(row as usize), value);
+                    *spellings.entry(without_zero_fraction(&label).to_ascii_lowercase()).or_insert_with(|| {
+                        labels.levels.push(label);
+                        numbers.push(value);
+                        numbers.len() as u32 - 1
+                    })
+                });
+                (labels.codes[row as usize], previous) = (code, Some((cell, code)));
+            }
         }
         Labels { numbers: Some(numbers), ..labels }
     }
@@ -125,6 +141,21 @@ impl Column<'_> {
         let labels = self.labels(findings);
         let blank: Vec<usize> = (0..self.sheet.len()).filter(|&row| labels.code(row).is_none()).collect();
         self.report_blank(&blank, remedy, findings);
+        self.report_errors(&labels, findings);
         labels
     }
+
+    /// Reports the labels that are a spreadsheet's errors.
+    pub fn report_errors(&self, labels: &Labels, findings: &mut Findings) {
+        for level in (0..labels.levels.len()).filter(|&level| is_error(&labels.levels[level])).take(MOST_DESCRIBED) {
+            findings.push(self.error_in(&labels.rows_of(level)));
+        }
+    }
+}
+
+/// A number as it was typed, but with the decimal point and the minus sign that every file's labels share.
+fn number_label(typed: &str, value: f64) -> String {
+    let plain = typed.replace(',', ".").replace('−', "-");
+    let is_same = |read: f64| read as f32 == value as f32;
+    if parse_plain(plain.trim_end_matches('%')).is_some_and(is_same) { plain } else { value.to_string() }
 }

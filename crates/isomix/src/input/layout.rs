@@ -8,6 +8,7 @@ use super::grid::Grid;
 use super::header::Header;
 use super::names::fold;
 use super::number::{is_missing, parse};
+use super::vocabulary::mentions_unit;
 use crate::error::Problem;
 
 /// How many rows are searched for the header.
@@ -18,6 +19,8 @@ pub const SAMPLE_ROWS: usize = 60;
 pub struct Layout {
     pub headers: Vec<String>,
     pub rows: Range<usize>,
+    /// The row of the headers.
+    pub top: usize,
 }
 
 impl Layout {
@@ -29,7 +32,7 @@ impl Layout {
             let place = format!("{place}, row {}", grid.number(0));
             Problem::new(place, "the table starts with numbers, not headers", "Add a row that names each column.")
         })?;
-        let mut layout = Self { headers: grid.row(top).map(String::from).collect(), rows: top + 1..grid.len() };
+        let mut layout = Self { headers: grid.row(top).map(String::from).collect(), rows: top + 1..grid.len(), top };
         let first = layout.join_second_header(grid, top);
         if let Some(row) = (0..first).find(|&row| starts_table(grid, row)) {
             let found =
@@ -90,12 +93,14 @@ impl Layout {
             self.rows.clone().all(|row| !is_value(grid.cell(row, 0))) && Header::new(&self.headers[0]).mentions_tracer()
         };
         let one_more = self.rows.clone().map(|row| grid.width(row)).max() == Some(width + 1);
-        if one_more && !self.headers[0].is_empty() && (numbered && separator != b',' || named()) {
+        let ends_blank = grid.lengths[self.top] as usize > width;
+        if one_more && !ends_blank && !self.headers[0].is_empty() && (numbered && separator != b',' || named()) {
             self.headers.insert(0, String::new());
             return Ok(());
         }
-        let long: Vec<u32> =
-            self.rows.clone().filter(|&row| grid.width(row) > width).map(|row| grid.number(row)).collect();
+        // Headers may end in blank ones.
+        let is_long = |&row: &usize| grid.width(row) > width && grid.lengths[row] > grid.lengths[self.top];
+        let long: Vec<u32> = self.rows.clone().filter(is_long).map(|row| grid.number(row)).collect();
         if long.is_empty() {
             return Ok(());
         }
@@ -153,11 +158,14 @@ fn header_row(grid: &Grid) -> Option<usize> {
     (names(best) > 0 || values(&best) == 0).then_some(best)
 }
 
-/// Whether a row gives the units of the numbers below it.
+/// Whether a row has no numbers, and gives the units of those below it.
 fn is_units(grid: &Grid, row: usize) -> bool {
-    let is_unit = |cell: &str| cell.is_empty() || !is_value(cell) && Header::new(cell).is_unit();
-    grid.row(row).all(is_unit)
-        && grid.row(row).zip(grid.row(row + 1)).any(|(cell, below)| !cell.is_empty() && is_value(below))
+    let cells = || grid.row(row).zip(grid.row(row + 1));
+    let over_numbers = || cells().filter(|(cell, below)| !cell.is_empty() && is_value(below)).map(|(cell, _)| cell);
+    // A header that is merged over both rows is in this one too.
+    let only_units =
+        grid.row(row).zip(0..).all(|(cell, at)| Header::new(cell).is_unit() || cell == grid.cell(row - 1, at));
+    !grid.row(row).any(is_value) && over_numbers().any(|cell| only_units || mentions_unit(&fold(cell)))
 }
 
 /// Whether a row names a tracer that has a number below it.

@@ -1,6 +1,8 @@
 //! Bytes and data frames become tables of text and numbers.
 
+mod calendar;
 mod column;
+mod dates;
 mod delimited;
 mod file;
 mod findings;
@@ -11,13 +13,15 @@ mod layout;
 pub mod limits;
 mod names;
 mod number;
+mod offers;
 mod sheet;
-mod vocabulary;
+pub(crate) mod vocabulary;
 mod workbook;
 
 use indexmap::IndexMap;
 
 pub(crate) use column::{Column, Quantity};
+pub use dates::Notation;
 pub(crate) use file::File;
 pub use findings::count;
 pub(crate) use findings::{Findings, rows_named};
@@ -25,6 +29,7 @@ pub(crate) use header::{Header, Name, Statistic};
 pub(crate) use labels::Labels;
 pub use limits::MAX_FILE_BYTES;
 pub(crate) use names::{ALL, Names, excerpt, fold, is_slip, printable};
+pub(crate) use offers::in_quotes;
 pub(crate) use sheet::Sheet;
 
 /// One column of a data frame.

@@ -1,9 +1,11 @@
 //! The names of sources and levels: when two are the same, and how they are shown.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::dates::Notation;
 use crate::error::suggest;
 use crate::table::is_unprintable;
 
@@ -62,20 +64,30 @@ pub fn is_slip(one: &str, other: &str) -> bool {
 pub struct Names<'a> {
     names: &'a [String],
     index: HashMap<String, usize>,
+    /// The names by what they stand for, with `None` where several stand for the same.
+    meanings: OnceCell<HashMap<String, Option<usize>>>,
 }
 
 impl<'a> Names<'a> {
     /// An index of `names`.
     pub fn new(names: &'a [String]) -> Self {
-        let mut index: HashMap<String, usize> =
-            names.iter().enumerate().rev().map(|(i, name)| (key(name), i)).collect();
-        index.extend(names.iter().enumerate().map(|(i, name)| (fold(name), i)));
-        Self { names, index }
+        let index = names.iter().enumerate().map(|(i, name)| (fold(name), i)).collect();
+        Self { names, index, meanings: OnceCell::new() }
     }
 
-    /// Where `name` is, whatever its case, and whether a number is written `1` or `1.0`.
+    /// Where `name` is, whatever its case.
+    pub fn find_exactly(&self, name: &str) -> Option<usize> {
+        self.index.get(&fold(name)).copied()
+    }
+
+    /// Where `name` is or, failing that, the only name that is the same date or number. `1` finds `01` and `0.5`
+    /// finds `0.50`, since programs drop such zeros, but `1.10` does not find `1.1`.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.index.get(&fold(name)).or_else(|| self.index.get(&key(name))).copied()
+        self.find_exactly(name).or_else(|| {
+            let is_padded = name.ends_with('0') && name.parse().is_ok_and(|number: f64| number.fract() != 0.0);
+            let meant = meaning(name).filter(|_| !is_padded)?;
+            *self.meanings.get_or_init(|| meanings(self.names)).get(&meant)?
+        })
     }
 
     /// The remedy for a name that is not in the list.
@@ -84,7 +96,28 @@ impl<'a> Names<'a> {
     }
 }
 
-fn key(name: &str) -> String {
-    let name = fold(name);
-    name.parse::<f64>().ok().filter(|number| number.abs() < 1e15).map_or(name, |number| number.to_string())
+fn meanings(names: &[String]) -> HashMap<String, Option<usize>> {
+    let mut meanings = HashMap::new();
+    for (index, meaning) in names.iter().enumerate().filter_map(|(index, name)| Some((index, meaning(name)?))) {
+        meanings.entry(meaning).and_modify(|only| *only = None).or_insert(Some(index));
+    }
+    meanings
+}
+
+/// The date or the number that a name stands for. One with an exponent, such as `1E2`, is a code.
+fn meaning(name: &str) -> Option<String> {
+    let name = trim(name);
+    let number = || name.parse::<f64>().ok().filter(|number| number.abs() < 1e15 && !name.contains(['e', 'E']));
+    Notation::Date
+        .read(name)
+        .map(|days| Notation::Date.show(days))
+        .or_else(|| number().map(|number| number.to_string()))
+}
+
+/// `2019` for `2019.0`, which is how some programs write a whole number.
+pub fn without_zero_fraction(number: &str) -> &str {
+    number
+        .split_once('.')
+        .filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'))
+        .map_or(number, |(whole, _)| whole)
 }

@@ -64,13 +64,22 @@ pub fn is_missing(text: &str) -> bool {
         || text.len() <= 4 && ["NA", "NaN", "n/a", "#N/A"].iter().any(|mark| mark.eq_ignore_ascii_case(text))
 }
 
+/// What a cell holds when its formula has no saved value.
+pub const UNCOMPUTED: &str = "#UNCOMPUTED";
+
+/// Whether a cell is a spreadsheet's error, such as `#REF!`, `#NAME?` or `Err:502`.
+pub fn is_error(text: &str) -> bool {
+    text.starts_with('#') && (text.ends_with(['!', '?']) || text == UNCOMPUTED) || text.starts_with("Err:5")
+}
+
 /// A number written as programs write it.
 pub fn parse_plain(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// A number in any of the usual styles, with `-` or `−` for minus.
+/// A number in any of the usual styles, with `-` or `−` for minus. A sign for per cent is a unit: `45%` is 45.
 pub fn parse(text: &str) -> Option<Written> {
+    let text = text.strip_suffix('%').map_or(text, str::trim_end);
     parse_short(text).or_else(|| parse_any(text))
 }
 

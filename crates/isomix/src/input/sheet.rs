@@ -1,18 +1,19 @@
 //! One of the user's tables, whatever it came from.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::FrameColumn;
-use super::column::Column;
-use super::findings::Findings;
+use super::column::{Column, describe_error};
+use super::findings::{Findings, rows_named};
 use super::grid::Grid;
 use super::header::Header;
 use super::layout::Layout;
 use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most};
 use super::names::fold;
-use super::number::Habits;
+use super::number::{Habits, is_error};
 use crate::error::{Problem, list, suggest};
-use crate::settings::Settings;
+use crate::settings::{HiddenRows, Settings, split_names};
 
 /// Where a table's cells are.
 #[derive(Debug)]
@@ -39,6 +40,8 @@ pub(super) struct Contents<'a> {
     pub fields: Vec<Field>,
     /// How numbers are written, when any has a comma.
     pub habits: Option<Habits>,
+    /// The number of the row of headers. A data frame has none.
+    pub header_row: Option<u32>,
     pub settings: &'a Settings,
 }
 
@@ -57,7 +60,7 @@ impl<'a> Sheet<'a> {
         settings: &'a Settings,
         findings: &mut Findings,
     ) -> Result<Self, Problem> {
-        let Layout { headers, rows } = Layout::find(&grid, &place, findings)?;
+        let Layout { headers, rows, top } = Layout::find(&grid, &place, findings)?;
         if rows.is_empty() {
             return Err(no_rows(&place));
         }
@@ -74,8 +77,9 @@ impl<'a> Sheet<'a> {
             habits.decimal_comma |= grid.separator == Some(b';') && habits.doubtful_comma && !habits.decimal_point;
             habits
         });
-        let contents = Contents { place, store: Store::Grid(grid), fields, habits, settings };
-        Ok(Self { contents: Rc::new(contents), rows: (rows.start as u32..rows.end as u32).collect() })
+        let (rows, header_row) = (rows_to_use(&grid, rows, &place, settings, findings)?, Some(grid.number(top)));
+        let contents = Contents { place, store: Store::Grid(grid), fields, habits, header_row, settings };
+        Ok(Self { contents: Rc::new(contents), rows })
     }
 
     pub(super) fn from_frame(
@@ -108,7 +112,8 @@ impl<'a> Sheet<'a> {
             FrameColumn::Number(_) => &[],
         });
         let habits = texts.clone().any(|text| text.contains(',')).then(|| Habits::of(texts.map(String::as_str)));
-        let contents = Contents { place: place.into(), store: Store::Frame(frame), fields, habits, settings };
+        let contents =
+            Contents { place: place.into(), store: Store::Frame(frame), fields, habits, header_row: None, settings };
         Ok(Self { contents: Rc::new(contents), rows: (0..rows as u32).collect() })
     }
 
@@ -128,6 +133,13 @@ impl<'a> Sheet<'a> {
             Store::Grid(grid) => grid.number(self.rows[row] as usize),
             Store::Frame(_) => self.rows[row] + 1,
         }
+    }
+
+    /// How [`Sheet::number`] counts, for a message.
+    pub fn numbering(&self) -> String {
+        self.contents.header_row.map_or("counting the data frame's rows from 1".into(), |row| {
+            format!("counting the file's header as row {row}")
+        })
     }
 
     /// The same table with only the rows that `keep` accepts.
@@ -154,6 +166,12 @@ impl<'a> Sheet<'a> {
         matches.into_iter().find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
+    /// The columns that a setting such as `by` names: one, or several with commas between them.
+    pub fn names_in(&self, setting: &str) -> Vec<String> {
+        let is_one = self.columns().any(|column| fold(&column.header().text) == fold(setting));
+        if is_one { vec![setting.into()] } else { split_names(setting, ',') }
+    }
+
     /// The column called `name`, which `setting` asks for.
     pub fn column(&self, name: &str, setting: &str) -> Result<Column<'_>, Problem> {
         self.only(&self.named(name), name)?.ok_or_else(|| {
@@ -178,6 +196,34 @@ impl<'a> Sheet<'a> {
     }
 }
 
+/// Rows are hidden to leave them out, and also just to look at the others, so the user must say which.
+fn rows_to_use(
+    grid: &Grid,
+    rows: Range<usize>,
+    place: &str,
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Result<Vec<u32>, Problem> {
+    let hidden: Vec<u32> = rows.clone().filter(|&row| grid.is_hidden(row)).map(|row| grid.number(row)).collect();
+    let named = rows_named(&hidden);
+    match settings.hidden_rows {
+        _ if hidden.is_empty() => {}
+        Some(HiddenRows::Use) => findings.note("hidden_rows", format!("Used although hidden: {named} of {place}.")),
+        Some(HiddenRows::Skip) => {
+            findings.note("rows_left_out", format!("Left out for being hidden: {named} of {place}."))
+        }
+        None => findings.problem(
+            format!("{place}, {named}"),
+            "the sheet hides these rows or filters them out",
+            "Set `hidden_rows = \"skip\"` to leave them out, or `hidden_rows = \"use\"` to use them.",
+        ),
+    }
+    let is_used = |&row: &usize| settings.hidden_rows != Some(HiddenRows::Skip) || !grid.is_hidden(row);
+    Some(Vec::from_iter(rows.filter(is_used).map(|row| row as u32)))
+        .filter(|rows| !rows.is_empty())
+        .ok_or_else(|| no_rows(place))
+}
+
 fn no_rows(place: &str) -> Problem {
     Problem::new(place, "the table has no rows of data", "Add them below the headers.")
 }
@@ -199,7 +245,11 @@ fn fields<'h>(
         // What R, readr and pandas call a first column that has no header.
         let nameless = position == 0 && ["X", "...1", "Unnamed: 0"].contains(&typed);
         let header = mapped.map(String::as_str).or(nameless.then_some("")).map(Header::new);
-        Field { typed: own.text.clone(), header: header.unwrap_or(own), position }
+        if header.is_none() && is_error(typed) {
+            let (found, remedy) = describe_error(typed);
+            return Err(Problem::new(format!("{place}, the header of column {}", position + 1), found, remedy));
+        }
+        Ok(Field { typed: own.text.clone(), header: header.unwrap_or(own), position })
     };
-    Ok(headers.into_iter().map(field).collect())
+    headers.into_iter().map(field).collect()
 }

@@ -10,6 +10,9 @@ use crate::fit::Fit;
 use crate::input::{Names, fold};
 use crate::table::Table;
 
+/// What `groups` calls the typical mixture, whose label is empty, or that of each level of `by`.
+const TYPICAL: &str = "typical";
+
 /// A label's columns and values.
 type Levels<'a> = [(&'a str, &'a str)];
 
@@ -38,7 +41,19 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
             Some(matching(&|values| matches!(values, [(_, level)] if fold(level) == wanted)))
                 .filter(|found| found.len() == 1)
         };
-        let found = names.find(&wanted).map(|index| vec![index]).or_else(levels).or_else(level);
+        let typical = || (wanted == TYPICAL).then(|| (0..all.len()).filter(|&index| all[index].index == 0).collect());
+        // A label can end in a remark, such as `(rescaled)`, that need not be typed.
+        let spelt = |values: &Levels<'_>| {
+            values.iter().map(|(column, level)| format!("{column}={level}")).collect::<Vec<_>>().join("/")
+        };
+        let unmarked = || Some(matching(&|values| fold(&spelt(values)) == wanted)).filter(|found| found.len() == 1);
+        let found = names
+            .find(&wanted)
+            .map(|index| vec![index])
+            .or_else(typical)
+            .or_else(levels)
+            .or_else(level)
+            .or_else(unmarked);
         chosen.extend(found.ok_or_else(|| unknown_group(label, &known))?);
     }
     Ok(chosen.into_iter().map(|index| all[index]).collect())

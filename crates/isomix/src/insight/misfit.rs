@@ -10,7 +10,7 @@ use crate::answers::FitGroup;
 use crate::diagnostics::{binomial_tail, chi_squared_tail};
 use crate::error::list;
 use crate::fit::{Fit, Part};
-use crate::input::{count, rows_named};
+use crate::input::count;
 use crate::model::Parameter;
 use crate::settings::ErrorStructure;
 use crate::table::{Note, NoteKind};
@@ -60,17 +60,16 @@ pub(super) fn covered(surprises: &[Surprise], j: usize, probability: f64) -> (us
 
 /// Names the mixtures that the model cannot explain.
 fn unexplained(fit: &Fit, surprises: &[Surprise]) -> Option<Note> {
-    let rows = fit.study.mixtures.rows.iter().zip(surprises);
-    let rows: Vec<u32> =
-        rows.filter(|(_, row)| row.probability < unexplained_limit(fit)).map(|(&row, _)| row).collect();
+    let rows: Vec<usize> =
+        (0..surprises.len()).filter(|&row| surprises[row].probability < unexplained_limit(fit)).collect();
     if rows.is_empty() {
         return None;
     }
     let text = format!(
-        "The model cannot explain {} ({}). Look for a typing error, a missing source or a group that the formula \
+        "The model cannot explain {}, in {}. Look for a typing error, a missing source or a group that the formula \
          lacks; `diagnose` shows which tracer is off.",
         count(rows.len(), "mixture"),
-        rows_named(&rows),
+        fit.study.mixtures.rows_named(rows),
     );
     Some(Note::new(NoteKind::Warning, "unexplained_mixtures", text))
 }

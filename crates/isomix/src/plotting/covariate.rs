@@ -36,8 +36,9 @@ pub(super) fn along(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     let mut bands = Layer::new("band_95", Geom::Ribbon, 0.0, 0.2);
     let (mut lines, mut symbols) =
         (Layer::new("median", Geom::Line, 1.1, 1.0), Layer::new("symbols", Geom::Point, 4.0, 1.0));
-    let range = fit.study.mixtures.covariate(name).and_then(|column| column.numbers.clone());
-    let x = Axis::around(name, range.unwrap_or_default());
+    let column = fit.study.mixtures.covariate(name);
+    let x = Axis::around(name, column.and_then(|column| column.numbers.clone()).unwrap_or_default());
+    let x = Axis { names: column.and_then(|column| column.notation.ticks(x.min, x.max)), ..x };
     for group in &groups {
         let curves = curves(group, name, &shares)?;
         for (shares, curves) in shares.chunks(together).zip(curves.chunks(together)) {
@@ -85,9 +86,10 @@ fn curves(group: &FitGroup<'_>, name: &str, shares: &[Share]) -> Result<Vec<Vec<
     let (part, of) = (group.part, group.group());
     let mut curves = vec![Vec::new(); shares.len()];
     let scaling = part.model.design.covariates().into_iter().find(|(covariate, _)| *covariate == name);
-    for x in scaling.into_iter().flat_map(|(_, scaling)| evenly(scaling.min, scaling.max, STEPS)) {
+    let Some((_, scaling)) = scaling else { return Ok(curves) };
+    for x in evenly(scaling.min, scaling.max, STEPS) {
         let others = of.values.iter().filter(|(column, _)| column != name).cloned();
-        let values: Vec<(String, String)> = others.chain([(name.into(), x.to_string())]).collect();
+        let values: Vec<(String, String)> = others.chain([(name.into(), scaling.notation.show(x))]).collect();
         let draws = part.draws.shares(&part.model, &part.model.design.at(&values)?.loadings, &of.present);
         curves.iter_mut().zip(shares).for_each(|(curve, share)| curve.push((x, quantiles(&share.sorted(&draws)))));
     }

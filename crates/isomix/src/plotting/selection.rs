@@ -12,9 +12,6 @@ use crate::insight::{Combination, Sum, select};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 
-/// What `groups` calls the typical mixture, whose label is empty.
-const TYPICAL: &str = "typical";
-
 /// A source, or a sum of several.
 #[derive(Debug, Clone)]
 pub(super) struct Share {
@@ -126,7 +123,7 @@ pub(super) fn named<'a>(fit: &'a Fit, options: &FigureOptions) -> Result<Option<
     let families = families(fit);
     let mut chosen = IndexMap::new();
     for name in &options.groups {
-        let found: Vec<FitGroup> = match families.get(if name == TYPICAL { "" } else { name }) {
+        let found: Vec<FitGroup> = match families.get(name) {
             Some(family) => family.clone(),
             // Any other name means what it does to the summary.
             None => select(fit, std::slice::from_ref(name))?,

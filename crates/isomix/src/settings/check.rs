@@ -13,13 +13,15 @@ impl Settings {
         self.check_needs(findings);
         self.check_conflicts(findings);
         let roles = &Self::TABLE_KEYS[1..];
-        for role in self.sheets.iter().flat_map(|sheets| sheets.keys()) {
-            if !Self::TABLE_KEYS.contains(&role.as_str()) {
-                findings.problem(
-                    place("sheets"),
-                    format!("`{role}` is not one of a study's tables"),
-                    suggest(role, roles),
-                );
+        let encoded = if let Some(Encodings::ByTable(tables)) = &self.encoding { Some(tables) } else { None };
+        let named = [
+            ("sheets", Vec::from_iter(self.sheets.iter().flat_map(|sheets| sheets.keys()))),
+            ("confirmed", self.confirmed.iter().flat_map(|tables| tables.keys()).collect()),
+            ("encoding", encoded.iter().flat_map(|tables| tables.keys()).collect()),
+        ];
+        for (key, tables) in named {
+            for role in tables.into_iter().filter(|role| !Self::TABLE_KEYS.contains(&role.as_str())) {
+                findings.problem(place(key), format!("`{role}` is not one of a study's tables"), suggest(role, roles));
             }
         }
     }
@@ -74,6 +76,8 @@ impl Settings {
             ("discrimination_sd", self.discrimination_sd.is_some(), (numbers, "`discrimination` given as numbers")),
             ("prior_sds", self.prior_sds.is_some(), (self.prior_means.is_some(), "`prior_means`")),
             ("prior_strength", self.prior_strength.is_some(), (weighted, "`prior_counts` or `prior_means`")),
+            ("baseline", self.baseline.is_some(), formula),
+            ("baseline", self.baseline.is_some(), (self.preset == Some(Preset::Mixsiar), "`preset = \"mixsiar\"`")),
             ("effect_scale", self.effect_scale.is_some(), formula),
             ("tau_scale", self.tau_scale.is_some(), formula),
         ];

@@ -80,6 +80,42 @@ pub enum Decimal {
     Comma,
 }
 
+/// The order of the numbers in a date such as `01/06/20`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+    /// Year, month, day.
+    Ymd,
+}
+
+impl DateOrder {
+    pub(crate) const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+}
+
+/// What to do with the rows that a sheet does not show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HiddenRows {
+    /// Read them like any other.
+    Use,
+    /// Leave them out.
+    Skip,
+}
+
+/// The encodings of text files.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Encodings {
+    /// That of every file that is not UTF-8.
+    All(String),
+    /// Those of some tables, each under its setting.
+    ByTable(IndexMap<String, String>),
+}
+
 /// Lists of values, each under the name of a column or a source.
 pub type Lists = IndexMap<String, Vec<String>>;
 

@@ -3,6 +3,7 @@
 
 mod check;
 mod kinds;
+mod shorthand;
 mod text;
 mod value;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use kinds::*;
+pub(crate) use shorthand::{Comparison, ROW, conditions, joined_names};
 pub use text::split_names;
 pub(crate) use text::split_quoted;
 pub(crate) use value::spelled;
@@ -70,13 +72,15 @@ settings! {
     tracers: Vec<String>,
     /// How the shares vary, as in `~ Sex + Length + (1 | Region/Pack)`.
     formula: String,
-    /// A column of the mixtures; each of its levels gets an independent fit.
+    /// A column of the mixtures, or several; each level gets an independent fit.
     by: String,
-    /// A column of both tables; each of its levels has its own sources.
+    /// A column of both tables, or several; each level has its own sources. By default, those that the formula or `by` uses.
     sources_by: String,
+    /// Columns of the sources to ignore, although the formula or `by` uses the mixtures' columns of the same name.
+    pool_sources: Vec<String>,
     /// The levels of `sources_by` that lack a source, as in `{ Salmon = ["inland"] }`.
     absent: Lists,
-    /// A table of discrimination factors, or their means, as in `{ d13C = 1, d15N = 3.4 }`. The default is none.
+    /// A table of discrimination factors, or their means, as in `{ d13C = 1, d15N = 3.4 }`, or 0 for none.
     discrimination: DiscriminationInput,
     /// The SDs of discrimination factors that are given as numbers. The default is 0.
     discrimination_sd: Numbers,
@@ -86,7 +90,7 @@ settings! {
     discrimination_error: DiscriminationError,
     /// How many times the discrimination applies. The default is 1.
     trophic_steps: f64,
-    /// A table of concentrations, or `false` for none. By default they are used when the sources give them.
+    /// A table of concentrations, `true` to use columns such as `%C`, or `false` for none. By default, columns such as `Conc C` are used.
     concentration: ConcentrationInput,
     /// `cut` (the default): only their own samples inform the sources. `free`: the mixtures can move them too.
     source_means: SourceMeans,
@@ -116,9 +120,11 @@ settings! {
     tau_scale: f64,
     /// `mixsiar`, `siar`, `mixsir` or `simmr`: that tool's model in place of the defaults.
     preset: Preset,
-    /// Use only the mixtures with these values, as in `{ Season = ["summer"] }`.
+    /// Under the `mixsiar` preset, the level of each fixed factor that the others are set against, as in `{ Sex = "F" }`.
+    baseline: IndexMap<String, String>,
+    /// Use only the mixtures with these values, as in `{ Season = ["summer"] }` or `"Chloride < 60"`.
     keep_mixtures: Lists,
-    /// Leave out the mixtures with these values, as in `{ ID = ["w12"] }`.
+    /// Leave out the mixtures with these values, as in `{ ID = ["w12"] }` or `{ row = [101] }`.
     drop_mixtures: Lists,
     /// Use only these sources, or the source rows with these values, as in `{ Year = 2020 }`.
     keep_sources: Selection,
@@ -132,12 +138,18 @@ settings! {
     columns: IndexMap<String, String>,
     /// The sheet that holds each table, as in `{ mixtures = "2020", sources = "Prey" }`.
     sheets: IndexMap<String, String>,
+    /// `use` or `skip`: what to do with the rows that a sheet hides or filters out.
+    hidden_rows: HiddenRows,
+    /// Rows whose numbers are right although they look like slips, as in `{ sources = [22] }` or `{ sources = "all" }`.
+    confirmed: Lists,
     /// What else marks a missing value, besides a blank, `NA`, `NaN`, `n/a` and `#N/A`.
     missing: Vec<String>,
     /// `point` or `comma`: the decimal mark, for files that leave it in doubt.
     decimal: Decimal,
-    /// The encoding of text files, such as `windows-1252`. The default is UTF-8, or UTF-16 with its mark.
-    encoding: String,
+    /// `dmy`, `mdy` or `ymd`: the order of day, month and year, for dates that leave it in doubt.
+    date_order: DateOrder,
+    /// The encoding of text files that are not UTF-8, such as `windows-1252`, or one for each, as in `{ mixtures = "latin1" }`.
+    encoding: Encodings,
     /// `auto` (the default) or `metropolis`.
     sampler: Sampler,
     /// The concentration of the Metropolis proposal. The default is 600.
@@ -171,7 +183,7 @@ impl Settings {
         let mut settings = Self::default();
         let mut findings = Findings::default();
         for (key, value) in &map {
-            findings.keep(settings.set(key, value));
+            findings.keep(settings.set(key, &shorthand::spelled_out(key, value)));
         }
         if findings.is_clean() {
             settings.check(&mut findings);

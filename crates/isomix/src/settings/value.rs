@@ -22,7 +22,7 @@ pub(super) enum Shape {
     List,
     /// As `name=value` pairs.
     Map,
-    /// As a path, unless it is `true`, `false` or pairs of names and numbers.
+    /// As a path, unless it is `true`, `false`, a number or pairs of names and numbers.
     Path,
 }
 
@@ -134,6 +134,13 @@ setting!(ConcentrationInput, Path, "Give a table's path, or false.", |value| mat
     value => value.as_bool().map(Self::Used),
 });
 
+setting!(
+    Encodings,
+    Map,
+    "Give an encoding's name, or one for each table, such as { mixtures = \"latin1\" }.",
+    |value| { entries(value).map(Self::ByTable).or_else(|| String::parse(value).map(Self::All)) }
+);
+
 setting!(Decimal, Text, "Use `point` or `comma`.", |value| match String::parse(value)?.to_lowercase().as_str() {
     "point" | "." => Some(Self::Point),
     "comma" | "," => Some(Self::Comma),
@@ -160,4 +167,6 @@ choice!(ErrorStructure, ["moderated", "multiplicative", "additive", "process", "
 choice!(SourceMeans, ["cut", "free"]);
 choice!(DiscriminationError, ["shared", "independent"]);
 choice!(Preset, ["mixsiar", "siar", "mixsir", "simmr"]);
+choice!(DateOrder, ["dmy", "mdy", "ymd"]);
+choice!(HiddenRows, ["use", "skip"]);
 choice!(Sampler, ["auto", "metropolis"]);

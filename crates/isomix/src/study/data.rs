@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Covariate;
 use crate::settings::{Lists, Settings};
 use crate::table::Note;
 
@@ -58,19 +59,12 @@ pub struct Mixtures {
     pub counts: Option<Vec<f64>>,
     /// The columns that `formula`, `by`, `sources_by` and `discrimination_by` name.
     pub covariates: Vec<Covariate>,
-}
-
-/// A column that describes the mixtures. It has no blanks and no unused levels.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Covariate {
-    /// The column's name.
-    pub name: String,
-    /// Its distinct values in order of appearance; numbers in numeric order; a factor's own order.
-    pub levels: Vec<String>,
-    /// The value of each level, when all are numbers and the column is not a factor.
-    pub numbers: Option<Vec<f64>>,
-    /// Each row's index into `levels`.
-    pub codes: Vec<u32>,
+    /// Other columns that a figure can be coloured by, with numbers cut into a few ranges. No model uses them.
+    #[serde(default)]
+    pub other_columns: Vec<Covariate>,
+    /// How `rows` are counted, for a message.
+    #[serde(default)]
+    pub numbering: String,
 }
 
 /// What is known of one source at one level.
@@ -147,6 +141,12 @@ impl Mixtures {
     /// How many mixtures all rows stand for.
     pub fn total(&self) -> f64 {
         (0..self.len()).map(|row| self.count(row)).sum()
+    }
+
+    /// Some rows by their numbers, and how those are counted.
+    pub fn rows_named(&self, rows: impl IntoIterator<Item = usize>) -> String {
+        let named = crate::input::rows_named(&Vec::from_iter(rows.into_iter().map(|row| self.rows[row])));
+        if self.numbering.is_empty() { named } else { format!("{named} ({})", self.numbering) }
     }
 
     /// The covariate called `name`.

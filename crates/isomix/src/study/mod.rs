@@ -1,11 +1,14 @@
 //! A study: the user's tables, checked and joined by name, in the user's units.
 
+mod covariate;
 mod data;
 mod innermost;
 mod read;
 mod subset;
 
+pub use covariate::Covariate;
 pub use data::*;
 pub(crate) use innermost::innermost;
+pub(crate) use read::MOST_COLOURS;
 pub use read::read_covariates;
-pub(crate) use read::{sources_alone, whole};
+pub(crate) use read::{STAND_IN, sources_alone, whole};

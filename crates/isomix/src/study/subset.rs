@@ -1,6 +1,6 @@
 //! Studies made of some of another's mixtures.
 
-use super::{Covariate, Mixtures, SourceLevel, Study};
+use super::{Mixtures, SourceLevel, Study};
 
 impl Study {
     /// The study of these rows alone, without the levels and profiles that they do not use.
@@ -22,6 +22,8 @@ impl Study {
                 sds: self.mixtures.sds.as_ref().map(|sds| gather(sds, tracers)),
                 counts: self.mixtures.counts.as_ref().map(|counts| gather(counts, 1)),
                 covariates: self.mixtures.covariates.iter().map(|column| column.subset(rows)).collect(),
+                other_columns: Vec::new(),
+                numbering: self.mixtures.numbering.clone(),
             },
             profiles: pick(&self.profiles, &profiles),
             source_levels,
@@ -45,29 +47,6 @@ impl Study {
             parts[code as usize].push(row);
         }
         parts
-    }
-}
-
-impl Covariate {
-    /// The levels that these rows use, in order.
-    fn used(&self, rows: &[usize]) -> Vec<usize> {
-        let mut used: Vec<usize> = rows.iter().map(|&row| self.codes[row] as usize).collect();
-        used.sort_unstable();
-        used.dedup();
-        used
-    }
-
-    fn subset(&self, rows: &[usize]) -> Covariate {
-        let used = self.used(rows);
-        Covariate {
-            name: self.name.clone(),
-            levels: pick(&self.levels, &used),
-            numbers: self.numbers.as_ref().map(|numbers| pick(numbers, &used)),
-            codes: rows
-                .iter()
-                .map(|&row| used.partition_point(|&kept| kept < self.codes[row] as usize) as u32)
-                .collect(),
-        }
     }
 }
 

@@ -1,9 +1,17 @@
 //! Tables as CSV.
 
-use super::text::{printable, push_decimal, push_significant};
+use super::text::{date, printable, push_decimal, push_significant};
 use super::{Table, Values};
 
 const SIGNIFICANT_DIGITS: u32 = 7;
+
+/// What tells a spreadsheet that a file is UTF-8.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// CSV text as a file: with a byte order mark if it has a letter that Excel would otherwise garble.
+pub fn csv_file(text: Vec<u8>) -> Vec<u8> {
+    if text.is_ascii() { text } else { [BYTE_ORDER_MARK, &text].concat() }
+}
 
 impl Table {
     /// The table without its detail columns, with numbers to seven significant digits. A missing value is
@@ -52,6 +60,7 @@ impl Table {
                         text.extend((values[row] < 0).then_some(b'-'));
                         push_decimal(text, values[row].unsigned_abs(), 0);
                     }
+                    Values::Date(values) => text.extend(date(values[row]).unwrap_or_default().bytes()),
                     Values::Flag(values) => text.extend_from_slice(if values[row] { b"TRUE" } else { b"FALSE" }),
                 }
                 text.push(b',');

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::text::is_unprintable;
+use super::text::{date, is_unprintable};
 use super::{Answer, Table, Values};
 
 impl Answer {
@@ -43,6 +43,7 @@ fn push_row(text: &mut Vec<u8>, table: &Table, headers: &[String], row: usize) {
             Values::Text(values) => push(text, &values[row]),
             Values::Number(values) => push(text, &values[row]),
             Values::Integer(values) => push(text, &values[row]),
+            Values::Date(values) => push(text, &date(values[row])),
             Values::Flag(values) => push(text, &values[row]),
         }
     }

@@ -8,6 +8,8 @@ mod text;
 mod tidy;
 mod workbook;
 
+pub(crate) use csv::BYTE_ORDER_MARK;
+pub use csv::csv_file;
 pub(crate) use text::is_unprintable;
-pub use text::{printable, readable};
+pub use text::{date, printable, readable};
 pub use tidy::*;

@@ -10,6 +10,11 @@ pub fn readable(value: f64) -> String {
     String::from_utf8_lossy(&text).into_owned()
 }
 
+/// A cell of [`Values::Date`](super::Values::Date) as text, unless it is missing.
+pub fn date(days: f64) -> Option<String> {
+    (!days.is_nan()).then(|| crate::input::Notation::Date.show(days))
+}
+
 const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// Appends a number rounded to at most 10 significant `digits`, without trailing zeros. Files of draws hold

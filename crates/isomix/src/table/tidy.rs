@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::input::Notation;
+
 /// The values of one column.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Values {
@@ -13,6 +15,8 @@ pub enum Values {
     Integer(Vec<i64>),
     /// Yes or no.
     Flag(Vec<bool>),
+    /// Dates, as days since 1970-01-01 with any time as a fraction; NaN is missing.
+    Date(Vec<f64>),
 }
 
 /// A named column.
@@ -76,11 +80,22 @@ impl Note {
 }
 
 impl Values {
+    /// The values of a covariate, in the type that suits how they are written.
+    pub fn of(notation: Notation, values: Vec<f64>) -> Self {
+        match notation {
+            Notation::Number => Self::Number(values),
+            Notation::Date => Self::Date(values),
+            Notation::Time => {
+                Self::Text(values.iter().map(|&time| (!time.is_nan()).then(|| notation.show(time))).collect())
+            }
+        }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         match self {
             Self::Text(values) => values.len(),
-            Self::Number(values) => values.len(),
+            Self::Number(values) | Self::Date(values) => values.len(),
             Self::Integer(values) => values.len(),
             Self::Flag(values) => values.len(),
         }

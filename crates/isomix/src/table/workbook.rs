@@ -11,6 +11,9 @@ use crate::error::{Error, Result};
 const SHEET_ROWS: usize = (1 << 20) - 1;
 const CELL_CHARS: usize = 32_767;
 
+/// The number that a sheet has for 1970-01-01.
+const DAYS_TO_1970: f64 = 25_569.0;
+
 impl Answer {
     /// A workbook with a sheet for each table and one for the notes. Text is never a formula, and a table
     /// that is too long for a sheet goes on in the next.
@@ -45,6 +48,17 @@ fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> std::result
                     sheet.write(down, across, Some(values[row]).filter(|value| !value.is_nan()))?
                 }
                 Values::Integer(values) => sheet.write(down, across, values[row] as f64)?,
+                Values::Date(values) if values[row].is_nan() => continue,
+                Values::Date(values) => {
+                    let format = Format::new().set_num_format(if values[row].fract() == 0.0 {
+                        "yyyy-mm-dd"
+                    } else {
+                        "yyyy-mm-dd hh:mm"
+                    });
+                    sheet
+                        .write_with_format(down, across, values[row] + DAYS_TO_1970, &format)?
+                        .set_column_width(across, 16)?
+                }
                 Values::Flag(values) => sheet.write(down, across, values[row])?,
             };
         }

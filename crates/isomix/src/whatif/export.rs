@@ -7,9 +7,9 @@ use super::simulator::{Simulator, positive, stated_diet};
 use crate::error::{Error, Result};
 use crate::input::{ALL, count};
 use crate::random::Random;
-use crate::settings::{DiscriminationInput, Numbers, Settings};
+use crate::settings::{ConcentrationInput, DiscriminationInput, Numbers, Settings};
 use crate::study::{Profile, ProfileData, Study};
-use crate::table::{Answer, Note, NoteKind, Table, readable};
+use crate::table::{Answer, Note, NoteKind, Table, csv_file, readable};
 
 /// The options of [`simulate`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ pub fn simulate(study: &Study, options: &SimulateOptions) -> Result<Answer> {
 pub fn simulated_files(answer: &Answer) -> Vec<(String, Vec<u8>)> {
     let file = |table: &Table| match table.name.as_str() {
         "analysis" => ("analysis.toml".into(), table.text("text").unwrap_or_default().concat().into_bytes()),
-        name => (format!("{name}.csv"), table.to_exact_csv()),
+        name => (format!("{name}.csv"), csv_file(table.to_exact_csv())),
     };
     answer.tables.iter().map(file).collect()
 }
@@ -110,9 +110,13 @@ fn sources_table(study: &Study) -> Table {
     let mut rows: Vec<(&Profile, Vec<usize>, usize)> = Vec::new();
     for (index, profile) in study.profiles.iter().enumerate() {
         let has = |&level: &usize| study.source_levels[level].profiles[profile.source] == Some(index);
-        let levels: Vec<usize> = (0..study.source_levels.len()).filter(has).take(2).collect();
+        let levels: Vec<usize> = (0..study.source_levels.len()).filter(has).collect();
+        // A profile that only some levels share is written out for each of them.
+        let is_shared = study.profiles.iter().filter(|other| other.source == profile.source).count() == 1;
         let samples = if let ProfileData::Raw(samples) = &profile.data { samples.len() / tracers } else { 1 };
-        rows.extend((0..samples).map(|sample| (profile, levels.clone(), sample)));
+        for levels in levels.chunks(if is_shared { usize::MAX } else { 1 }) {
+            rows.extend((0..samples).map(|sample| (profile, levels[..levels.len().min(2)].to_vec(), sample)));
+        }
     }
     let mut table = Table::new("sources").with_text("Source", rows.iter().map(|row| &study.sources[row.0.source]));
     if let Some(column) = study.covariate_of(&study.settings.sources_by) {
@@ -171,7 +175,14 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
     let settings = Settings {
         mixtures: Some("mixtures.csv".into()),
         sources: Some("sources.csv".into()),
-        discrimination: has_discrimination.then(|| DiscriminationInput::Table("discrimination.csv".into())),
+        discrimination: Some(match has_discrimination {
+            true => DiscriminationInput::Table("discrimination.csv".into()),
+            false => DiscriminationInput::Numbers(Numbers::One(0.0)),
+        }),
+        concentration: study.source_levels[0].concentration.is_none().then_some(ConcentrationInput::Used(false)),
+        confirmed: given
+            .confirmed
+            .map(|_| ["sources", "discrimination"].map(|table| (table.into(), vec![ALL.into()])).into()),
         tracers: Some(study.tracers.clone()),
         source_column: Some("Source".into()),
         absent: Some(study.absences()).filter(|absent| !absent.is_empty()),

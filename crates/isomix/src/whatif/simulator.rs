@@ -109,7 +109,15 @@ fn dealt(study: &Study, levels: usize, values: Vec<f64>) -> Mixtures {
         ..column.clone()
     };
     let covariates = study.mixtures.covariates.iter().map(deal).collect();
-    Mixtures { rows: (2..size as u32 + 2).collect(), values, sds: None, counts: None, covariates }
+    Mixtures {
+        rows: (2..size as u32 + 2).collect(),
+        values,
+        sds: None,
+        counts: None,
+        covariates,
+        other_columns: Vec::new(),
+        numbering: String::new(),
+    }
 }
 
 fn check_spread(study: &Study, moments: &Moments) -> Result<()> {

@@ -1,12 +1,11 @@
 //! A study whose mixtures have not been collected yet.
 
-use crate::error::{Error, Result};
-use crate::input::{ALL, Data, Findings, FrameColumn, Tables, fold};
-use crate::settings::{Settings, place};
-use crate::study::{Study, sources_alone};
+use std::collections::BTreeSet;
 
-/// What an error would call the table that stands in for the mixtures.
-const STAND_IN: &str = "the mixtures to be simulated";
+use crate::error::{Error, Result};
+use crate::input::{ALL, Data, Findings, FrameColumn, Labels, Tables, fold};
+use crate::settings::{Settings, place};
+use crate::study::{STAND_IN, Study, sources_alone};
 
 /// Reads a study for [`simulate`](super::simulate) or [`plan`](super::plan), which need no mixtures.
 ///
@@ -54,21 +53,22 @@ fn stand_in(settings: &Settings, tables: &Tables) -> Result<Vec<(String, FrameCo
     let sheet = sources_alone(settings, tables)?;
     // The reader reports again whatever is found here.
     let unheard = &mut Findings::default();
-    let (mut frame, mut rows) = (Vec::new(), 1);
-    let by = settings.sources_by.as_ref().map(|name| sheet.column(name, "sources_by").map(|column| (name, column)));
-    let by = by.transpose()?;
-    if let Some((name, column)) = by {
-        let levels: Vec<String> =
-            column.labels(unheard).levels.into_iter().filter(|level| fold(level) != ALL).collect();
-        rows = levels.len();
-        frame.push((name.clone(), FrameColumn::Text { levels, codes: (0..rows as i32).collect(), ordered: true }));
+    let mut frame = Vec::new();
+    let names = settings.sources_by.as_ref().map(|columns| sheet.names_in(columns)).unwrap_or_default();
+    let by = names.iter().map(|name| sheet.column(name, "sources_by")).collect::<std::result::Result<Vec<_>, _>>()?;
+    let labels: Vec<Labels> = by.iter().map(|column| column.labels(unheard)).collect();
+    let code = |labels: &Labels, row| labels.code(row).filter(|&code| fold(&labels.levels[code]) != ALL);
+    let levels: BTreeSet<Vec<usize>> =
+        (0..sheet.len()).filter_map(|row| labels.iter().map(|labels| code(labels, row)).collect()).collect();
+    for (index, (name, labels)) in names.into_iter().zip(labels).enumerate() {
+        let codes = levels.iter().map(|level| level[index] as i32).collect();
+        frame.push((name, FrameColumn::Text { levels: labels.levels, codes, ordered: true }));
     }
-    for column in sheet.columns().filter(|&column| Some(column) != by.map(|(_, by)| by) && !column.could_name_sources())
-    {
+    for column in sheet.columns().filter(|column| !by.contains(column) && !column.could_name_sources()) {
         let header = column.header().without_mean().unwrap_or_else(|| column.header().clone());
         let is_new = frame.iter().all(|(name, _)| *name != header.text);
         if is_new && (column.is_numeric() || header.is_tracer()) && (header.bare.is_none() || header.text == "N") {
-            frame.push((header.text, FrameColumn::Number(vec![1.0; rows])));
+            frame.push((header.text, FrameColumn::Number(vec![1.0; levels.len()])));
         }
     }
     Ok(frame)

@@ -91,7 +91,9 @@ fn open(request: &Request) -> Outcome<Object> {
 fn has_same_data(request: &Request) -> Outcome<Object> {
     let (fit, analysis) = (request.fit()?, Analysis::of(request)?);
     // Settings and notes name the files, which may have moved, and another release may have read them.
-    let data = |study: Study| {
+    let data = |mut study: Study| {
+        (study.mixtures.other_columns, study.mixtures.numbering) = Default::default();
+        study.mixtures.covariates.iter_mut().for_each(|column| column.ordered = false);
         serde_json::to_vec(&Study { settings: Settings::default(), notes: vec![], release: String::new(), ..study })
             .ok()
     };
@@ -146,6 +148,11 @@ fn draws(request: &Request) -> Outcome<Object> {
             ("values", numbers(columns.collect::<Vec<_>>().concat())),
             ("dim", counts([posterior.length, Draws::CHAINS, posterior.scalars.len()])),
             ("variables", texts(posterior.scalars.iter().map(host::Scalar::name))),
+            ("bases", texts(posterior.scalars.iter().map(|scalar| &scalar.variable))),
+            (
+                "labels",
+                record(posterior.scalars.iter().map(|scalar| ("", texts(scalar.index.iter().map(|(_, label)| label))))),
+            ),
         ]))
     })
 }

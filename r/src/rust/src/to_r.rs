@@ -127,6 +127,25 @@ fn vector(values: Values) -> savvy::Result<Sexp> {
             let values: Vec<i32> = values.iter().map(|&value| value.try_into().unwrap_or(i32::na())).collect();
             OwnedIntegerSexp::try_from_slice(values)?.into()
         }
+        Values::Date(days) => {
+            let has_times = days.iter().any(|day| day.fract().abs() > 0.0);
+            let of = |day: f64| {
+                if day.is_nan() {
+                    f64::na()
+                } else if has_times {
+                    (day * 86_400.0).round()
+                } else {
+                    day
+                }
+            };
+            let mut dates = OwnedRealSexp::try_from_slice(Vec::from_iter(days.into_iter().map(of)))?;
+            dates.set_class(if has_times { &["POSIXct", "POSIXt"][..] } else { &["Date"] })?;
+            if has_times {
+                // The times are those that the clock showed, which any other zone would shift.
+                dates.set_attrib("tzone", OwnedStringSexp::try_from_scalar("UTC")?.into())?;
+            }
+            dates.into()
+        }
         Values::Flag(values) => OwnedLogicalSexp::try_from_slice(values)?.into(),
         Values::Text(values) => {
             let mut strings = OwnedStringSexp::new(values.len())?;

@@ -17,7 +17,7 @@ use crate::formula;
 use crate::input::{ALL, Names, Tables};
 
 use crate::study::{Covariate, read_covariates};
-use crate::table::{Answer, Note, NoteKind};
+use crate::table::{Answer, Note, NoteKind, Values};
 use point::{Point, design_at, matching_rows, parts_at, present_at};
 use target::Target;
 
@@ -72,7 +72,7 @@ pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<A
             within_limit(targets.len() + values.len())?;
             let present = present_at(part, point)?;
             for value in values {
-                targets.push(Target::new(part, point, along.map(|along| (&along.name, value)), present.clone())?);
+                targets.push(Target::new(part, point, along.map(|along| (along, value)), present.clone())?);
             }
         }
     }
@@ -83,7 +83,7 @@ pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<A
     let mut table = labelled_table("predictions", &rows().map(|(target, _)| target.labelled()).collect::<Vec<_>>());
     if let Some(along) = along {
         table = table.with_text("covariate", rows().map(|_| &along.name));
-        table = table.with_numbers("value", rows().map(|(target, _)| target.along));
+        table = table.with("value", Values::of(along.notation, rows().map(|(target, _)| target.along).collect()));
     }
     let table = table.with_text("source", rows().map(|(_, sum)| &sum.name));
     let table = interval.columns(table, estimates.into_iter().flatten());
@@ -108,8 +108,11 @@ impl<'a> Columns<'a> {
     fn of(fit: &'a Fit) -> Result<Self> {
         let settings = &fit.study.settings;
         let in_formula = settings.formula.as_deref().map_or(Ok(Vec::new()), formula::columns)?;
-        let names: IndexSet<&String> = settings.by.iter().chain(&in_formula).chain(&settings.sources_by).collect();
-        Ok(Self { fit, names: names.into_iter().cloned().collect(), in_formula: in_formula.clone() })
+        let columns =
+            |setting| fit.study.covariate_of(setting).into_iter().flat_map(Covariate::columns).map(|(name, _)| name);
+        let terms = in_formula.iter().map(String::as_str);
+        let names: IndexSet<&str> = columns(&settings.by).chain(terms).chain(columns(&settings.sources_by)).collect();
+        Ok(Self { fit, names: names.into_iter().map(String::from).collect(), in_formula: in_formula.clone() })
     }
 
     fn find(&self, name: &str, option: &str) -> Result<&'a Covariate> {
@@ -160,7 +163,9 @@ impl<'a> Columns<'a> {
         let place = "option `newdata`";
         let data =
             tables.get(name).ok_or_else(|| Error::input(place, format!("there is no table `{name}`"), "Give one."))?;
-        let columns = read_covariates(name, data, &self.names, &self.fit.study.settings)?;
+        let known: Vec<&Covariate> =
+            self.names.iter().filter_map(|name| self.fit.study.mixtures.covariate(name)).collect();
+        let columns = read_covariates(name, data, &known, &self.fit.study.settings)?;
         let rows = columns.first().map_or(0, |column| column.codes.len());
         if rows == 0 {
             let remedy = match self.names.is_empty() {

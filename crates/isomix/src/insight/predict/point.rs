@@ -21,10 +21,19 @@ fn level_at(column: Option<&Covariate>, point: &Point) -> Result<Option<usize>> 
     level.map(Some).ok_or_else(|| Error::input("", found(), suggest(value, &column.levels)))
 }
 
-/// The part of the level of `by` that a point names, or all of them.
+/// The parts that have the values that a point gives the columns of `by`.
 pub(super) fn parts_at<'a>(fit: &'a Fit, point: &Point) -> Result<Vec<&'a Part>> {
-    let level = level_at(fit.study.covariate_of(&fit.study.settings.by), point)?;
-    Ok(level.map_or_else(|| fit.parts.iter().collect(), |level| vec![&fit.parts[level]]))
+    let Some(by) = fit.study.covariate_of(&fit.study.settings.by) else { return Ok(fit.parts.iter().collect()) };
+    let mut levels: Vec<usize> = (0..fit.parts.len()).collect();
+    for (name, values) in by.columns() {
+        let column = fit.study.mixtures.covariate(name);
+        if let Some((column, level)) = column.zip(level_at(column, point)?) {
+            levels.retain(|&part| values[part] == column.levels[level]);
+        }
+    }
+    let unobserved =
+        || Error::input("", format!("no mixture has this combination of `{}`", by.name), suggest("", &by.levels));
+    if levels.is_empty() { Err(unobserved()) } else { Ok(levels.into_iter().map(|level| &fit.parts[level]).collect()) }
 }
 
 /// The mixtures that have all of a point's levels.

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::fit::{Part, random};
 use crate::formula::{self, NewEffect, Prediction};
 use crate::model::{Parameter, draw_effect};
-use crate::table::readable;
+use crate::study::Covariate;
 
 /// One diet to predict.
 pub(super) struct Target<'a> {
@@ -21,11 +21,12 @@ pub(super) struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(part: &'a Part, point: &Point, along: Option<(&String, f64)>, present: Vec<bool>) -> Result<Self> {
-        let by = part.model.study.settings.by.as_ref();
-        let values: Point = point.iter().filter(|(name, _)| Some(name) != by).cloned().collect();
+    pub fn new(part: &'a Part, point: &Point, along: Option<(&Covariate, f64)>, present: Vec<bool>) -> Result<Self> {
+        let by = part.model.study.covariate_of(&part.model.study.settings.by);
+        let is_by = |name: &str| by.is_some_and(|by| by.columns().any(|(column, _)| column == name));
+        let values: Point = point.iter().filter(|(name, _)| !is_by(name)).cloned().collect();
         let label = values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("/");
-        let followed = along.map(|(name, value)| (name.clone(), value.to_string()));
+        let followed = along.map(|(column, value)| (column.name.clone(), column.notation.show(value)));
         let prediction = design_at(part, &values.iter().cloned().chain(followed).collect())?;
         Ok(Self { part, values, label, along: along.map_or(f64::NAN, |(_, value)| value), prediction, present })
     }
@@ -37,8 +38,8 @@ impl<'a> Target<'a> {
     /// The covariate values that lie outside the data.
     pub fn beyond(&self) -> Vec<String> {
         let outside = |(name, range): (&str, formula::Scaling)| {
-            let value: f64 = self.values.iter().find(|pair| pair.0 == name)?.1.trim().parse().ok()?;
-            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", readable(value)))
+            let value = range.notation.read(self.values.iter().find(|pair| pair.0 == name)?.1.trim())?;
+            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", range.readable(value)))
         };
         self.part.model.design.covariates().into_iter().filter_map(outside).collect()
     }

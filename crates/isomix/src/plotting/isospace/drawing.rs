@@ -2,21 +2,21 @@
 
 use super::directions::Direction;
 use super::level::Level;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, suggest};
 use crate::formula::Design;
 use crate::geometry::placements;
 use crate::input::limits::thousands;
 use crate::plotting::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent};
 use crate::plotting::palette::{GREY, HALO, MOST_GROUPS};
 use crate::plotting::{FigureOptions, selection};
-use crate::study::{Covariate, Study};
+use crate::study::{Covariate, MOST_COLOURS, Study};
 
 /// The figure, while panels are added to it.
 pub(super) struct Drawing<'a> {
     study: &'a Study,
     pub figure: Figure,
     /// The column whose levels have their own symbols.
-    grouping: Option<&'a Covariate>,
+    grouping: Option<Covariate>,
     /// The series by source, and by level of the grouping.
     source_series: Vec<usize>,
     group_series: Vec<usize>,
@@ -31,7 +31,7 @@ pub(super) struct Drawing<'a> {
 }
 
 /// The column that is named, or else the first factor with few levels that the panels do not show already.
-fn grouping<'a>(study: &'a Study, options: &FigureOptions) -> Result<Option<&'a Covariate>> {
+fn grouping(study: &Study, options: &FigureOptions) -> Result<Option<Covariate>> {
     let (settings, columns) = (&study.settings, &study.mixtures.covariates);
     if options.colour_by.is_none() {
         let is_panel =
@@ -41,18 +41,30 @@ fn grouping<'a>(study: &'a Study, options: &FigureOptions) -> Result<Option<&'a 
         let suits = |column: &&Covariate| {
             (2..=MOST_GROUPS).contains(&column.levels.len()) && !is_panel(&column.name) && !is_continuous(&column.name)
         };
-        return Ok(columns.iter().find(suits));
+        return Ok(columns.iter().find(suits).cloned());
     }
-    if columns.is_empty() {
-        return Err(Error::input("colour_by", "the study has no groups", "Name the column in `formula` or `by` too."));
-    }
+    let columns: Vec<&Covariate> = columns.iter().chain(&study.mixtures.other_columns).collect();
     let names: Vec<&String> = columns.iter().map(|column| &column.name).collect();
-    let column = &columns[selection::pick("colour_by", "column", options.colour_by.as_slice(), &names)?[0]];
-    if column.levels.len() > 2 * MOST_GROUPS {
-        let found = format!("`{}` has {} levels, too many to tell apart", column.name, thousands(column.levels.len()));
-        return Err(Error::input("colour_by", found, format!("Name a column with at most {}.", 2 * MOST_GROUPS)));
+    let index = selection::pick("colour_by", "column", options.colour_by.as_slice(), &names).map_err(|_| {
+        let name = options.colour_by.as_deref().unwrap_or_default();
+        let found =
+            format!("the mixtures have no column `{name}` that holds numbers, dates or at most {MOST_COLOURS} labels");
+        let remedy = if names.is_empty() { "Leave `colour_by` out.".into() } else { suggest(name, &names) };
+        Error::input("option `colour_by`", found, remedy)
+    })?;
+    let column = columns[index[0]];
+    match &column.numbers {
+        _ if column.levels.len() <= MOST_COLOURS => Ok(Some(column.clone())),
+        Some(numbers) => {
+            let values: Vec<f64> = column.codes.iter().map(|&code| numbers[code as usize]).collect();
+            Ok(Some(Covariate::of_ranges(&column.name, &values, column.notation)))
+        }
+        None => {
+            let found =
+                format!("`{}` has {} levels, too many to tell apart", column.name, thousands(column.levels.len()));
+            Err(Error::input("colour_by", found, format!("Name a column with at most {MOST_COLOURS}.")))
+        }
     }
-    Ok(Some(column))
 }
 
 /// By row, whether a mixture that is shown lies outside the polygon.
@@ -75,7 +87,7 @@ impl<'a> Drawing<'a> {
         let (grouping, key) = (grouping(study, options)?, if pairs == 0 { Key::None } else { Key::Point });
         let source = |(k, name): (usize, &String)| figure.series(Series::source(name, k).keyed(key).under("Sources"));
         let source_series = study.sources.iter().enumerate().map(source).collect();
-        let (heading, names) = grouping.map_or((String::new(), vec!["Mixtures".into()]), |column| {
+        let (heading, names) = grouping.as_ref().map_or((String::new(), vec!["Mixtures".into()]), |column| {
             (format!("Mixtures by {}", column.name), column.levels.clone())
         });
         let group = |(index, name)| figure.series(Series::group(name, index).keyed(key).under(&heading));
@@ -99,7 +111,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn group_of(&self, row: usize) -> usize {
-        self.grouping.map_or(0, |column| column.codes[row] as usize)
+        self.grouping.as_ref().map_or(0, |column| column.codes[row] as usize)
     }
 
     fn add_mixture(&mut self, panel: usize, row: usize, at: [f64; 2]) {
@@ -136,7 +148,7 @@ impl<'a> Drawing<'a> {
 
     /// Adds a panel of one axis, with a row for each source and each group of mixtures.
     pub fn strip(&mut self, level: &Level, axis: &Direction) {
-        let groups = self.grouping.map_or(vec!["Mixtures".into()], |column| {
+        let groups = self.grouping.as_ref().map_or(vec!["Mixtures".into()], |column| {
             column.levels.iter().map(|level| format!("{}={level}", column.name)).collect()
         });
         let rows = Axis::rows(self.study.sources.iter().cloned().chain(groups));

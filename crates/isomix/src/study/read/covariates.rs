@@ -3,7 +3,7 @@
 use crate::error::{Problem, Result};
 use crate::formula;
 use crate::input::limits::{MAX_FITS, MAX_LEVELS, at_most};
-use crate::input::{Column, Data, File, Findings, Labels, Quantity, Sheet, excerpt, is_slip};
+use crate::input::{Column, Data, File, Findings, Labels, Notation, Quantity, Sheet, excerpt, is_slip};
 use crate::settings::{Settings, place};
 use crate::study::Covariate;
 
@@ -15,75 +15,112 @@ pub struct Wanted {
     may_slope: bool,
 }
 
-/// The columns that `by`, `sources_by`, `discrimination_by` and the formula name.
-pub fn wanted(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
+/// The settings that part the mixtures by the levels of some columns, with the most levels that each can have.
+fn partings(settings: &Settings) -> impl Iterator<Item = (&'static str, &String, usize)> {
+    let all = [
+        ("by", &settings.by, MAX_FITS),
+        ("sources_by", &settings.sources_by, MAX_LEVELS),
+        ("discrimination_by", &settings.discrimination_by, MAX_LEVELS),
+    ];
+    all.into_iter().filter_map(|(setting, columns, limit)| Some((setting, columns.as_ref()?, limit)))
+}
+
+/// The columns that the formula names.
+pub fn in_formula(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     let text = settings.formula.as_deref();
     let terms =
         text.and_then(|text| formula::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
     let slopes = text.and_then(|text| formula::possible_slopes(text).ok()).unwrap_or_default();
-    if let Some(by) = settings.by.as_ref().filter(|by| terms.contains(by)) {
-        let found = format!("`{by}` is also in the formula, but has one value in each of the separate fits");
-        findings.problem(place("by"), found, "Remove it from `by` or from the formula.");
-    }
-    let levels = [
-        ("by", &settings.by),
-        ("sources_by", &settings.sources_by),
-        ("discrimination_by", &settings.discrimination_by),
-    ];
-    let levels = levels
-        .into_iter()
-        .filter_map(|(setting, name)| Some(Wanted { name: name.clone()?, setting, may_slope: false }));
-    terms
-        .into_iter()
-        .map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" })
-        .chain(levels)
-        .collect()
+    terms.into_iter().map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" }).collect()
 }
 
-/// The wanted columns that can be read, each once.
-pub fn read(sheet: &Sheet, wanted: &[Wanted], findings: &mut Findings) -> Vec<Covariate> {
+/// The formula's columns, then those that `by`, `sources_by` and `discrimination_by` name.
+pub fn wanted(mut wanted: Vec<Wanted>, mixtures: &Sheet, settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
+    for (setting, columns, _) in partings(settings) {
+        for name in mixtures.names_in(columns) {
+            if setting == "by" && wanted.iter().any(|term| term.name == name && term.setting == "formula") {
+                let found = format!("`{name}` is also in the formula, but has one value in each of the separate fits");
+                findings.problem(place("by"), found, "Remove it from `by` or from the formula.");
+            }
+            wanted.push(Wanted { name, setting, may_slope: false });
+        }
+    }
+    wanted
+}
+
+/// The wanted columns that can be read, each once, and the combinations that settings name.
+pub fn read(sheet: &Sheet, wanted: &[Wanted], settings: &Settings, findings: &mut Findings) -> Vec<Covariate> {
     let mut covariates: Vec<Covariate> = Vec::new();
     for Wanted { name, setting, may_slope } in wanted {
         if !covariates.iter().any(|covariate| covariate.name == *name) {
             let column = findings.keep(sheet.column(name, setting));
-            covariates.extend(column.map(|column| covariate(column, name, findings)));
-            if let Some(column) = column.filter(|column| *may_slope && column.is_numeric()) {
-                check_numbers(column, name, findings);
-            }
+            covariates.extend(column.map(|column| covariate(column, name, *may_slope, findings)));
         }
-        let limit = match *setting {
-            "formula" => continue,
-            "by" => MAX_FITS,
-            _ => MAX_LEVELS,
-        };
-        let within = |covariate: &Covariate| {
-            at_most(covariate.levels.len(), limit, &format!("levels of `{name}`"), &place(setting))
-        };
-        covariates.retain(|covariate| covariate.name != *name || findings.keep(within(covariate)).is_some());
+    }
+    for (setting, columns, limit) in partings(settings) {
+        let Some(column) = combined(columns, &sheet.names_in(columns), &covariates) else { continue };
+        let few = at_most(column.levels.len(), limit, &format!("levels of `{columns}`"), &place(setting));
+        let known = covariates.iter().position(|other| other.name == *columns);
+        match (findings.keep(few), known) {
+            (Some(()), None) => covariates.push(column),
+            (None, Some(known)) => drop(covariates.remove(known)),
+            _ => {}
+        }
     }
     covariates
 }
 
-fn covariate(column: Column, name: &str, findings: &mut Findings) -> Covariate {
-    let remedy = format!("Fill it in, or leave such rows out with `drop_mixtures = {{ \"{name}\" = \"\" }}`.");
-    let labels = column.required_labels(&remedy, findings);
-    if labels.numbers.is_none() {
-        warn_of_slips(column, &labels, findings);
+/// The covariate called `name` that the columns `names` make together, if none of them is missing or has blanks.
+pub fn combined(name: &str, names: &[String], covariates: &[Covariate]) -> Option<Covariate> {
+    let find = |name: &String| covariates.iter().find(|covariate| covariate.name == *name);
+    match names.iter().map(find).collect::<Option<Vec<_>>>()?[..] {
+        [only] if only.name == name => Some(only.clone()),
+        ref columns if columns.iter().any(|column| column.codes.contains(&Labels::BLANK)) => None,
+        ref columns => Some(Covariate::combining(name, columns)),
     }
-    let Labels { levels, numbers, codes } = labels;
-    Covariate { name: name.into(), levels, numbers, codes }
+}
+
+fn covariate(column: Column, name: &str, may_slope: bool, findings: &mut Findings) -> Covariate {
+    let labels = column.labels(findings);
+    let blank: Vec<usize> = (0..labels.codes.len()).filter(|&row| labels.code(row).is_none()).collect();
+    if !blank.is_empty() {
+        let remedy = format!("Fill it in or, to leave such rows out, {}.", findings.offer("drop_mixtures", name, [""]));
+        column.report_blank(&blank, &remedy, findings);
+    }
+    column.report_errors(&labels, findings);
+    let dated = (may_slope && !column.is_ordered()).then(|| column.as_days(&labels, findings)).flatten();
+    match &dated {
+        Some((days, Notation::Date)) if !days.levels.is_empty() => {
+            let (first, last) = (&days.levels[0], &days.levels[days.levels.len() - 1]);
+            findings.note("dates", format!("`{name}` is read as dates from {first} to {last}, and counted in days."));
+        }
+        Some(_) => {}
+        None if may_slope && column.is_numeric() => check_numbers(column, findings),
+        None if labels.numbers.is_none() => warn_of_slips(column, &labels, findings),
+        None => warn_of_equal_numbers(column, &labels, findings),
+    }
+    let (Labels { levels, numbers, codes }, notation) = dated.unwrap_or((labels, Notation::Number));
+    Covariate { name: name.into(), levels, numbers, codes, notation, ordered: column.is_ordered(), parts: Vec::new() }
 }
 
 /// One stray word in a column of numbers would otherwise turn a slope into a factor.
-fn check_numbers(column: Column, name: &str, findings: &mut Findings) {
+fn check_numbers(column: Column, findings: &mut Findings) {
     let words: Vec<usize> = column.words().collect();
     if let Some(&first) = words.first() {
         let found = format!("`{}` is not a number, though most of this column is", excerpt(&column.text(first)));
-        let name = formula::quoted(name);
-        let remedy = format!("Correct it. If the values are codes for groups, write factor({name}) in the formula.");
-        findings.problem(column.place_of(&words), found, remedy);
+        findings.problem(column.place_of(&words), found, format!("Correct it. {}", column.factor_remedy()));
     } else {
         column.numbers(Quantity::Value, findings);
+    }
+}
+
+/// Plots 1.1 and 1.10 differ, but site 01 may be site 1 from a program that dropped the zero.
+fn warn_of_equal_numbers(column: Column, labels: &Labels, findings: &mut Findings) {
+    let bare = |level: &String| level.trim_start_matches('0').to_string();
+    if let Some([one, other]) = labels.levels.windows(2).find(|pair| bare(&pair[0]) == bare(&pair[1])) {
+        let text =
+            format!("In {}, `{one}` and `{other}` are two levels. If they are one, spell them alike.", column.place());
+        findings.warn("similar_levels", text);
     }
 }
 
@@ -104,17 +141,26 @@ fn warn_of_slips(column: Column, labels: &Labels, findings: &mut Findings) {
     }
 }
 
-/// Reads new values of the covariates `columns` from the table called `name`, for predictions from
-/// a fit with these settings. A column that the table lacks is left out.
-pub fn read_covariates(name: &str, data: &Data, columns: &[String], settings: &Settings) -> Result<Vec<Covariate>> {
+/// Reads new values of a fit's covariates `columns` from the table called `name`, for predictions. A column that
+/// the table lacks is left out.
+pub fn read_covariates(name: &str, data: &Data, columns: &[&Covariate], settings: &Settings) -> Result<Vec<Covariate>> {
     let mut findings = Findings::default();
     let mut read = || -> std::result::Result<Vec<Covariate>, Problem> {
         let sheet = File::open(name, data, settings)?.table(None, "mixtures", &mut findings)?;
         let mut covariates = Vec::new();
-        for name in columns {
+        for &&Covariate { ref name, notation, .. } in columns {
             if let Some(column) = sheet.only(&sheet.named(name), name)? {
-                let Labels { levels, numbers, codes } = column.required_labels("Fill it in.", &mut findings);
-                covariates.push(Covariate { name: name.clone(), levels, numbers, codes });
+                let labels = column.required_labels("Fill it in.", &mut findings);
+                let dated = (notation != Notation::Number).then(|| column.as_days(&labels, &mut findings)).flatten();
+                let Labels { levels, numbers, codes } = dated.map_or(labels, |(days, _)| days);
+                covariates.push(Covariate {
+                    name: name.clone(),
+                    levels,
+                    numbers,
+                    codes,
+                    notation,
+                    ..Covariate::default()
+                });
             }
         }
         Ok(covariates)

@@ -1,7 +1,8 @@
 //! Discrimination, from a table or from numbers in the settings.
 
+use super::lookup::{self, Repeats};
 use super::weights::{self, Axis};
-use super::{Outline, lookup, measures};
+use super::{Outline, measures, slips, unused};
 use crate::input::{Findings, Sheet};
 use crate::settings::{DiscriminationError, DiscriminationInput, Numbers, Settings, place};
 use crate::study::Discrimination;
@@ -26,6 +27,15 @@ pub fn read(table: Option<&Sheet>, outline: &Outline, findings: &mut Findings) -
                 .iter()
                 .filter(|(_, given)| *given)
                 .for_each(|(key, _)| findings.push(Settings::unmet(key, "`discrimination`")));
+            // Water and sediment are not shifted, but whatever eats is.
+            if outline.tracers.iter().any(|tracer| matches!(tracer.delta_of(), Some("c" | "n"))) {
+                findings.warn(
+                    "no_discrimination",
+                    "No discrimination is given, so the mixtures are taken to have the very isotope values of their \
+                     sources. For a consumer that is seldom true, and it moves the shares. Give `discrimination`, or \
+                     set `discrimination = 0` if there is none or the data are already corrected.",
+                );
+            }
             let zeros = vec![0.0; outline.sources.len() * outline.tracers.len()];
             vec![Discrimination { mean: zeros.clone(), sd: zeros }]
         }
@@ -44,11 +54,14 @@ fn from_table(sheet: &Sheet, outline: &Outline, findings: &mut Findings) -> Opti
     let measures = measures::all(sheet, &outline.tracers, findings);
     let readings: Vec<_> = measures.iter().map(|measure| measure.read(sheet.len(), findings)).collect();
     let by = outline.covariate(&outline.settings.discrimination_by);
-    findings.keep(by.map(|by| sheet.column(&by.name, "discrimination_by")).transpose())?;
-    let mut levels = Vec::new();
-    for rows in lookup::rows(sheet, by, |_, _| true, outline, findings) {
+    by.map_or(Some(()), |by| lookup::require_columns(sheet, by, "discrimination_by", findings))?;
+    unused::spreads(sheet, &measures, &outline.tracers, unused::Concern::Refuse, findings);
+    let (mut levels, rows) = (Vec::new(), lookup::rows(sheet, by, |_, _| true, Repeats::Mistakes, outline, findings));
+    let used: std::collections::BTreeSet<usize> = rows.iter().flatten().flatten().copied().collect();
+    slips::in_discrimination_table(&measures, &readings, &Vec::from_iter(used), outline, findings);
+    for rows in rows {
         let mut level = Discrimination { mean: Vec::new(), sd: Vec::new() };
-        for row in rows.into_iter().flatten() {
+        for &row in rows.iter().filter_map(|rows| rows.first()) {
             for (measure, reading) in measures.iter().zip(&readings) {
                 if let Some(column) = measure.value.filter(|_| reading.values[row].is_nan()) {
                     column.report_blank(&[row], "Fill it in, with 0 for a tracer that does not shift.", findings);
@@ -83,6 +96,7 @@ fn from_numbers(means: &Numbers, outline: &Outline, findings: &mut Findings) -> 
     if let Some(sd) = sds.iter().flatten().find(|sd| **sd < 0.0) {
         findings.problem(place("discrimination_sd"), format!("{sd} is negative"), "An SD must be zero or more.");
     }
+    slips::in_discrimination_numbers(&means.concat(), outline, findings);
     Some(means.into_iter().zip(sds).map(|(mean, sd)| Discrimination { mean, sd }).collect())
 }
 

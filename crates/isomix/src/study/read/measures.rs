@@ -113,6 +113,10 @@ fn attach_bare<'s>(sheet: &'s Sheet, measures: &mut [Measure<'s>], findings: &mu
 pub fn resembling<'n, T>(name: &Name, candidates: impl Iterator<Item = (&'n Name, T)>) -> Option<T> {
     let mut candidates: Vec<(&Name, T)> = candidates.collect();
     candidates.retain(|(other, _)| other.isotope().zip(name.isotope()).is_none_or(|(one, other)| one == other));
+    // `207/204` is `207Pb/204Pb` and not `207Pb/206Pb`, however near that spelling is.
+    let numbers = name.numbers();
+    candidates.retain(|(other, _)| numbers.len() < 2 || other.numbers().iter().zip(&numbers).all(|(a, b)| a == b));
+    candidates.sort_by_key(|(other, _)| other.numbers() != numbers);
     let same = candidates.iter().position(|(other, _)| name.isotope().is_some() && other.isotope().is_some());
     let near = || {
         let stem = nearest(&name.stem, candidates.iter().map(|(other, _)| other.stem.as_str()))?;
@@ -134,8 +138,8 @@ pub fn propose(column: Column, statistic: Option<Statistic>, tracer: &Header, fi
     findings.propose(column.typed(), &spelled(statistic, &tracer.text))
 }
 
-/// Reports that a table has no values of `tracer`, with the column that might hold them.
-pub fn report_missing(sheet: &Sheet, tracer: &Header, tracers: &[Header], findings: &mut Findings) {
+/// The column of no tracer that most resembles the values of `tracer`, and its statistic.
+pub fn near_miss<'s>(sheet: &'s Sheet, tracer: &Header, tracers: &[Header]) -> Option<(Column<'s>, Option<Statistic>)> {
     let others = [Statistic::Sd, Statistic::Se, Statistic::Count, Statistic::Concentration];
     let is_other = |header: &Header| others.iter().any(|&other| header.readings(other).next().is_some());
     let candidates = sheet.columns().filter(|column| column.is_numeric() && !is_other(column.header())).map(|column| {
@@ -144,8 +148,12 @@ pub fn report_missing(sheet: &Sheet, tracer: &Header, tracers: &[Header], findin
             None => (&column.header().name, (column, None)),
         }
     });
-    let free = candidates.filter(|(name, _)| !tracers.iter().any(|tracer| tracer.name.matches(name)));
-    let remedy = match resembling(&tracer.name, free) {
+    resembling(&tracer.name, candidates.filter(|(name, _)| !tracers.iter().any(|tracer| tracer.name.matches(name))))
+}
+
+/// Reports that a table has no values of `tracer`, with the column that might hold them.
+pub fn report_missing(sheet: &Sheet, tracer: &Header, tracers: &[Header], findings: &mut Findings) {
+    let remedy = match near_miss(sheet, tracer, tracers) {
         Some((column, statistic)) => propose(column, statistic, tracer, findings),
         None => "Add it, map its header with `columns`, or list the tracers to use in `tracers`.".into(),
     };
@@ -199,7 +207,12 @@ pub struct Readings {
     pub counts: Option<Vec<f64>>,
 }
 
-impl Measure<'_> {
+impl<'s> Measure<'s> {
+    /// All its columns.
+    pub fn columns(&self) -> impl Iterator<Item = Column<'s>> + use<'s> {
+        [self.value, self.sd, self.se, self.count].into_iter().flatten()
+    }
+
     /// Reads the columns from a table of `rows` rows. Values that have no column are read as 1.
     pub fn read(&self, rows: usize, findings: &mut Findings) -> Readings {
         let values = self.value.map_or_else(|| vec![1.0; rows], |column| column.numbers(Quantity::Value, findings));

@@ -2,10 +2,18 @@
 
 use super::covariates::{self, Wanted};
 use super::measures::{self, Measure, Readings};
-use crate::input::{Findings, Header, Sheet, count, rows_named};
+use super::{other_columns, unused};
+use crate::input::{Column, Findings, Header, Sheet, count, rows_named};
+use crate::settings::Settings;
 use crate::study::Mixtures;
 
-pub fn read(sheet: &Sheet, tracers: &[Header], wanted: &[Wanted], findings: &mut Findings) -> Mixtures {
+pub fn read(
+    sheet: &Sheet,
+    tracers: &[Header],
+    wanted: &[Wanted],
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Mixtures {
     let measures = measures::all(sheet, tracers, findings);
     let readings: Vec<Readings> = measures.iter().map(|measure| measure.read(sheet.len(), findings)).collect();
     let measured = measured_rows(sheet, &measures, &readings, findings);
@@ -22,12 +30,18 @@ pub fn read(sheet: &Sheet, tracers: &[Header], wanted: &[Wanted], findings: &mut
             "Column `n` of the mixtures is not used: a row stands for n mixtures only when it has SDs too.",
         );
     }
+    unused::spreads(sheet, &measures, tracers, unused::Concern::Warn, findings);
+    let kept = sheet.filter(|row| is_measured(&readings, row));
+    let named = wanted.iter().flat_map(|wanted| kept.named(&wanted.name));
+    let used: Vec<Column> = measures.iter().flat_map(Measure::columns).chain(named).collect();
     Mixtures {
         rows: measured.iter().map(|&row| sheet.number(row)).collect(),
         values: interleave(&readings, &measured, |reading, row| reading.values[row]),
         sds: has_sds.then(|| interleave(&readings, &measured, sd)),
         counts,
-        covariates: covariates::read(&sheet.filter(|row| is_measured(&readings, row)), wanted, findings),
+        covariates: covariates::read(&kept, wanted, settings, findings),
+        other_columns: other_columns::read(&kept, &used),
+        numbering: sheet.numbering(),
     }
 }
 
@@ -40,7 +54,7 @@ pub fn interleave(readings: &[Readings], rows: &[usize], number: impl Fn(&Readin
     numbers
 }
 
-fn is_measured(readings: &[Readings], row: usize) -> bool {
+pub fn is_measured(readings: &[Readings], row: usize) -> bool {
     readings.iter().any(|reading| !reading.values[row].is_nan())
 }
 

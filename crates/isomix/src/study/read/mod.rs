@@ -5,30 +5,41 @@
 
 mod concentration;
 mod constraints;
+mod contents;
 mod covariates;
 mod discrimination;
+mod filters;
+mod idle_sheets;
 mod inequality;
 mod lookup;
 mod measures;
 mod mixtures;
+mod other_columns;
+mod pooling;
 mod prior;
 mod profiles;
 mod rows;
+mod slips;
 mod source_names;
 mod sources;
 mod tables;
 mod tracers;
+mod unused;
 mod weights;
 
 pub use covariates::read_covariates;
+pub(crate) use other_columns::MOST_COLOURS;
 pub(crate) use tables::sources_alone;
 pub(crate) use weights::whole;
 
-use super::{Covariate, Study};
+use super::{Covariate, Mixtures, Study};
 use crate::error::Result;
 use crate::input::{Findings, Header, Tables};
 use crate::settings::Settings;
 use tables::StudyTables;
+
+/// What an error would call a table that stands in for the mixtures.
+pub(crate) const STAND_IN: &str = "the mixtures to be simulated";
 
 /// What the sources and the mixtures have settled, and all else is joined to.
 struct Outline<'a> {
@@ -37,13 +48,18 @@ struct Outline<'a> {
     sources: Vec<String>,
     /// Sources that the settings leave out, which other tables and settings may still name.
     left_out: Vec<String>,
-    covariates: &'a [Covariate],
+    mixtures: &'a Mixtures,
 }
 
 impl Outline<'_> {
     /// The column of the mixtures that a setting such as `by` names, if it was read.
     fn covariate(&self, setting: &Option<String>) -> Option<&Covariate> {
-        self.covariates.iter().find(|covariate| Some(&covariate.name) == setting.as_ref())
+        self.mixtures.covariate(setting.as_deref()?)
+    }
+
+    /// Whether the mixtures were measured, and do not stand in for some that are still to be collected.
+    fn has_mixtures(&self) -> bool {
+        self.settings.mixtures.as_deref() != Some(STAND_IN)
     }
 
     /// Whether a setting names a column that could not be read, so that nothing can be joined to it.
@@ -58,24 +74,30 @@ impl Study {
         let mut findings = Findings::default();
         settings.check(&mut findings);
         let study = assemble(&settings, tables, &mut findings);
-        findings.offer_mapping(settings.columns.as_ref());
+        findings.close_with_offers(&settings);
         findings.finish(study).map(|(study, notes)| Study { notes, ..study })
     }
 }
 
 fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Option<Study> {
-    let wanted = covariates::wanted(settings, findings);
+    let terms = covariates::in_formula(settings, findings);
     let tables = StudyTables::open(settings, tables, findings)?;
+    let wanted = covariates::wanted(terms, &tables.mixtures, settings, findings);
     let mixture_sheet = rows::select_mixtures(&tables.mixtures, settings, findings)?;
     let named = source_names::NamedSources::read(&tables, settings, &wanted, findings)?;
     let tracers = tracers::choose(&mixture_sheet, &named, settings, &wanted, findings)?;
-    let mixtures = mixtures::read(&mixture_sheet, &tracers, &wanted, findings);
+    let mut mixtures = mixtures::read(&mixture_sheet, &tracers, &wanted, settings, findings);
+    let matched = pooling::settle(&named, &wanted, &mixtures.covariates, &tracers, settings, findings);
+    let sources_by = matched.as_ref().map(|by| by.name.clone()).or(settings.sources_by.clone());
+    let settings = &Settings { sources_by, ..settings.clone() };
+    let matched = matched.filter(|by| mixtures.covariate(&by.name).is_none());
+    mixtures.covariates.extend(matched);
     let outline = Outline {
         settings,
         tracers,
         sources: named.labels.levels.clone(),
         left_out: named.left_out.clone(),
-        covariates: &mixtures.covariates,
+        mixtures: &mixtures,
     };
     let sources = sources::read(&named, &tables, &outline, findings);
     let discrimination = discrimination::read(tables.discrimination.as_ref(), &outline, findings);

@@ -1,6 +1,6 @@
 //! The numbers of each group of source rows: its summaries, or its samples.
 
-use super::lookup::at_level;
+use super::lookup::{Target, at_level};
 use super::measures::Readings;
 use super::mixtures::{interleave, measured_rows, note_missing};
 use super::sources::{Group, Table};
@@ -18,12 +18,9 @@ impl Table<'_> {
             || groups.iter().all(|group| group.rows.len() == 1)
     }
 
-    fn title(&self, group: &Group) -> String {
-        format!(
-            "`{}`{}",
-            self.outline.sources[group.source],
-            group.level.map(|level| at_level(self.by, level)).unwrap_or_default()
-        )
+    pub fn title(&self, group: &Group) -> String {
+        let at = if let Target::One(level) = group.level { at_level(self.by, level) } else { String::new() };
+        format!("`{}`{at}", self.outline.sources[group.source])
     }
 
     pub fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<ProfileData> {
@@ -41,7 +38,7 @@ impl Table<'_> {
             measure.value.inspect(|column| {
                 column.report_blank(
                     &blank,
-                    "Every source needs a mean for every tracer. Fill it in, or leave out the source or the tracer.",
+                    "Every source needs a mean for every tracer. Fill it in, or leave out the source with `drop_sources` or the tracer with `tracers`.",
                     findings,
                 )
             });

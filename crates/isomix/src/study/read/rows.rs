@@ -1,39 +1,9 @@
 //! The rows that the settings keep, and the rows of a single table that are mixtures.
 
+use super::filters::matching;
 use super::tables::is_mixture_label;
-use crate::input::{Column, Findings, Names, Sheet, count};
-use crate::settings::{Lists, Settings, place};
-
-/// For each row, whether it has one of `values` in this column.
-pub fn has_value(column: Column, values: &[String], setting: &str, findings: &mut Findings) -> Vec<bool> {
-    let labels = column.labels(findings);
-    let names = Names::new(&labels.levels);
-    let mut wanted = vec![false; labels.levels.len()];
-    let blanks = values.iter().any(|value| value.is_empty() || value == "NA");
-    for value in values.iter().filter(|value| !value.is_empty() && *value != "NA") {
-        match names.find(value) {
-            Some(level) => wanted[level] = true,
-            None => findings.problem(
-                column.place(),
-                format!("no row has `{value}`, which `{setting}` names"),
-                names.suggest(value),
-            ),
-        }
-    }
-    (0..labels.codes.len()).map(|row| labels.code(row).map_or(blanks, |code| wanted[code])).collect()
-}
-
-/// For each row, whether it has a listed value in `every` listed column, or else in any.
-pub fn matching(sheet: &Sheet, lists: &Lists, every: bool, setting: &str, findings: &mut Findings) -> Vec<bool> {
-    let mut matches = vec![every; sheet.len()];
-    for (name, values) in lists {
-        let Some(column) = findings.keep(sheet.column(name, setting)) else { continue };
-        for (all, one) in matches.iter_mut().zip(has_value(column, values, setting, findings)) {
-            *all = if every { *all && one } else { *all || one };
-        }
-    }
-    matches
-}
+use crate::input::{Column, Findings, Sheet, count, in_quotes, rows_named};
+use crate::settings::{Settings, place};
 
 /// The rows that are kept and not dropped, of which there must be some.
 pub fn select<'a>(
@@ -43,18 +13,23 @@ pub fn select<'a>(
     role: &str,
     findings: &mut Findings,
 ) -> Option<Sheet<'a>> {
-    let kept =
-        sheet.filter(|row| keep.as_ref().is_none_or(|keep| keep[row]) && drop.as_ref().is_none_or(|drop| !drop[row]));
+    let is_kept =
+        |row: usize| keep.as_ref().is_none_or(|keep| keep[row]) && drop.as_ref().is_none_or(|drop| !drop[row]);
+    let kept = sheet.filter(is_kept);
     if kept.len() == 0 {
         let found = format!("`keep_{role}` and `drop_{role}` leave no {role}");
         findings.problem(sheet.place(), found, "Keep more rows.");
         return None;
     }
     if kept.len() < sheet.len() {
-        findings.note(
-            "rows_selected",
-            format!("The settings keep {} of the {} of {role}.", kept.len(), count(sheet.len(), "row")),
+        let dropped: Vec<u32> = (0..sheet.len()).filter(|&row| !is_kept(row)).map(|row| sheet.number(row)).collect();
+        let (all, dropped) = (count(sheet.len(), "row"), rows_named(&dropped));
+        let text = format!(
+            "The settings keep {} of the {all} of {role}, and leave out {dropped} ({}).",
+            kept.len(),
+            sheet.numbering()
         );
+        findings.note("rows_selected", text);
     }
     Some(kept)
 }
@@ -109,7 +84,9 @@ fn labelled_mixtures<'s>(sheet: &'s Sheet, findings: &mut Findings) -> Option<(C
         let example = texts().min_by_key(|column| column.labels(&mut Findings::default()).levels.len());
         let (column, value) = example.map_or(("Type", "wolf".into()), |column| (column.typed(), column.text(0)));
         let remedy = format!(
-            "Say which they are, as in `mixture_rows = {{ \"{column}\" = \"{value}\" }}`, or give the sources a table of their own."
+            "Say which they are, as in `mixture_rows = {{ {} = {} }}`, or give the sources a table of their own.",
+            in_quotes(column),
+            in_quotes(&value)
         );
         findings.problem(
             sheet.place(),

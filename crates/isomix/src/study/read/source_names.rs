@@ -1,12 +1,12 @@
 //! Which source each row of the sources table belongs to, and which rows the study uses.
 
 use super::covariates::Wanted;
-use super::rows;
 use super::tables::StudyTables;
+use super::{filters, rows};
 use crate::error::{Problem, list};
 use crate::input::limits::{MAX_SOURCES, at_most};
-use crate::input::{Column, Findings, Labels, Names, Sheet, Statistic, is_slip};
-use crate::settings::{Selection, Settings};
+use crate::input::{Column, Findings, Labels, Names, Sheet, Statistic, in_quotes, is_slip};
+use crate::settings::{Lists, Selection, Settings, conditions};
 
 /// The rows of the sources table that the study uses.
 pub struct NamedSources<'a> {
@@ -29,8 +29,11 @@ impl<'a> NamedSources<'a> {
         let column = findings.keep(choose_column(tables, settings, wanted))?;
         let mut select = |selection: &Option<Selection>, every: bool, setting: &str| {
             selection.as_ref().map(|selection| match selection {
-                Selection::Names(names) => rows::has_value(column, names, setting, findings),
-                Selection::Values(lists) => rows::matching(all, lists, every, setting, findings),
+                Selection::Names(names) => match as_conditions(names, column) {
+                    Some(lists) => filters::matching(all, &lists, every, setting, findings),
+                    None => filters::has_value(column, names, every, setting, findings),
+                },
+                Selection::Values(lists) => filters::matching(all, lists, every, setting, findings),
             })
         };
         let (keep, drop) = (
@@ -65,7 +68,7 @@ impl<'a> NamedSources<'a> {
 
     /// The rows of one source.
     pub fn rows_of(&self, source: usize) -> Vec<usize> {
-        (0..self.sheet.len()).filter(|&row| self.labels.code(row) == Some(source)).collect()
+        self.labels.rows_of(source)
     }
 
     /// A misspelt name among raw samples would otherwise become a source of its own.
@@ -75,9 +78,11 @@ impl<'a> NamedSources<'a> {
             if let Some(common) =
                 (0..names.len()).find(|&other| counts[other] > counts[rare] && is_slip(name, &names[other]))
             {
+                let all: Vec<String> = names.iter().map(|name| in_quotes(name)).collect();
                 let remedy = format!(
-                    "Did you mean `{}`? If both are sources, list all the sources in `keep_sources`.",
-                    names[common]
+                    "Did you mean `{}`? If both are sources, set `keep_sources = [{}]`.",
+                    names[common],
+                    all.join(", ")
                 );
                 findings.problem(
                     self.column().place_of(&self.rows_of(rare)),
@@ -87,6 +92,13 @@ impl<'a> NamedSources<'a> {
             }
         }
     }
+}
+
+/// The conditions such as `Depth < 5` that `names` are, unless they are sources, as `POM < 63` may be.
+fn as_conditions(names: &[String], sources: Column) -> Option<Lists> {
+    let labels = sources.labels(&mut Findings::default());
+    let known = Names::new(&labels.levels);
+    conditions(names).filter(|_| names.iter().all(|name| known.find(name).is_none()))
 }
 
 /// The column whose header says that it names the sources.

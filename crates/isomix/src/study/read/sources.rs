@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::lookup::{Target, Targets, at_level};
+use super::lookup::{self, Target, Targets, at_level};
 use super::measures::{self, Measure, Readings};
-
+use super::mixtures::is_measured;
 use super::source_names::NamedSources;
 use super::tables::StudyTables;
-use super::{Outline, concentration};
+use super::{Outline, concentration, slips, unused};
 use crate::error::list;
-use crate::input::{Column, Findings, Names};
-use crate::settings::place;
+use crate::input::{Findings, Names};
+use crate::settings::{ROW, place};
 use crate::study::subset::{pick, renumber_profiles};
 use crate::study::{Covariate, Profile, SourceLevel};
 
@@ -18,8 +18,7 @@ use crate::study::{Covariate, Profile, SourceLevel};
 #[derive(Clone)]
 pub struct Group {
     pub source: usize,
-    /// `None` for rows that all levels share.
-    pub level: Option<usize>,
+    pub level: Target,
     pub rows: Vec<usize>,
 }
 
@@ -46,17 +45,26 @@ pub fn read(
     }
     let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
     let targets = table.targets(findings)?;
-    table.note_pooling(findings);
+    unused::discrimination(
+        sheet,
+        &table.measures,
+        &outline.tracers,
+        outline.settings,
+        tables.discrimination.is_some(),
+        findings,
+    );
     let groups = table.groups(&targets);
     let mut levels = table.levels(&groups, &targets, findings);
     // A source can be declared absent wherever some of its rows apply.
     let groups = pick(&groups, &renumber_profiles(&mut levels));
     let data = if table.is_summary(&groups, tables.kind_column.is_some()) {
+        unused::spreads(sheet, &table.measures, &outline.tracers, unused::Concern::Refuse, findings);
         table.summaries(&groups, findings)
     } else {
         table.samples(&groups, findings)
     };
-    concentration::fill(&mut levels, &groups, named, tables.concentration.as_ref(), outline, findings);
+    slips::in_sources(&table, &groups, findings);
+    concentration::fill(&mut levels, &groups, &table, tables.concentration.as_ref(), findings);
     Some((groups.iter().zip(data).map(|(group, data)| Profile { source: group.source, data }).collect(), levels))
 }
 
@@ -65,9 +73,11 @@ impl Table<'_> {
     fn targets(&self, findings: &mut Findings) -> Option<Targets> {
         let sheet = &self.named.sheet;
         // With `absent`, the same sources can serve every level.
-        let by = self.by.filter(|by| self.outline.settings.absent.is_none() || !sheet.named(&by.name).is_empty());
-        let column = findings.keep(by.map(|by| sheet.column(&by.name, "sources_by")).transpose())?;
-        let targets = Targets::join(sheet, column, by.map_or(&[], |by| &by.levels), findings);
+        let by = self
+            .by
+            .filter(|by| self.outline.settings.absent.is_none() || !lookup::level_columns(sheet, Some(by)).is_empty());
+        by.map_or(Some(()), |by| lookup::require_columns(sheet, by, "sources_by", findings))?;
+        let targets = Targets::of_levels(sheet, by, findings);
         if let Some(by) = by.filter(|_| !targets.unknown.is_empty()) {
             let text = format!(
                 "Not used, since no mixture has them: the sources where `{}` is {}.",
@@ -79,33 +89,12 @@ impl Table<'_> {
         Some(targets)
     }
 
-    /// Says so when a column parts the mixtures but not the sources, which have it too.
-    fn note_pooling(&self, findings: &mut Findings) {
-        let settings = self.outline.settings;
-        let subsets =
-            [&settings.keep_mixtures, &settings.drop_mixtures].into_iter().flatten().flat_map(|lists| lists.keys());
-        for name in subsets.chain(&settings.by).filter(|&name| Some(name) != settings.sources_by.as_ref()) {
-            let varies = |column: &Column| {
-                let levels = column.labels(&mut Findings::default()).levels.len();
-                *column != self.named.column() && 1 < levels && levels < self.named.sheet.len()
-            };
-            if self.named.sheet.named(name).iter().any(varies) {
-                let text = format!(
-                    "Every mixture meets the sources of every `{name}`. `sources_by` or `keep_sources` would part them."
-                );
-                findings.note("sources_pooled", text);
-            }
-        }
-    }
-
     /// Shared rows first, then level by level, so that the order of the rows does not matter.
     fn groups(&self, targets: &Targets) -> Vec<Group> {
         let mut groups = BTreeMap::<_, Vec<usize>>::new();
         for (row, target) in targets.of_row.iter().enumerate() {
-            match (self.named.labels.code(row), *target) {
-                (Some(source), Target::One(level)) => groups.entry((Some(level), source)).or_default().push(row),
-                (Some(source), Target::All) => groups.entry((None, source)).or_default().push(row),
-                _ => {}
+            if let Some(source) = self.named.labels.code(row).filter(|_| *target != Target::Other) {
+                groups.entry((*target, source)).or_default().push(row);
             }
         }
         groups.into_iter().map(|((level, source), rows)| Group { source, level, rows }).collect()
@@ -149,8 +138,10 @@ impl Table<'_> {
             |level, source| groups.binary_search_by_key(&(level, source), |group| (group.level, group.source)).ok();
         let mut levels = Vec::new();
         for (level, absent) in self.absences(findings).iter().enumerate() {
+            let covering = targets.covering(level);
             let mut profile = |source: usize| {
-                let (own, shared) = (find(Some(level), source), find(None, source));
+                let mut found = covering.iter().filter_map(|&target| find(target, source));
+                let (own, shared) = (found.next(), found.next());
                 if let (Some(own), Some(shared)) = (own, shared) {
                     let found = format!(
                         "`{}` has rows for `all` levels and rows of its own{}",
@@ -160,7 +151,11 @@ impl Table<'_> {
                     let place = self.named.column().place_of(&[groups[shared].rows[0], groups[own].rows[0]]);
                     findings.problem(place, found, "Give it shared rows, or rows for each level.");
                 }
-                own.or(shared).filter(|_| !absent[source])
+                // A row with no numbers at all is how a table says that the source does not occur there.
+                let is_blank = |&group: &usize| {
+                    self.by.is_some() && groups[group].rows.iter().all(|&row| !is_measured(&self.readings, row))
+                };
+                own.filter(|group| !absent[source] && !is_blank(group))
             };
             let profiles: Vec<Option<usize>> = (0..absent.len()).map(&mut profile).collect();
             self.report_gaps(level, &profiles, absent, targets, findings);
@@ -180,10 +175,16 @@ impl Table<'_> {
         let Some(by) = self.by else { return };
         let (label, at, place) = (&by.levels[level], at_level(self.by, level), self.named.sheet.place());
         if profiles.iter().all(Option::is_none) {
-            let remedy = format!(
-                "Add them, or leave those mixtures out with `drop_mixtures = {{ \"{}\" = \"{label}\" }}`.",
-                by.name
-            );
+            let rows = (0..by.codes.len()).filter(|&row| by.codes[row] as usize == level);
+            let offer = match by.parts.is_empty() {
+                true => findings.offer("drop_mixtures", &by.name, [label.as_str()]),
+                false => findings.offer(
+                    "drop_mixtures",
+                    ROW,
+                    Vec::from_iter(rows.map(|row| self.outline.mixtures.rows[row].to_string())),
+                ),
+            };
+            let remedy = format!("Add them or, to leave those mixtures out, {offer}.");
             return findings.problem(
                 place,
                 format!("there are no sources for the mixtures{at}"),
@@ -193,9 +194,11 @@ impl Table<'_> {
         for (_, name) in
             self.outline.sources.iter().enumerate().filter(|&(source, _)| profiles[source].is_none() && !absent[source])
         {
-            let remedy =
-                format!("Add a row, or if it does not occur there set `absent = {{ \"{name}\" = [\"{label}\"] }}`.");
-            findings.problem(place, format!("there is no row for `{name}`{at}"), targets.hint(label) + &remedy);
+            let remedy = format!(
+                "Add them or, if it does not occur there, {}.",
+                findings.offer("absent", name, [label.as_str()])
+            );
+            findings.problem(place, format!("there are no values for `{name}`{at}"), targets.hint(label) + &remedy);
         }
     }
 }

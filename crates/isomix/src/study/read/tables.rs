@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::rows;
+use super::{idle_sheets, rows};
 use crate::error::{Problem, list};
 use crate::input::{File, Findings, Names, Sheet, Tables, fold};
 use crate::settings::{ConcentrationInput, Settings, place};
 
 /// Each table's setting, with the names that its sheet commonly has.
-const ROLES: [(&str, &[&str]); 4] = [
+pub const ROLES: [(&str, &[&str]); 4] = [
     ("mixtures", &["mixture", "mix", "consumer", "target"]),
     ("sources", &["source", "prey", "food", "endmember"]),
     (
@@ -29,12 +29,13 @@ pub struct StudyTables<'a> {
 }
 
 /// A file's name and, if it is known, the sheet.
-type Location<'a> = (&'a str, Option<String>);
+pub type Location<'a> = (&'a str, Option<String>);
 
 impl<'a> StudyTables<'a> {
     pub fn open(settings: &'a Settings, tables: &'a Tables, findings: &mut Findings) -> Option<Self> {
         let mut files = open_files(settings, tables, findings)?;
-        let locations = locate_all(0, settings, &files, findings)?;
+        let mut locations = locate_all(0, settings, &files, findings)?;
+        idle_sheets::review(&mut files, &mut locations, settings, findings);
         note_unused_sheets(&files, &locations, settings, findings);
         let combined = locations[0] == locations[1];
         let mut load = |index: usize| load(index, &locations, &mut files, findings);
@@ -90,7 +91,10 @@ fn locate_all<'a>(
     findings: &mut Findings,
 ) -> Option<Vec<Option<Location<'a>>>> {
     let mut located = vec![Some(None); first];
-    located.extend(ROLES[first..].iter().map(|(role, names)| findings.keep(locate(role, names, settings, files))));
+    located.extend(ROLES[first..].iter().map(|(role, names)| {
+        let location = locate(role, names, settings, files, findings);
+        findings.keep(location)
+    }));
     located.into_iter().collect()
 }
 
@@ -129,13 +133,10 @@ fn locate<'a>(
     usual_names: &[&str],
     settings: &'a Settings,
     files: &IndexMap<&str, File>,
+    findings: &mut Findings,
 ) -> Result<Option<Location<'a>>, Problem> {
     let required = matches!(role, "mixtures" | "sources");
-    let declined = match role {
-        "discrimination" => settings.discrimination.is_some(),
-        "concentration" => settings.concentration == Some(ConcentrationInput::Used(false)),
-        _ => false,
-    };
+    let declined = is_declined(role, settings);
     let chosen = |key: &str| settings.sheets.as_ref().and_then(|sheets| sheets.get(key));
     let asked = chosen(role).or(chosen("data").filter(|_| required));
     // A sheet that is named without a file is in the workbook that has the sources.
@@ -162,13 +163,49 @@ fn locate<'a>(
             let missing = || Problem::new(path, format!("there is no sheet `{name}`"), names.suggest(name));
             Some(sheets[names.find(name).ok_or_else(missing)?].clone())
         }
-        None => usual_sheet(&sheets, usual_names),
+        None => {
+            let (hidden, visible): (Vec<String>, Vec<String>) =
+                sheets.into_iter().partition(|sheet| files[path].is_hidden(sheet));
+            match (usual_sheet(&visible, usual_names), usual_sheet(&hidden, usual_names)) {
+                (None, Some(sheet)) => {
+                    let remedy = format!(
+                        "To use it, {}. Otherwise {}.",
+                        findings.offer("sheets", role, sheet.clone()),
+                        how_to_decline(role)
+                    );
+                    return Err(Problem::new(
+                        path,
+                        format!("the sheet `{sheet}` is hidden, and may be out of date"),
+                        remedy,
+                    ));
+                }
+                (sheet, _) => sheet,
+            }
+        }
     };
     Ok((sheet.is_some() || required || settings.path(role).is_some()).then_some((path, sheet)))
 }
 
+/// Whether the settings say where this table comes from, or that there is none.
+pub fn is_declined(role: &str, settings: &Settings) -> bool {
+    match role {
+        "discrimination" => settings.discrimination.is_some(),
+        "concentration" => settings.concentration == Some(ConcentrationInput::Used(false)),
+        _ => false,
+    }
+}
+
+/// The remedy for a sheet that is not to be used.
+pub fn how_to_decline(role: &str) -> &'static str {
+    match role {
+        "discrimination" => "set `discrimination = 0` for none",
+        "concentration" => "set `concentration = false` for none",
+        _ => "name another there",
+    }
+}
+
 /// The only sheet with one of these names, in any case, singular or plural.
-fn usual_sheet(sheets: &[String], names: &[&str]) -> Option<String> {
+pub fn usual_sheet(sheets: &[String], names: &[&str]) -> Option<String> {
     let is_usual = |sheet: &&String| {
         let name = fold(sheet).replace(|c: char| !c.is_alphanumeric(), "");
         names.contains(&name.trim_end_matches("data").trim_end_matches('s'))

@@ -1,12 +1,13 @@
 //! Which tracers a study uses.
 
+use super::contents::is_content_of;
 use super::covariates::Wanted;
 use super::measures::{find, find_value, following, propose, report_missing, resembling};
 use super::source_names::NamedSources;
 use crate::error::list;
 use crate::input::limits::{MAX_TRACERS, at_most};
-use crate::input::{Column, Findings, Header, Sheet, Statistic};
-use crate::settings::{Lists, Selection, Settings, place};
+use crate::input::{Column, Findings, Header, Sheet, Statistic, in_quotes};
+use crate::settings::{Comparison, ConcentrationInput, Selection, Settings, place};
 
 /// The tracers, as the mixtures name them: in the order of `tracers`, or else in the mixtures' own.
 pub fn choose(
@@ -18,7 +19,7 @@ pub fn choose(
 ) -> Option<Vec<Header>> {
     let candidates = match &settings.tracers {
         Some(names) => names.iter().map(|name| Header::new(name)).collect(),
-        None => discover(mixtures, sources, &named_columns(settings, wanted), findings)?,
+        None => discover(mixtures, sources, &named_columns(settings, wanted), settings, findings)?,
     };
     findings.keep(at_most(candidates.len(), MAX_TRACERS, "tracers", mixtures.place()))?;
     let mut tracers: Vec<(Option<usize>, Header)> = Vec::new();
@@ -59,10 +60,21 @@ fn named_columns<'a>(settings: &'a Settings, wanted: &'a [Wanted]) -> Vec<&'a St
     };
     let mixtures = [&settings.keep_mixtures, &settings.drop_mixtures, &settings.mixture_rows].map(Option::as_ref);
     let lists = mixtures.into_iter().chain([values(&settings.keep_sources), values(&settings.drop_sources)]);
-    lists.flatten().flat_map(Lists::keys).chain(wanted.iter().map(|wanted| &wanted.name)).collect()
+    // Rows are also chosen by a tracer's own value, or for lacking it.
+    let is_label = |value: &String| !value.is_empty() && value != "NA" && Comparison::parse(value).is_none();
+    let labelled = |(name, values): (&'a String, &Vec<String>)| {
+        (values.iter().any(is_label) && Header::new(name).name.isotope().is_none()).then_some(name)
+    };
+    lists.flatten().flatten().filter_map(labelled).chain(wanted.iter().map(|wanted| &wanted.name)).collect()
 }
 
-fn discover(mixtures: &Sheet, named: &NamedSources, taken: &[&String], findings: &mut Findings) -> Option<Vec<Header>> {
+fn discover(
+    mixtures: &Sheet,
+    named: &NamedSources,
+    taken: &[&String],
+    settings: &Settings,
+    findings: &mut Findings,
+) -> Option<Vec<Header>> {
     let sources = &named.sheet;
     let taken: Vec<Column> = taken.iter().flat_map(|name| sources.named(name)).chain([named.column()]).collect();
     let free: Vec<Column> =
@@ -96,6 +108,11 @@ fn discover(mixtures: &Sheet, named: &NamedSources, taken: &[&String], findings:
         }
     }
     tracers.dedup_by(|one, other| one.text == other.text);
+    if settings.concentration == Some(ConcentrationInput::Used(true)) {
+        let all = tracers.clone();
+        tracers.retain(|tracer| !is_content(tracer, &all));
+        doubtful.retain(|name| tracers.iter().any(|tracer| tracer.text == *name));
+    }
     doubtful.extend(
         tracers
             .iter()
@@ -128,8 +145,7 @@ fn is_statistic(header: &Header, columns: &[Column], summarised: bool) -> bool {
 
 /// Whether a column such as `%C` gives the content of the element of an isotope among the tracers.
 fn is_content(header: &Header, tracers: &[Header]) -> bool {
-    header.name.unit.contains('%')
-        && tracers.iter().any(|tracer| tracer.name.isotope().is_some_and(|(_, element)| element == header.name.stem))
+    tracers.iter().filter_map(Header::delta_of).any(|element| is_content_of(header, element))
 }
 
 /// Whether a bare element beside isotopes is as likely something else: `N` for the nitrogen content
@@ -156,9 +172,17 @@ fn ask(mixtures: &Sheet, sources: &[Column], shared: &[Header], doubtful: &[Stri
     }
     let sure: Vec<&Header> = shared.iter().filter(|tracer| !doubtful.contains(&tracer.text)).collect();
     let example = if sure.is_empty() { shared.iter().collect() } else { sure };
-    let example: Vec<String> = example.iter().map(|tracer| format!("\"{}\"", tracer.text)).collect();
+    let example: Vec<String> = example.iter().map(|tracer| in_quotes(&tracer.text)).collect();
     let found = format!("both tables have numbers under {}, which may or may not be meant as tracers", list(doubtful));
-    findings.problem(place("tracers"), found, format!("List the tracers, as in `tracers = [{}]`.", example.join(", ")));
+    let weights = match shared.iter().any(|tracer| is_content(tracer, shared)) {
+        true => " If they are concentrations that weight the mixing, set `concentration = true`.",
+        false => "",
+    };
+    findings.problem(
+        place("tracers"),
+        found,
+        format!("List the tracers, as in `tracers = [{}]`.{weights}", example.join(", ")),
+    );
 }
 
 /// Accounts for columns that read as tracers but are not used.
@@ -173,6 +197,9 @@ fn report_unshared(mixtures: &Sheet, sources: &Sheet, tracers: &[Header], findin
         let is_statistic = [Statistic::Mean, Statistic::Sd, Statistic::Se, Statistic::Count, Statistic::Concentration]
             .into_iter()
             .any(describes);
+        // The amount of a ratio's element is accounted for with the concentrations.
+        let is_used =
+            is_used || tracers.iter().filter_map(Header::weighting_element).any(|element| element == header.name.stem);
         header.is_tracer() && header.bare.is_none() && !is_used && !is_statistic && column.is_numeric()
     };
     let [in_mixtures, in_sources] =

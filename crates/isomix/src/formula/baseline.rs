@@ -1,0 +1,32 @@
+//! The level that the `mixsiar` preset sets a factor's other levels against.
+
+use feruca::{Collator, Tailoring};
+
+use crate::error::Problem;
+use crate::input::Names;
+use crate::settings::{Preset, Settings, place};
+use crate::study::Covariate;
+
+/// The level that `baseline` names, or else the first of the factor that R would make. `None` without the preset.
+pub(super) fn baseline(data: &Covariate, settings: &Settings) -> Result<Option<usize>, Problem> {
+    if settings.preset != Some(Preset::Mixsiar) {
+        return Ok(None);
+    }
+    let Some(given) = settings.baseline.as_ref().and_then(|levels| levels.get(&data.name)) else {
+        return Ok(if data.ordered { Some(0) } else { first_in_sorted_order(&data.levels) });
+    };
+    let levels = Names::new(&data.levels);
+    let unknown =
+        || Problem::new(place("baseline"), format!("`{}` has no level `{given}`", data.name), levels.suggest(given));
+    levels.find(given).map(Some).ok_or_else(unknown)
+}
+
+/// Numbers sort as numbers. R sorts words by the Unicode collation, in which `_` comes before `-` and `a` before `A`.
+fn first_in_sorted_order(levels: &[String]) -> Option<usize> {
+    let numbers: Option<Vec<f64>> = levels.iter().map(|level| level.parse().ok()).collect();
+    let mut collator = Collator::new(Tailoring::default(), false, true);
+    (0..levels.len()).min_by(|&a, &b| match &numbers {
+        Some(numbers) => numbers[a].total_cmp(&numbers[b]),
+        None => collator.collate(&levels[a], &levels[b]),
+    })
+}
