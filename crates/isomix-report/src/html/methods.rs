@@ -59,10 +59,11 @@ pub fn methods(fit: &Fit) -> Methods {
     });
     let sentences = [
         Some(opening(study)),
-        study.settings.preset.map(preset),
+        study.settings.preset.map(|tool| preset(tool, &study.settings.departures_from_preset())),
         study.covariate_of(&study.settings.by).map(|by| {
             format!("Each of the {} of {} was fitted on its own.", counted(by.levels.len(), "level"), by.name)
         }),
+        left_out(study),
         mixtures(study),
         Some(sources(study, model)),
         study
@@ -129,14 +130,24 @@ fn opening(study: &Study) -> String {
     )
 }
 
-fn preset(preset: Preset) -> String {
+fn preset(preset: Preset, departures: &[&str]) -> String {
     let tool = match preset {
         Preset::Mixsiar => "MixSIAR (Stock et al. 2018)",
         Preset::Siar => "SIAR (Parnell et al. 2010)",
         Preset::Mixsir => "MixSIR (Moore and Semmens 2008)",
         Preset::Simmr => "simmr",
     };
-    format!("We used its preset for the model of {tool}.")
+    let changed =
+        if departures.is_empty() { String::new() } else { format!(", but changed it by setting {}", and(departures)) };
+    format!("We used its preset for the model of {tool}{changed}.")
+}
+
+/// The rows and sources that the fit did not use, in the words of the notes on reading it.
+fn left_out(study: &Study) -> Option<String> {
+    let codes = ["rows_selected", "rows_left_out", "sources_left_out", "rows_unused"];
+    let notes: Vec<&str> =
+        study.notes.iter().filter(|note| codes.contains(&note.code.as_str())).map(|note| note.text.as_str()).collect();
+    (!notes.is_empty()).then(|| format!("Not all data were used. {}", notes.join(" ").replace('`', "")))
 }
 
 fn mixtures(study: &Study) -> Option<String> {

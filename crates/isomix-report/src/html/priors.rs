@@ -77,7 +77,10 @@ pub fn error(model: &Model) -> String {
 pub fn shares(model: &Model) -> String {
     let subject = if model.design.effects.is_empty() { "the shares" } else { "the baseline shares" };
     match &model.options.dirichlet {
-        None => format!("{subject} were a priori the softmax of independent standard normal variables"),
+        None => format!(
+            "{subject} were a priori the softmax of {}",
+            model.study.simmr_prior().describe(&model.study.sources)
+        ),
         Some(weights) if weights.iter().all(|&weight| weight == weights[0]) => {
             let flat = if weights[0] == 1.0 { "flat " } else { "" };
             format!("{subject} had a {flat}Dirichlet prior with every α = {}", readable(weights[0]))

@@ -3,7 +3,7 @@
 use super::FitGroup;
 use super::parameters::variance_shares;
 use super::summary::summarise_parts;
-use crate::diagnostics::Summary;
+use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
 use crate::input::count;
 use crate::input::limits::thousands;
@@ -29,10 +29,13 @@ pub fn convergence_notes(fit: &Fit) -> Vec<Note> {
 
 fn variation(fit: &Fit) -> Option<Note> {
     let [part] = fit.parts.as_slice() else { return None };
-    let percent = |draws: &[f64]| 100.0 * draws.iter().sum::<f64>() / draws.len() as f64;
-    let shares: Vec<String> =
-        variance_shares(part).iter().map(|(name, draws)| format!("{name} {:.0}%", percent(draws))).collect();
-    let text = format!("The variation between groups divides on average as: {}.", shares.join(", "));
+    let mut summariser = Summariser::new(Draws::CHAINS, part.draws.chain_length());
+    let describe = |(name, draws): &(&str, Vec<f64>)| {
+        let Summary { mean, lower, upper, .. } = summariser.summarise(draws);
+        format!("{name} {:.0}% ({:.0}% to {:.0}%)", 100.0 * mean, 100.0 * lower, 100.0 * upper)
+    };
+    let shares: Vec<String> = variance_shares(part).iter().map(describe).collect();
+    let text = format!("The variation between groups divides as follows, with 95% intervals: {}.", shares.join(", "));
     (!shares.is_empty()).then(|| Note::new(NoteKind::Finding, "variation", text))
 }
 

@@ -20,7 +20,7 @@ pub fn understood_notes(study: &Study, models: &[&Model]) -> Vec<Note> {
     let is_told = |note: &Note| study.notes.iter().any(|other| other.code == note.code);
     notes.extend(models.first().map(|model| discrimination(study, model)).filter(|note| !is_told(note)));
     notes.extend(study.notes.iter().cloned());
-    notes.extend(study.settings.preset.map(preset));
+    notes.extend(study.settings.preset.map(|tool| preset(tool, &study.settings.departures_from_preset())));
     notes.extend(across_levels(models));
     if !study.constraints.is_empty() {
         let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
@@ -110,7 +110,7 @@ fn discrimination(study: &Study, model: &Model) -> Note {
     let by = study.covariate_of(&study.settings.discrimination_by).map(|by| format!(" for each {}", by.name));
     let steps = study.settings.trophic_steps.map(|steps| format!(" over {} trophic steps", readable(steps)));
     let error = match model.options.discrimination_error {
-        _ if !study.has_discrimination_sd() => "with no error",
+        _ if !study.has_discrimination_sd() => "and is taken as exact",
         DiscriminationError::Shared => "with an error that the mixtures share",
         DiscriminationError::Independent => "with an independent error for each mixture",
     };
@@ -122,14 +122,18 @@ fn discrimination(study: &Study, model: &Model) -> Note {
     understood("discrimination", text)
 }
 
-fn preset(preset: Preset) -> Note {
+fn preset(preset: Preset, departures: &[&str]) -> Note {
     let tool = match preset {
         Preset::Mixsiar => "MixSIAR",
         Preset::Siar => "SIAR",
         Preset::Mixsir => "MixSIR",
         Preset::Simmr => "simmr",
     };
-    understood("preset", format!("The model and priors are those of {tool}."))
+    let text = match departures {
+        [] => format!("The model and priors are those of {tool}."),
+        _ => format!("The model starts from {tool}'s, and departs from it in {}.", list(departures)),
+    };
+    understood("preset", text)
 }
 
 fn error(model: &Model) -> Note {
@@ -151,7 +155,13 @@ fn error(model: &Model) -> Note {
 
 fn prior(model: &Model) -> Note {
     let Some(weights) = &model.options.dirichlet else {
-        return understood("prior", "Prior: the shares are the softmax of standard normals.".into());
+        return understood(
+            "prior",
+            format!(
+                "Prior: the shares are the softmax of {}.",
+                model.study.simmr_prior().describe(&model.study.sources)
+            ),
+        );
     };
     let total: f64 = weights.iter().sum();
     let implied = |weight: f64| {

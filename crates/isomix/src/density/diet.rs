@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::anchors::{add_normal_slope, normal_prior};
 use super::coordinates::Form;
 use super::{Coordinates, Slots};
 use crate::lanes::{Lanes, dot, exp, ln, softmax, splat};
@@ -18,6 +17,8 @@ pub struct Diet<S: Simd> {
     /// The Dirichlet weights; none for a normal prior on the logarithms.
     weights: Vec<f64>,
     weight_sum: f64,
+    /// The mean and the precision of each logarithm under a normal prior.
+    normals: Vec<(f64, f64)>,
     /// The sum of the amounts, for [`Form::Logs`].
     total: Lanes<S>,
 }
@@ -25,7 +26,9 @@ pub struct Diet<S: Simd> {
 impl<S: Simd> Diet<S> {
     pub fn new(simd: S, model: &Model, coordinates: &Coordinates) -> Self {
         let weights = model.options.dirichlet.clone().unwrap_or_default();
+        let normal = model.study.simmr_prior();
         Self {
+            normals: normal.means.iter().zip(&normal.sds).map(|(&mean, sd)| (mean, sd.powi(-2))).collect(),
             linear: coordinates.linear(),
             logs: matches!(coordinates.form, Form::Logs),
             weight_sum: weights.iter().sum(),
@@ -87,10 +90,34 @@ impl<S: Simd> Diet<S> {
                 sum += (x[last] + log_total - self.total) * TOTAL_SHAPE;
             }
             sum += if self.weights.is_empty() {
-                normal_prior(ratios, 1.0)
+                self.normal_prior(simd, ratios)
             } else {
                 dot(ratios, &self.weights) - log_total * self.weight_sum
             };
+        }
+        sum
+    }
+
+    /// The weighted mean of how far the log ratios, with the last one's zero, lie from their normal prior's means.
+    #[inline(always)]
+    fn offset(&self, ratios: &[Lanes<S>]) -> Lanes<S> {
+        let (mut sum, mut centre, mut total) = (ratios[0] * 0.0, 0.0, 0.0);
+        for (k, &(mean, precision)) in self.normals.iter().enumerate() {
+            (centre, total) = (centre + mean * precision, total + precision);
+            if k < ratios.len() {
+                sum += ratios[k] * precision;
+            }
+        }
+        (sum - centre) * total.recip()
+    }
+
+    /// `−Σ precision × (ratio − mean − offset)² / 2`, which integrates out the sum that the softmax ignores.
+    #[inline(always)]
+    fn normal_prior(&self, simd: S, ratios: &[Lanes<S>]) -> Lanes<S> {
+        let (offset, mut sum) = (self.offset(ratios), splat(simd, 0.0));
+        for (k, &(mean, precision)) in self.normals.iter().enumerate() {
+            let gap = if k < ratios.len() { ratios[k] } else { splat(simd, 0.0) } - mean - offset;
+            sum -= gap * gap * (0.5 * precision);
         }
         sum
     }
@@ -118,7 +145,11 @@ impl<S: Simd> Diet<S> {
         }
         let by_ratio = &mut slopes[slots.intercept..][..last];
         if self.weights.is_empty() {
-            add_normal_slope(&inputs[slots.intercept..][..last], 1.0, by_ratio);
+            let ratios = &inputs[slots.intercept..][..last];
+            let offset = self.offset(ratios);
+            for k in 0..last {
+                by_ratio[k] -= (ratios[k] - self.normals[k].0 - offset) * self.normals[k].1;
+            }
         }
         if self.logs {
             let by_total = (1.0 - self.total) * TOTAL_SHAPE;

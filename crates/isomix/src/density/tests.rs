@@ -40,6 +40,8 @@ fn models() -> Vec<(String, Model)> {
     ];
     recipes.extend(formulas.map(|formula| with(json!({ "formula": formula }), rich())));
     recipes.extend(["siar", "mixsir", "simmr"].map(|preset| with(json!({ "preset": preset }), rich())));
+    let (means, sds) = (json!({ "S0": 1, "S1": -0.5, "S2": 0 }), json!({ "S0": 0.3, "S1": 1, "S2": 2 }));
+    recipes.push(with(json!({ "preset": "simmr", "prior_means": means, "prior_sds": sds }), plain()));
     recipes.extend([0.3, 2.5].map(|weight| with(json!({ "prior": { "S0": weight, "S1": 1, "S2": 3 } }), plain())));
     recipes.push(with(json!({ "formula": "~ (1 | Region)", "preset": "mixsiar" }), Recipe { sources: 18, ..plain() }));
     let sparse = json!({ "formula": "~ Sex + (1 | Region)", "prior": { "S0": 0.3, "S1": 1, "S2": 3 } });

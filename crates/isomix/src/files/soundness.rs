@@ -22,6 +22,10 @@ pub(super) fn is_sound(study: &Study) -> bool {
             .all(|level| finite(&level.mean, sources * tracers) && at_least(0.0, &level.sd, sources * tracers))
         && [1, levels(&settings.by)].contains(&study.prior.len())
         && study.prior.iter().all(|weights| at_least(f64::MIN_POSITIVE, weights, sources))
+        && study
+            .normal_prior
+            .as_ref()
+            .is_none_or(|prior| finite(&prior.means, sources) && at_least(1e-3, &prior.sds, sources))
         && study.constraints.iter().all(|limit| finite(&limit.weights, sources) && limit.bound.is_finite())
         && study.residual_sd.as_ref().is_none_or(|sd| at_least(0.0, sd, tracers))
         && study.truth.as_ref().is_none_or(|truth| truth.len() == sources)
@@ -36,6 +40,7 @@ fn mixtures_are_sound(study: &Study) -> bool {
         && mixtures.sds.as_ref().is_none_or(|sds| at_least(0.0, sds, rows * tracers))
         && mixtures.counts.as_ref().is_none_or(|counts| at_least(1.0, counts, rows))
         && mixtures.covariates.iter().all(|column| covariate_is_sound(column, rows))
+        && mixtures.other_columns.iter().all(|column| covariate_is_sound(column, rows))
 }
 
 fn covariate_is_sound(column: &Covariate, rows: usize) -> bool {
@@ -44,6 +49,7 @@ fn covariate_is_sound(column: &Covariate, rows: usize) -> bool {
         && column.codes.iter().all(|&code| used.get_mut(code as usize).map(|used| *used = true).is_some())
         && used.iter().all(|&used| used)
         && column.levels.iter().collect::<HashSet<_>>().len() == used.len()
+        && column.parts.iter().all(|(_, values)| values.len() == used.len())
         && column.numbers.as_ref().is_none_or(|numbers| finite(numbers, used.len()))
 }
 

@@ -227,9 +227,13 @@ impl<'a> Column<'a> {
 
     /// The column's numbers. A missing cell is NaN, and a bad one is reported and read as 1.
     pub fn numbers(&self, quantity: Quantity, findings: &mut Findings) -> Vec<f64> {
-        let mut bad = Vec::new();
+        let (mut bad, mut uncomputed) = (Vec::new(), Vec::new());
         let read = |(row, parsed): (usize, Result<f64, Unreadable>)| match parsed {
             Ok(value) if quantity.fault(value).is_none() => value,
+            _ if self.text(row) == number::UNCOMPUTED => {
+                uncomputed.push(row);
+                1.0
+            }
             _ => {
                 bad.push(row);
                 if bad.len() <= MOST_DESCRIBED {
@@ -239,7 +243,10 @@ impl<'a> Column<'a> {
             }
         };
         let numbers = self.parsed().enumerate().map(read).collect();
-        findings.has_stand_ins |= !bad.is_empty();
+        findings.has_stand_ins |= !bad.is_empty() || !uncomputed.is_empty();
+        if !uncomputed.is_empty() {
+            findings.push(self.error_in(&uncomputed));
+        }
         if let Some(rest) = bad.get(MOST_DESCRIBED..).filter(|rest| !rest.is_empty()) {
             let found = format!("{} cannot be used either", count(rest.len(), "more cell"));
             findings.problem(self.place_of(rest), found, "Correct them in the same way.");

@@ -18,7 +18,7 @@ pub struct Findings {
     unlisted: usize,
     notes: Vec<Note>,
     offers: Offers,
-    /// Whether a cell could not be read, so that some number stands in for it.
+    /// Whether a cell could not be read, so that something else stands in for it.
     pub has_stand_ins: bool,
 }
 

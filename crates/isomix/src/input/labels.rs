@@ -149,6 +149,7 @@ impl<'a> Column<'a> {
     pub fn report_errors(&self, labels: &Labels, findings: &mut Findings) {
         for level in (0..labels.levels.len()).filter(|&level| is_error(&labels.levels[level])).take(MOST_DESCRIBED) {
             findings.push(self.error_in(&labels.rows_of(level)));
+            findings.has_stand_ins = true;
         }
     }
 }

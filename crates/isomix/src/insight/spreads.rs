@@ -80,10 +80,6 @@ fn log_prior(model: &Model, shares: &[f64]) -> f64 {
     let logs = shares.iter().map(|share| libm::log(share.max(f64::MIN_POSITIVE)));
     match &model.options.dirichlet {
         Some(weights) => logs.zip(weights).map(|(log, weight)| (weight - 1.0) * log).sum(),
-        None => {
-            let eaten = logs.zip(shares).filter(|(_, share)| **share > 0.0);
-            let (n, sum, squares) = eaten.fold((0.0, 0.0, 0.0), |(n, s, q), (x, _)| (n + 1.0, s + x, q + x * x));
-            -sum - 0.5 * (squares - sum * sum / n)
-        }
+        None => model.study.simmr_prior().log_density(shares),
     }
 }

@@ -7,9 +7,14 @@ use super::{Grouping, Sum};
 use crate::error::list;
 use crate::table::{Note, NoteKind};
 
+/// Sums are advised when they are at least this many times narrower than their sources.
+const WORTH_SUMMING: f64 = 1.2;
+
 /// The diets that the sentences speak of.
 pub(super) struct Verdicts<'a> {
     diets: Vec<&'a Resolution<'a>>,
+    /// The typical diet, when it is passed over.
+    typical: Option<&'a Resolution<'a>>,
     names: &'a [String],
 }
 
@@ -27,16 +32,18 @@ pub(super) fn percent(fraction: f64) -> String {
 impl<'a> Verdicts<'a> {
     /// Where there are groups, the typical diet is passed over: it is as wide as the groups are few.
     pub fn new(resolutions: &'a [Resolution<'a>], names: &'a [String]) -> Self {
-        let has_groups = |found: &Resolution<'_>| found.diet.part.model.design.groups.len() > 1;
-        let judged = |found: &&Resolution<'_>| found.diet.index > 0 || !has_groups(found) || resolutions.len() == 1;
-        Self { diets: resolutions.iter().filter(judged).collect(), names }
+        let is_passed_over = |found: &&Resolution<'_>| resolutions.len() > 1 && found.diet.label().is_empty();
+        let diets = resolutions.iter().filter(|found| !is_passed_over(found)).collect();
+        Self { diets, typical: resolutions.iter().find(is_passed_over), names }
     }
 
     /// Says that nothing is left unresolved, when that is so.
     pub fn all_resolved(&self) -> Option<Note> {
+        let is_wider = self.typical.is_some_and(|found| (0..self.names.len()).any(|k| is_unresolved(found.status(k))));
         let text = format!(
-            "Every source is resolved{}: the data narrow each share to at most a quarter of its prior SD.",
-            if self.diets.len() > 1 { " in every group" } else { "" }
+            "Every source is resolved{}: the data narrow each share to at most a quarter of its prior SD.{}",
+            self.place(&self.diets),
+            if is_wider { " The typical mixture is less certain than the groups." } else { "" }
         );
         self.having(|found, k| is_unresolved(found.status(k)))
             .is_none()
@@ -51,9 +58,8 @@ impl<'a> Verdicts<'a> {
         }
         let ratios = diets.iter().flat_map(|found| (0..self.names.len()).map(|k| found.sd_ratio(&[k])));
         let text = format!(
-            "{} do not resolve {sources}: the posterior SD is up to {} times the prior's{}. Report intervals, not means alone. \
+            "The data do not resolve {sources}. The posterior SD is up to {} times the prior's{}. Report intervals, not means alone. \
              `plan` shows whether more mixtures, more source samples or another tracer would help.",
-            self.opening(&diets, "the data"),
             rough(ratios.fold(0.0, f64::max)),
             if diets.iter().all(|found| found.groupings.is_empty()) { ", and no sum is resolved either" } else { "" },
         );
@@ -64,7 +70,10 @@ impl<'a> Verdicts<'a> {
     fn grouping(&self, unresolved: &[&Resolution<'_>]) -> Option<Note> {
         let mut sharing: IndexMap<String, Vec<(&Resolution<'_>, &Grouping)>> = IndexMap::new();
         for &found in unresolved {
-            let finest = found.groupings.iter().filter(|other| other.sums.len() == found.groupings[0].sums.len());
+            let finest = found
+                .groupings
+                .iter()
+                .filter(|other| other.sums.len() == found.groupings[0].sums.len() && other.narrower >= WORTH_SUMMING);
             finest
                 .for_each(|grouping| sharing.entry(grouping.combine(self.names)).or_default().push((found, grouping)));
         }
@@ -81,7 +90,9 @@ impl<'a> Verdicts<'a> {
             1 => format!("in `{}` ", first.diet.label()),
             some => format!("in {some} of them "),
         };
-        let narrower = shared.iter().map(|(_, grouping)| grouping.narrower).sum::<f64>() / shared.len() as f64;
+        let factors = || shared.iter().map(|(_, grouping)| grouping.narrower);
+        let [least, most] = [factors().fold(f64::INFINITY, f64::min), factors().fold(0.0, f64::max)].map(rough);
+        let narrower = if least == most { least } else { format!("{least} to {most}") };
         // The shares add to one, so a lone sum is resolved as soon as the other sources are.
         let alone: Vec<&String> =
             grouping.sums.iter().filter(|sum| sum.len() == 1).map(|sum| &self.names[sum[0]]).collect();
@@ -90,22 +101,20 @@ impl<'a> Verdicts<'a> {
             _ => (String::new(), "these sums"),
         };
         let text = format!(
-            "{} do not resolve every source, but {place}they do resolve {}, {} times narrower than the sources apart.{rest} \
+            "{} do not resolve every source, but {place}they do resolve {}, {narrower} times narrower than the sources apart.{rest} \
              To report {what}, use `summary` with `combine`: '{combine}'.",
             self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),
-            rough(narrower),
         );
         Some(Note::new(NoteKind::Finding, "resolved_grouping", text))
     }
 
     /// The shares that are still the prior's.
     pub fn uninformed(&self) -> Option<Note> {
-        let (diets, sources) = self.having(|found, k| found.status(k) == Status::Uninformed)?;
+        let (_, sources) = self.having(|found, k| found.status(k) == Status::Uninformed)?;
         let text = format!(
-            "{} say almost nothing about {sources}: the posterior is close to the prior, so do not report such a mean \
-             as a result.",
-            self.opening(&diets, "the data")
+            "The data say almost nothing about {sources}. The posterior is close to the prior, so do not report such \
+             a mean as a result."
         );
         Some(Note::new(NoteKind::Finding, "uninformed", text))
     }
@@ -133,33 +142,50 @@ impl<'a> Verdicts<'a> {
     pub fn narrow_by_spread(&self) -> Option<Note> {
         let (diets, sources) = self.having(Resolution::rests_on_spreads)?;
         let widening = |found: &Resolution<'_>, k: usize| found.means_only_sd(k) / found.posterior.sd(&[k]);
-        let factors = diets.iter().flat_map(|found| (0..self.names.len()).map(move |k| widening(found, k)));
+        let resting = diets
+            .iter()
+            .flat_map(|found| (0..self.names.len()).filter(|&k| found.rests_on_spreads(k)).map(move |k| (found, k)));
+        let factors = resting.map(|(found, k)| widening(found, k));
         let text = format!(
-            "{} of {sources} comes from the assumed spreads of the sources: the tracers' means alone leave up to {} \
-             times the SD. It holds only if the sources' SDs and the error structure are right.",
-            self.opening(&diets, "the precision"),
+            "The sources' SDs, more than their means, pin down {sources}. With the means alone, the posterior SD would \
+             be up to {} times as large, so trust this precision only as far as those SDs and the error structure.",
             rough(factors.fold(0.0, f64::max)),
         );
         Some(Note::new(NoteKind::Warning, "narrow_by_spread", text))
     }
 
-    /// The diets in which `test` holds for some source, and the list of those sources.
+    /// The diets in which `test` holds for some source, and those sources, each with the diets where it does.
     fn having(&self, test: impl Fn(&Resolution<'a>, usize) -> bool) -> Option<(Vec<&'a Resolution<'a>>, String)> {
-        let sources = 0..self.names.len();
-        let diets: Vec<_> =
-            self.diets.iter().copied().filter(|found| sources.clone().any(|k| test(found, k))).collect();
-        let sources = sources.filter(|&k| diets.iter().any(|found| test(found, k)));
-        let names: Vec<&String> = sources.map(|k| &self.names[k]).collect();
-        (!diets.is_empty()).then(|| (diets, list(&names)))
+        let those = |holds: &dyn Fn(&Resolution<'a>) -> bool| -> Vec<_> {
+            self.diets.iter().copied().filter(|found| holds(found)).collect()
+        };
+        let mut by_place = IndexMap::<String, Vec<&String>>::new();
+        for (k, name) in self.names.iter().enumerate() {
+            let diets = those(&|found| test(found, k));
+            if !diets.is_empty() {
+                by_place.entry(self.place(&diets)).or_default().push(name);
+            }
+        }
+        let clauses: Vec<String> = by_place.iter().map(|(place, names)| list(names) + place).collect();
+        let diets = those(&|found| (0..self.names.len()).any(|k| test(found, k)));
+        (!diets.is_empty()).then(|| (diets, clauses.join("; ")))
+    }
+
+    /// Where something holds, as the end of a clause.
+    fn place(&self, diets: &[&Resolution<'_>]) -> String {
+        match diets {
+            [only] if only.diet.label().is_empty() => String::new(),
+            [only] => format!(" in `{}`", only.diet.label()),
+            _ if diets.len() == self.diets.len() => format!(" in all {} groups", diets.len()),
+            _ => format!(" in {} of the {} groups", diets.len(), self.diets.len()),
+        }
     }
 
     /// The start of a sentence about some of the diets, up to its subject.
     fn opening(&self, diets: &[&Resolution<'_>], subject: &str) -> String {
-        match diets {
-            [only] if only.diet.label().is_empty() => subject[..1].to_uppercase() + &subject[1..],
-            [only] => format!("In `{}`, {subject}", only.diet.label()),
-            _ if diets.len() == self.diets.len() => format!("In every group, {subject}"),
-            _ => format!("In {} of {} groups, {subject}", diets.len(), self.diets.len()),
+        match self.place(diets).strip_prefix(" in") {
+            None => subject[..1].to_uppercase() + &subject[1..],
+            Some(place) => format!("In{place}, {subject}"),
         }
     }
 }

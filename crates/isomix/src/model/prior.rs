@@ -35,7 +35,7 @@ impl Model {
         if let Some(weights) = &self.options.dirichlet {
             return random.dirichlet(weights);
         }
-        let mut logs: Vec<f64> = self.study.sources.iter().map(|_| random.normal()).collect();
+        let mut logs = self.study.simmr_prior().draw(random);
         normalise_logs(&mut logs);
         logs.into_iter().map(libm::exp).collect()
     }
@@ -48,11 +48,7 @@ impl Model {
         // The softmax of normals, relative to a flat Dirichlet.
         let excess = |shares: &[f64]| match self.options.dirichlet {
             Some(_) => 0.0,
-            None => {
-                let (sum, squares) =
-                    shares.iter().map(|&p| libm::log(p)).fold((0.0, 0.0), |(s, q), x| (s + x, q + x * x));
-                -sum - 0.5 * (squares - sum * sum / shares.len() as f64)
-            }
+            None => self.study.simmr_prior().log_density(shares),
         };
         let (old, before, split) = ([shares[a], shares[b]], excess(shares), random.dirichlet(&weights));
         [shares[a], shares[b]] = [split[0] * (old[0] + old[1]), split[1] * (old[0] + old[1])];

@@ -102,8 +102,14 @@ impl Settings {
         if let [first, second, ..] = priors[..] {
             conflict(second, &format!("`{first}`"), "Give one kind of prior.");
         }
-        if let (Some(key), Some(Preset::Simmr)) = (priors.first(), self.preset) {
-            conflict(key, "`preset = \"simmr\"`, whose prior is not a Dirichlet", "Remove the prior or the preset.");
+        let dirichlet = priors
+            .iter()
+            .copied()
+            .find(|&key| key != "prior_means")
+            .or(self.prior_strength.as_ref().map(|_| "prior_strength"));
+        if let (Some(key), Some(Preset::Simmr)) = (dirichlet, self.preset) {
+            let remedy = "Give simmr's own prior as `prior_means` and `prior_sds`, or remove the preset.";
+            conflict(key, "`preset = \"simmr\"`, whose prior is not a Dirichlet", remedy);
         }
         if self.prior_sds.is_some() && self.prior_strength.is_some() {
             conflict("prior_strength", "`prior_sds`, which sets the strength", "Remove one of them.");
@@ -114,7 +120,7 @@ impl Settings {
         if self.data.is_some() && self.mixtures.is_some() && self.sources.is_some() {
             conflict("data", "both `mixtures` and `sources`", "Remove `data`, or the tables that it holds.");
         }
-        let varies = self.formula.as_ref().is_some_and(|text| text.contains(|c: char| c.is_alphabetic() || c == '`'));
+        let varies = self.has_terms();
         if varies && self.constraints.as_ref().is_some_and(|constraints| !constraints.is_empty()) {
             conflict("constraints", "a `formula`", "Remove one of them. `by` fits each group under the constraints.");
         }

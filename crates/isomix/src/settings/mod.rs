@@ -2,6 +2,7 @@
 //! same field.
 
 mod check;
+mod departures;
 mod kinds;
 mod shorthand;
 mod text;
@@ -104,7 +105,7 @@ settings! {
     prior: Numbers,
     /// A prior from counts of each source, such as items in stomachs, or a set for each level of `by`.
     prior_counts: Numbers,
-    /// A prior from the expected share of each source, or a set for each level of `by`.
+    /// A prior from the expected share of each source, or a set for each level of `by`. Under the `simmr` preset, its log-ratio means.
     prior_means: Numbers,
     /// The SDs of `prior_means`, which set the prior's strength.
     prior_sds: Numbers,

@@ -138,7 +138,10 @@ setting!(
     Encodings,
     Map,
     "Give an encoding's name, or one for each table, such as { mixtures = \"latin1\" }.",
-    |value| { entries(value).map(Self::ByTable).or_else(|| String::parse(value).map(Self::All)) }
+    |value| match value {
+        Value::Object(_) => entries(value).map(Self::ByTable),
+        _ => String::parse(value).map(Self::All),
+    }
 );
 
 setting!(Decimal, Text, "Use `point` or `comma`.", |value| match String::parse(value)?.to_lowercase().as_str() {

@@ -72,9 +72,12 @@ impl Covariate {
     }
 
     /// A column in which any code past the `levels` is a blank, which becomes a level of its own.
-    pub(crate) fn with_blanks(name: &str, mut levels: Vec<String>, codes: impl Iterator<Item = u32>) -> Self {
-        let codes: Vec<u32> = codes.map(|code| code.min(levels.len() as u32)).collect();
-        levels.push("(blank)".into());
+    pub(crate) fn with_blanks(name: &str, levels: Vec<String>, codes: impl Iterator<Item = u32>) -> Self {
+        let mut distinct = IndexSet::new();
+        let places: Vec<usize> =
+            levels.into_iter().chain(["(blank)".into()]).map(|level| distinct.insert_full(level).0).collect();
+        let codes: Vec<u32> = codes.map(|code| places[(code as usize).min(places.len() - 1)] as u32).collect();
+        let levels = distinct.into_iter().collect();
         let rows: Vec<usize> = (0..codes.len()).collect();
         Self { name: name.into(), levels, codes, ..Self::default() }.subset(&rows)
     }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Covariate;
+use super::{Covariate, NormalPrior};
 use crate::settings::{Lists, Settings};
 use crate::table::Note;
 
@@ -27,6 +27,9 @@ pub struct Study {
     pub discrimination: Vec<Discrimination>,
     /// The Dirichlet weights by source: one vector for each level of `by`, or a single one.
     pub prior: Vec<Vec<f64>>,
+    /// The prior that the settings give the `simmr` preset, in place of its default.
+    #[serde(default)]
+    pub normal_prior: Option<NormalPrior>,
     /// Limits on the shares. Some diet meets them all with room to spare.
     pub constraints: Vec<Constraint>,
     /// The known residual SD by tracer.
@@ -179,6 +182,11 @@ impl Study {
     pub fn mixture(&self, row: usize) -> &[f64] {
         let tracers = self.tracers.len();
         &self.mixtures.values[row * tracers..][..tracers]
+    }
+
+    /// The prior on the shares under the `simmr` preset.
+    pub fn simmr_prior(&self) -> NormalPrior {
+        self.normal_prior.clone().unwrap_or_else(|| NormalPrior::standard(self.sources.len()))
     }
 
     /// The covariate that a setting such as `by` names.

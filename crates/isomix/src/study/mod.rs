@@ -3,12 +3,14 @@
 mod covariate;
 mod data;
 mod innermost;
+mod normal_prior;
 mod read;
 mod subset;
 
 pub use covariate::Covariate;
 pub use data::*;
 pub(crate) use innermost::innermost;
+pub use normal_prior::NormalPrior;
 pub(crate) use read::MOST_COLOURS;
 pub use read::read_covariates;
 pub(crate) use read::{STAND_IN, sources_alone, whole};

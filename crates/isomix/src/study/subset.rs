@@ -29,6 +29,7 @@ impl Study {
             source_levels,
             discrimination: pick(&self.discrimination, &kept(&self.settings.discrimination_by)),
             prior: if self.prior.len() == 1 { self.prior.clone() } else { pick(&self.prior, &kept(&self.settings.by)) },
+            normal_prior: self.normal_prior.clone(),
             constraints: self.constraints.clone(),
             residual_sd: self.residual_sd.clone(),
             truth: self.truth.clone(),

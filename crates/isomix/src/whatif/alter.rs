@@ -44,6 +44,9 @@ pub(super) fn without_source(study: &Study, source: usize) -> Study {
     altered.discrimination.iter_mut().flat_map(|level| [&mut level.mean, &mut level.sd]).for_each(drop_row);
     let weights = altered.constraints.iter_mut().map(|constraint| &mut constraint.weights);
     weights.chain(&mut altered.prior).for_each(|weights| _ = weights.remove(source));
+    if let Some(prior) = &mut altered.normal_prior {
+        [&mut prior.means, &mut prior.sds].into_iter().for_each(|values| _ = values.remove(source));
+    }
     altered.constraints.retain(|limit| limit.bound < 0.0 || limit.weights.iter().any(|&weight| weight != 0.0));
     altered
 }

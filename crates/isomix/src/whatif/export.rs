@@ -194,6 +194,8 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
         discrimination_error: given.discrimination_error,
         error: given.error,
         constraints: given.constraints,
+        prior_means: given.prior_means.filter(|_| study.normal_prior.is_some()),
+        prior_sds: given.prior_sds.filter(|_| study.normal_prior.is_some()),
         preset: given.preset,
         ..Settings::default()
     };

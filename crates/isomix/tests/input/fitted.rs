@@ -197,3 +197,14 @@ fn constraints_hold_with_a_sparse_prior_and_three_sources() {
     };
     assert_exact(found, |deer| seals.iter().map(|&seal| joint(deer, seal)).sum());
 }
+
+#[test]
+fn the_simmr_preset_takes_its_prior_means_and_sds() {
+    let simmr = |means: &str| {
+        known(PAIR).set(&format!("preset = 'simmr'\nprior_means = {means}\nprior_sds = {{ Deer = 0.3, Salmon = 0.4 }}"))
+    };
+    // The logit is the difference of the two normals.
+    let prior = |p: f64| normal((p / (1.0 - p)).ln() + 1.5, 0.25) / (p * (1.0 - p));
+    assert_exact(share(&simmr("{ Salmon = 1, Deer = -0.5 }")), |p| prior(p) * likelihood(p, &PAIR_VALUES));
+    simmr("{ Deer = 0.3, Salmon = 0.7 }").refused("these look like shares");
+}

@@ -1,7 +1,7 @@
 //! Data frames, as R and Python pass them.
 
 use isomix::input::FrameColumn;
-use isomix::study::read_covariates;
+use isomix::study::{Covariate, read_covariates};
 
 use crate::*;
 
@@ -49,9 +49,8 @@ fn bad_frames_are_refused() {
 
 #[test]
 fn new_covariates_are_read_by_name() {
-    let read = |text: &str| {
-        read_covariates("new", &Data::Bytes(text.into()), &["Sex".into(), "Length".into()], &Settings::default())
-    };
+    let known = ["Sex", "Length"].map(|name| Covariate { name: name.into(), ..Covariate::default() });
+    let read = |text: &str| read_covariates("new", &Data::Bytes(text.into()), &known.each_ref(), &Settings::default());
     let columns = read("length;Sex;Note\n12,5;m;\n9;f;x").unwrap();
     assert_eq!(columns[0].levels, ["m", "f"]);
     assert_eq!((&columns[1].numbers, &columns[1].codes[..]), (&Some(vec![9.0, 12.5]), &[1, 0][..]));
@@ -60,4 +59,20 @@ fn new_covariates_are_read_by_name() {
         read("Sex,Length\nm,\nf,3").unwrap_err().to_string(),
         "new, row 2, column `Length`: the value is blank\n  Fill it in."
     );
+}
+
+#[test]
+fn a_code_for_missing_is_found_among_32_bit_floats() {
+    let seasons = text(&["winter", "summer"], &[1, 0, 1, 0], false);
+    let study = frame(seasons, [7.25, (-999.9f32).into(), 6.125, 9.0]).set("missing = [-999.9]").read();
+    assert!(study.mixture(1)[1].is_nan());
+}
+
+#[test]
+fn rows_are_named_with_how_they_are_counted() {
+    let framed = frame(text(&["a"], &[0; 4], true), NITROGEN);
+    assert_eq!(framed.read().mixtures.rows_named([1]), "row 2 (counting the data frame's rows from 1)");
+    assert_eq!(clean().read().mixtures.rows_named([1]), "row 3 (counting the file's header as row 1)");
+    let values = |input: Input| input.read().mixtures.values;
+    assert_eq!(values(framed.set("drop_mixtures = [2]")), values(clean().set("drop_mixtures = { row = 3 }")));
 }

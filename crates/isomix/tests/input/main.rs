@@ -1,13 +1,22 @@
 //! Tables and settings, as users have them, against the study that they mean.
 
+mod dates;
 mod dialects;
 mod errors;
+mod filters;
 mod fitted;
 mod frames;
 mod knowledge;
+mod labels;
 mod layouts;
+mod levels;
 mod limits;
+mod ratios;
+mod remedies;
 mod settings;
+mod shown;
+mod slip_rates;
+mod slips;
 mod workbooks;
 
 use isomix::input::{Data, Tables};
@@ -105,7 +114,13 @@ impl Input {
 /// A study without what depends on how it was written down.
 fn essence(mut study: Study) -> Value {
     (study.settings, study.notes, study.mixtures.rows, study.tracers) = Default::default();
+    (study.mixtures.other_columns, study.mixtures.numbering) = Default::default();
     serde_json::to_value(study).unwrap()
+}
+
+/// The mixtures with one more column.
+fn with_column(name: &str, cells: [&str; 4]) -> Input {
+    input(each_line(MIXTURES, |i, line| format!("{line},\"{}\"", if i == 0 { name } else { cells[i - 1] })), SOURCES)
 }
 
 /// A table with another header.

@@ -7,7 +7,12 @@ use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 use crate::*;
 
 /// Sheets of comma-separated cells, which start away from the corner.
-fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
+    edited(sheets, |_| {})
+}
+
+/// As [`xlsx`], with some last changes.
+pub fn edited(sheets: &[(&str, &str)], edit: impl FnOnce(&mut Workbook)) -> Vec<u8> {
     let mut workbook = Workbook::new();
     for (name, table) in sheets {
         let sheet = workbook.add_worksheet().set_name(*name).unwrap();
@@ -24,6 +29,7 @@ fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
             }
         }
     }
+    edit(&mut workbook);
     workbook.save_to_buffer().unwrap()
 }
 
@@ -63,7 +69,7 @@ fn ods(sheets: &[(&str, &str)]) -> Vec<u8> {
     ods_of(&sheets.iter().map(table).collect::<String>())
 }
 
-fn whole(workbook: impl AsRef<[u8]>) -> Input {
+pub fn whole(workbook: impl AsRef<[u8]>) -> Input {
     Input::default().table("data", workbook)
 }
 
@@ -97,7 +103,8 @@ fn sheets_are_chosen_by_name() {
     let workbook = whole(xlsx(&[("2019", "d13C,d15N\n1,2"), ("2020", MIXTURES), ("Sources", SOURCES)]));
     assert_eq!(
         workbook.error(),
-        "data: it is not clear which of the sheets `2019`, `2020` holds the mixtures\n  Name it, as in `sheets = { mixtures = \"2019\" }`."
+        "data: it is not clear which of the sheets `2019`, `2020` holds the mixtures\n  If it is `2019`, use the `sheets` setting below.\n\
+         check this line, then paste it into the settings in place of any other `sheets`\n  sheets = { \"mixtures\" = \"2019\" }"
     );
     workbook
         .clone()

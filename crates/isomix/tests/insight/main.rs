@@ -7,6 +7,7 @@ mod questions;
 #[path = "../support/recipe.rs"]
 mod recipe;
 mod resolution;
+mod sentences;
 mod warnings;
 
 use isomix::fit::unwatched;

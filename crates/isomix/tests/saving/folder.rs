@@ -91,3 +91,25 @@ fn a_saved_folder_is_not_taken_for_an_analysis() {
     let error = files::load_study(Some(root.path()), Default::default(), Default::default()).unwrap_err();
     assert!(error.to_string().contains("holds a saved fit"), "{error}");
 }
+
+#[test]
+fn a_table_that_fails_does_not_lose_the_fit() {
+    let root = tempfile::tempdir().unwrap();
+    let unwritable = isomix::Answer { tables: vec![isomix::Table::new("no/sheet")], notes: Vec::new() };
+    let error = files::save(&PLAIN, &unwritable, root.path()).unwrap_err();
+    assert!(error.to_string().contains("The fit itself is saved"), "{error}");
+    assert_eq!(summary_table(&open(root.path()).unwrap()).to_csv(), summary_table(&PLAIN).to_csv());
+    assert_eq!(files::rescue(&PLAIN, root.path()), None);
+    let rescued = files::rescue(&BY_REGION, root.path()).unwrap();
+    assert_eq!(open(&rescued).unwrap().parts.len(), 2);
+    fs::remove_file(rescued).unwrap();
+}
+
+#[test]
+fn files_with_accents_say_that_they_are_utf_8() {
+    let root = tempfile::tempdir().unwrap();
+    save(&fit(&SUMMARIES.replace("Deer", "Gänse"), json!({})), root.path()).unwrap();
+    for name in ["summary.csv", "draws.csv"] {
+        assert!(fs::read_to_string(root.path().join(name)).unwrap().starts_with("\u{feff}group,"));
+    }
+}

@@ -102,6 +102,7 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
     let sources = sources::read(&named, &tables, &outline, findings);
     let discrimination = discrimination::read(tables.discrimination.as_ref(), &outline, findings);
     let prior = prior::read(&outline, findings);
+    let normal_prior = prior::of_simmr(&outline, findings);
     let constraints = constraints::read(&outline, sources.as_ref().map(|(_, levels)| &levels[..]), findings);
     let residual_sd = weights::residual_sd(&outline, findings);
     let truth = weights::truth(&outline, findings);
@@ -115,6 +116,7 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
         source_levels,
         discrimination: discrimination?,
         prior: prior?,
+        normal_prior,
         constraints,
         residual_sd,
         truth,

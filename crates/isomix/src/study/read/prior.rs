@@ -1,16 +1,19 @@
-//! The Dirichlet weights, from whatever the user knows.
+//! The prior on the shares, from whatever the user knows.
 
 use super::Outline;
-use super::weights::{Axis, depth, normalised, whole_of};
+use super::weights::{Axis, depth, normalised, whole, whole_of};
 use crate::input::Findings;
-use crate::settings::{Numbers, place};
+use crate::settings::{Numbers, Preset, Settings, place};
+use crate::study::NormalPrior;
 
 /// The weights by source: one vector for each level of `by`, or a single one.
 pub fn read(outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>> {
     let settings = outline.settings;
     let kinds =
         [("prior", &settings.prior), ("prior_counts", &settings.prior_counts), ("prior_means", &settings.prior_means)];
-    let Some((key, given)) = kinds.into_iter().find_map(|(key, given)| Some((key, given.as_ref()?))) else {
+    let Some((key, given)) =
+        kinds.into_iter().find_map(|(key, given)| Some((key, given.as_ref()?))).filter(|_| !is_simmr(settings))
+    else {
         return Some(vec![vec![1.0; outline.sources.len()]]);
     };
     let default_strength = Numbers::One(outline.sources.len() as f64);
@@ -51,6 +54,46 @@ pub fn read(outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>>
         _ => prior.of_means(given, sds.as_ref().map(|sds| sds[level]), strength, findings),
     });
     weights.collect::<Vec<_>>().into_iter().collect()
+}
+
+fn is_simmr(settings: &Settings) -> bool {
+    settings.preset == Some(Preset::Simmr)
+}
+
+/// Under the `simmr` preset, `prior_means` and `prior_sds` are those of its `prior_control`.
+pub fn of_simmr(outline: &Outline, findings: &mut Findings) -> Option<NormalPrior> {
+    let (settings, sources) = (outline.settings, Axis::sources(outline));
+    let means = sources.numbers(
+        settings.prior_means.as_ref().filter(|_| is_simmr(settings))?,
+        None,
+        "prior_means",
+        findings,
+    )?;
+    if means.iter().all(|&mean| mean > 0.0) && whole(means.iter().sum()).is_some() {
+        let remedy = "Give the `mean` and `sd` that `simmr_elicit()` returns, or remove the preset for a Dirichlet prior with these means.";
+        findings.problem(
+            place("prior_means"),
+            "these look like shares, but simmr's prior means are on the log-ratio scale",
+            remedy,
+        );
+    }
+    let means = sources.require(
+        means,
+        |mean| mean.abs() <= 50.0,
+        "prior_means",
+        "Give a log ratio from -50 to 50.",
+        findings,
+    )?;
+    let sds =
+        sources.numbers(settings.prior_sds.as_ref().unwrap_or(&Numbers::One(1.0)), None, "prior_sds", findings)?;
+    let sds = sources.require(
+        sds,
+        |sd| (1e-3..=50.0).contains(&sd),
+        "prior_sds",
+        "Give an SD from 0.001 to 50.",
+        findings,
+    )?;
+    Some(NormalPrior { means, sds })
 }
 
 struct Prior<'a> {
