@@ -127,3 +127,33 @@ def test_results_are_the_callers_to_keep_and_change(fox_frames):
     assert fit.draws()["Goose"].max() < 1
     del fit
     assert draws["Seal"].tolist() == expected
+
+
+def test_a_code_for_missing_is_found_in_float32(fox_frames):
+    coded = fox_frames["mixtures"].astype({"d13C": "float32"})
+    blank = coded.copy()
+    coded.loc[3, "d13C"], blank.loc[3, "d13C"] = np.float32(-999.9), np.nan
+    assert_frame_equal(summarise(fox_frames, mixtures=coded, missing=[-999.9]), summarise(fox_frames, mixtures=blank))
+
+
+def test_an_arrow_index_names_the_sources(fox_frames, expected):
+    pyarrow = pytest.importorskip("pyarrow")
+    sources = fox_frames["sources"].astype({"Source": pd.ArrowDtype(pyarrow.string())}).set_index("Source")
+    assert_frame_equal(summarise(fox_frames, sources=sources.rename_axis(None)), expected)
+
+
+def test_a_series_is_a_list_unless_it_has_labels(fox_frames):
+    names = fox_frames["sources"]["Source"][1:]
+    prior = pd.Series({"Goose": 2, "Seal": 1})
+    assert_frame_equal(
+        summarise(fox_frames, keep_sources=names, prior=prior),
+        summarise(fox_frames, keep_sources=list(names), prior=dict(prior)),
+    )
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, lambda frame: pl.DataFrame(frame.to_dict("list"))])
+def test_dates_come_back_as_dates(fox_frames, convert):
+    mixtures = fox_frames["mixtures"].assign(Date=pd.date_range("2020-06-01", periods=36, freq="7D"))
+    fit = isomix.fit(**{**fox_frames, "mixtures": convert(mixtures)}, formula="~ Date")
+    assert list(fit.summary()["Date"])[3] == datetime.datetime(2020, 6, 1)
+    assert list(fit.predict(at={"Date": datetime.date(2020, 7, 4)})["Date"])[0] == datetime.datetime(2020, 7, 4)

@@ -77,3 +77,27 @@ test_that("rows of one name stay together among thousands of other names", {
   kept <- list(Season = c("summer", "winter"))
   expect_identical(shares(fit_foxes(mixtures, ~Season, keep_mixtures = kept)), shares(seasonal))
 })
+
+test_that("dates are a covariate, and come back as dates", {
+  dated <- fit_foxes(transform(foxes, Date = as.Date("2020-06-01") + 7 * seq_along(Mass)), ~Date)
+  expect_identical(min(summary(dated)$Date, na.rm = TRUE), as.Date("2020-06-08"))
+  expect_output(print(unwarned(summary(dated))), "2020-06-08")
+  start <- as.POSIXct("2020-06-01 06:00", tz = "UTC")
+  timed <- fit_foxes(transform(foxes, Time = start + 3600 * seq_along(Mass)), ~Time)
+  expect_equal(min(summary(timed)$Time, na.rm = TRUE), start + 3600)
+})
+
+test_that("rows are picked by comparison or by their number in the data frame", {
+  expect_identical(nobs(fit_foxes(keep_mixtures = ~ Mass < 3.4)), sum(foxes$Mass < 3.4))
+  expect_identical(shares(fit_foxes(drop_mixtures = c(3, 20))), shares(fit_foxes(foxes[-c(3, 20), ])))
+})
+
+test_that("the baseline of the mixsiar preset is a factor's first level", {
+  mixtures <- transform(foxes, Season = factor(Season, c("winter", "summer")))
+  expect_match(isomix_notes(fit_foxes(mixtures, ~Season, preset = "mixsiar"))$text, "baseline winter", all = FALSE)
+})
+
+test_that("several columns part the fits, and any column colours the isospace", {
+  expect_identical(shares(fit_foxes(foxes[1:4, ], by = c("Season", "Den")))$group[1], "Season=summer/Den=A")
+  for (column in c("Den", "Mass")) expect_s3_class(isomix_plot(one_diet, "isospace", colour_by = column), "ggplot")
+})

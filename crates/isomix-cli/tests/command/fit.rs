@@ -149,3 +149,11 @@ fn help_and_completions_know_every_setting() {
         assert!(isomix::Settings::KEYS.iter().all(|key| text.contains(&format!("--{}", key.name.replace('_', "-")))));
     }
 }
+
+#[test]
+fn a_warning_that_is_given_while_the_fit_runs_is_not_given_again() {
+    let desk = Desk::new();
+    std::fs::write(desk.path("study/mixtures.csv"), desk.read("study/mixtures.csv").replacen("-24.46", "-14.46", 1))
+        .unwrap();
+    assert_eq!(desk.run("fit study --ess 40000 --quiet").err.matches("No diet of these sources").count(), 1);
+}

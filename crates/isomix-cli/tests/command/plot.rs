@@ -55,3 +55,14 @@ fn bad_requests_exit_2_with_the_cause() {
         assert!(outcome.status == Some(2) && outcome.err.contains(cause), "{arguments}: {outcome:?}");
     }
 }
+
+#[test]
+fn any_column_colours_the_isospace() {
+    let desk = Desk::new();
+    desk.succeed("fit study --out fit");
+    for (subject, column, legend) in [("study", "Den", ">F<"), ("fit", "Mass", " to ")] {
+        desk.succeed(&format!("plot isospace {subject} --colour-by {column} --out {column}.svg"));
+        assert!(desk.read(&format!("{column}.svg")).contains(legend));
+    }
+    assert!(desk.run("plot isospace fit --colour-by Fox --out fox.svg").err.contains("at most 24 labels"));
+}

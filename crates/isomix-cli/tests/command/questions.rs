@@ -57,7 +57,7 @@ fn a_fit_ends_with_its_warnings_in_every_format() {
         assert!(
             desk.succeed(&format!("fit study --format {format} --quiet"))
                 .err
-                .contains("cannot explain 1 mixture (row 2)")
+                .contains("cannot explain 1 mixture, in row 2 (")
         );
     }
 }

@@ -73,3 +73,12 @@ fn presets_and_settings_change_it() {
         with(Kind::Known, json!({ "error": "process", "sampler": "metropolis", "iterations": 200, "kappa": 50 }));
     says(&short, &["Metropolis–Hastings", "was 50", "process error", "did NOT converge"], &["Hamiltonian"]);
 }
+
+#[test]
+fn it_names_what_was_left_out_and_what_departs_from_a_preset() {
+    let settings =
+        json!({ "drop_mixtures": [3, 5], "drop_sources": "S2", "preset": "mixsiar", "discrimination_error": "shared" });
+    let phrases = ["leave out rows 3, 5 (", "Sources left out: S2.", "but changed it by setting discrimination_error."];
+    says(&with(Kind::Known, settings), &phrases, &[]);
+    says(&PLAIN, &[], &["Not all data"]);
+}

@@ -1,10 +1,11 @@
 //! A fit as one file. `docs/output.md` describes the layout.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, Write};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Take, Write};
 
 use serde::{Deserialize, Serialize};
 
+use super::ledger::Tally;
 use super::soundness::is_sound;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit, Part, Run, models_with};
@@ -20,6 +21,7 @@ pub(super) const MAGIC: &[u8; 8] = b"\x89isomix\n";
 
 /// Where the file's length is: after the magic and the version.
 const LENGTH_AT: usize = 12;
+const CONTENTS_AT: u64 = 20;
 const MAX_DEPTH: usize = 32;
 const COPY_AGAIN: &str = "Copy it again from where it was saved, or fit the study again.";
 
@@ -83,11 +85,8 @@ pub(super) fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
         fit.parts.iter().map(|Part { draws, .. }| draws.len() as u64 * (8 * (draws.parameters.len() as u64 + 2) + 5));
     let length = bytes.len() as u64 + draws.sum::<u64>() + 4;
     bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
-    let mut hasher = crc32fast::Hasher::new();
-    let mut put = |bytes: Vec<u8>| {
-        hasher.update(&bytes);
-        out.write_all(&bytes)
-    };
+    let mut tally = Tally::new(&mut *out);
+    let mut put = |bytes: Vec<u8>| tally.write_all(&bytes);
     put(bytes)?;
     for Part { draws, .. } in &fit.parts {
         for column in draws.parameters.iter().chain([&draws.log_density, &draws.energy]) {
@@ -96,7 +95,8 @@ pub(super) fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
         put(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
         put(draws.diverging.iter().map(|&diverging| u8::from(diverging)).collect())?;
     }
-    out.write_all(&hasher.finalize().to_le_bytes())
+    let checksum = tally.checksum();
+    out.write_all(&checksum.to_le_bytes())
 }
 
 /// The fit in `bytes`. `place` is what an error calls them.
@@ -112,8 +112,14 @@ pub(super) fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
 /// # Ok::<(), isomix::Error>(())
 /// ```
 pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
+    read_fit(Cursor::new(bytes), place)
+}
+
+/// As [`from_bytes`], without holding the file in memory beside the fit.
+pub(super) fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
-    let (version, mut rest) = verified_contents(bytes, place)?;
+    let unreadable = |error| Error::input(place, format!("the file cannot be read: {error}"), COPY_AGAIN);
+    let (version, mut rest) = verified_contents(BufReader::with_capacity(1 << 16, file), place).map_err(unreadable)??;
     let mut decoder = rmp_serde::Deserializer::new(&mut rest);
     decoder.set_max_depth(MAX_DEPTH);
     let Header::<Study> { mut study, parts: headers, .. } =
@@ -139,7 +145,7 @@ pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
         Ok(Part::restore(model, draws, header.run))
     };
     let parts = models.into_iter().zip(headers).map(restore).collect::<Result<_>>()?;
-    if rest.is_empty() { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
+    if rest.limit() == 0 { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
 }
 
 /// States the settings that were the defaults in format 1, so that refits have the saved fit's model too.
@@ -151,33 +157,39 @@ fn upgrade_format_1(settings: &mut Settings, errors: &[Option<ErrorStructure>]) 
 }
 
 /// The format's version, and what lies between the preamble and the checksum.
-fn verified_contents<'a>(bytes: &'a [u8], place: &str) -> Result<(u32, &'a [u8])> {
-    let refuse = |found: String, remedy: &str| Err(Error::input(place, found, remedy));
-    if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
+fn verified_contents<R: Read + Seek>(mut file: R, place: &str) -> io::Result<Result<(u32, Take<R>)>> {
+    let refuse = |found: String, remedy: &str| Ok(Err(Error::input(place, found, remedy)));
+    let (size, mut preamble) = (file.seek(SeekFrom::End(0))?, Vec::new());
+    file.rewind()?;
+    file.by_ref().take(CONTENTS_AT).read_to_end(&mut preamble)?;
+    if !preamble.starts_with(MAGIC) && !MAGIC.starts_with(&preamble) {
         return refuse("this is not a fit that isomix saved".into(), "Name the folder that `isomix fit --out` wrote.");
     }
-    let mut rest = bytes;
+    let mut rest = preamble.as_slice();
     let (Some(_), Some(version), Some(length)) = (take::<8>(&mut rest), take(&mut rest), take(&mut rest)) else {
-        return refuse(format!("the saved fit is cut short, at {} bytes", bytes.len()), COPY_AGAIN);
+        return refuse(format!("the saved fit is cut short, at {size} bytes"), COPY_AGAIN);
     };
     let (version, length) = (u32::from_le_bytes(version), u64::from_le_bytes(length));
     if version > FORMAT_VERSION {
         let found = format!("the fit is in format {version}, and this release reads formats up to {FORMAT_VERSION}");
         return refuse(found, "It was saved by a newer isomix: update to open it.");
     }
-    if (bytes.len() as u64) < length {
-        return refuse(format!("the saved fit is cut short, at {} of {length} bytes", bytes.len()), COPY_AGAIN);
+    if size < length {
+        return refuse(format!("the saved fit is cut short, at {size} of {length} bytes"), COPY_AGAIN);
     }
-    match rest.split_last_chunk() {
-        Some((contents, checksum)) if crc32fast::hash(&bytes[..bytes.len() - 4]).to_le_bytes() == *checksum => {
-            Ok((version, contents))
-        }
-        _ => refuse("the saved fit was altered: its checksum does not match".into(), COPY_AGAIN),
+    let (mut tally, mut checksum) = (Tally::new(io::sink()), [0; 4]);
+    file.rewind()?;
+    io::copy(&mut file.by_ref().take(size - 4), &mut tally)?;
+    file.read_exact(&mut checksum)?;
+    if size < CONTENTS_AT + 4 || tally.checksum().to_le_bytes() != checksum {
+        return refuse("the saved fit was altered: its checksum does not match".into(), COPY_AGAIN);
     }
+    file.seek(SeekFrom::Start(CONTENTS_AT))?;
+    Ok(Ok((version, file.take(size - CONTENTS_AT - 4))))
 }
 
 /// Joins the saved columns to the model's parameters by name.
-fn read_draws(rest: &mut &[u8], header: &PartHeader, model: &Model) -> Option<Draws> {
+fn read_draws(rest: &mut Take<impl Read>, header: &PartHeader, model: &Model) -> Option<Draws> {
     let count = Some(header.draws).filter(|&count| count > 0 && count.is_multiple_of(Draws::CHAINS))?;
     let mut saved = HashMap::<&str, VecDeque<Vec<f64>>>::new();
     for name in &header.parameters {
@@ -200,6 +212,12 @@ fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
     rest.split_off(..N)?.try_into().ok()
 }
 
-fn column<const N: usize, T>(rest: &mut &[u8], count: usize, convert: impl Fn([u8; N]) -> T) -> Option<Vec<T>> {
-    Some(rest.split_off(..count.checked_mul(N)?)?.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect())
+fn column<const N: usize, T>(
+    rest: &mut Take<impl Read>,
+    count: usize,
+    convert: impl Fn([u8; N]) -> T,
+) -> Option<Vec<T>> {
+    let mut bytes = vec![0; count.checked_mul(N).filter(|&length| length as u64 <= rest.limit())?];
+    rest.read_exact(&mut bytes).ok()?;
+    Some(bytes.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect())
 }

@@ -26,6 +26,10 @@ impl<W: Write> Tally<W> {
         Self { inner, bytes: 0, hasher: crc32fast::Hasher::new() }
     }
 
+    pub(super) fn checksum(self) -> u32 {
+        self.hasher.finalize()
+    }
+
     pub(super) fn finish(self, name: &str) -> Entry {
         Entry { name: name.into(), bytes: self.bytes, checksum: self.hasher.finalize() }
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::fit_file::write_fit;
+use super::fit_file::{read_fit, write_fit};
 use super::folder::{Folder, check_writable};
 use super::{analysis, from_bytes};
 use crate::answers::{group_draws, groups, parameters_table, summary_table};
@@ -93,5 +93,10 @@ pub fn open(path: &Path) -> Result<Fit> {
         let found = if path.is_dir() { "this folder holds no saved fit" } else { "there is no such folder" };
         return Err(Error::input(path.display().to_string(), found, "Name the folder that `isomix fit --out` wrote."));
     }
-    from_bytes(&analysis::read(&file, u64::MAX)?, &file.display().to_string())
+    let place = file.display().to_string();
+    match File::open(&file) {
+        Ok(opened) if file.is_file() => read_fit(opened, &place),
+        // A pipe can be read only once.
+        _ => from_bytes(&analysis::read(&file, u64::MAX)?, &place),
+    }
 }

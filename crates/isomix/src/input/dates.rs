@@ -80,7 +80,7 @@ impl Notation {
 
 /// The days since 1970-01-01 of a date with or without a time. `order` settles only what the text leaves open.
 pub fn days(text: &str, order: DateOrder) -> Option<f64> {
-    if text.len() > 50 {
+    if text.len() > 50 || !text.starts_with(|letter: char| letter.is_ascii_alphanumeric()) {
         return None;
     }
     let (day, time) = match text.find(':') {

@@ -127,7 +127,7 @@ fn levels_that_lack_a_source_are_reported_without_a_term() {
     let sources = "Source,Region,Meand13C,SDd13C\nA,all,0,1\nB,all,3,1\nC,North,5,1\n";
     let settings = json!({ "formula": "~ Sex", "sources_by": "Region", "absent": { "C": ["south"] } });
     let design = design_with(&mixtures(), sources, settings).unwrap();
-    assert_eq!(labels(&design), ["", "Sex=M", "Sex=F", "Region=south", "Region=North"]);
+    assert_eq!(labels(&design), ["", "Sex=M", "Sex=F", "Region=south (rescaled)", "Region=North (rescaled)"]);
     assert_eq!(design.groups.iter().map(|group| group.present[2]).collect::<Vec<_>>(), [true, true, true, false, true]);
 }
 

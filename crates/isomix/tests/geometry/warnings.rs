@@ -40,7 +40,7 @@ fn one_group_outside_is_named_under_by_and_under_a_formula() {
 #[test]
 fn a_mistyped_mixture_is_named_by_its_row() {
     let text = warning(&(cloud("a", 20, (3.0, 3.0)) + "a,3,30\n"), json!({})).unwrap();
-    assert!(text.contains("make row 22 of the mixtures. ") && text.contains("too high in `y`"), "{text}");
+    assert!(text.contains("make the mixtures in row 22 (") && text.contains("too high in `y`"), "{text}");
     assert!(warning("a,-4,3\n", json!({})).unwrap().contains("row 2 "));
 }
 

@@ -24,7 +24,7 @@ fn the_clean_files_are_read_as_written() {
     assert_eq!(study.profiles[1].data.moments(1, 2), (12.5, 1.0, 9.0));
     assert_eq!(study.prior, [[1.0; 3]]);
     assert_eq!(study.discrimination[0].mean, [0.0; 6]);
-    assert_eq!(study.notes, []);
+    assert_eq!(study.notes.iter().map(|note| &note.code).collect::<Vec<_>>(), ["no_discrimination"]);
 }
 
 #[test]
@@ -189,7 +189,8 @@ fn random_studies_in_random_dialects_are_read_back() {
             );
         }
 
-        let input = input(write(&mixtures, random), write(&table, random));
+        // Random numbers are not those of nature.
+        let input = input(write(&mixtures, random), write(&table, random)).set("confirmed = { sources = 'all' }");
         let study = input.read();
         let read = |data: &ProfileData| match data {
             ProfileData::Raw(samples) => (true, samples.clone()),

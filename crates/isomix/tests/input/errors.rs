@@ -11,7 +11,7 @@ fn all_problems_come_in_one_pass() {
 mixtures, row 3, column `d13C`: `<0.01` is a detection limit, not a measurement
   Reading it as the limit or as missing would bias the shares. Put in the value that you want used, such as half the limit, or leave this tracer out.
 mixtures, row 4, column `Season`: the value is blank
-  Fill it in, or leave such rows out with `drop_mixtures = { \"Season\" = \"\" }`.
+  Fill it in or, to leave such rows out, use the `drop_mixtures` setting below.
 sources, row 4, column `n`: `4.5` is not a sample size
   Give a whole number, 1 or more.
 sources, row 3, column `SDd13C`: `-0.75` is negative
@@ -23,7 +23,9 @@ sources, rows 2, 5, column `Source`: `Deer` has more than one row
 discrimination: there is no row for `Salmon`
   Is `Samon` meant to be `Salmon`? Add one, or a row for `all`.
 setting `prior`: 0 for `Seal` is out of range
-  A prior weight must be positive. Use a small one such as 0.01, `prior_counts` or `drop_sources`.";
+  A prior weight must be positive. Use a small one such as 0.01, `prior_counts` or `drop_sources`.
+check this line, then paste it into the settings in place of any other `drop_mixtures`
+  drop_mixtures = { \"Season\" = [\"\"] }";
     assert_eq!(input.set("formula = '~ Season'\nprior = { Seal = 0 }").error(), expected);
 }
 
@@ -121,7 +123,9 @@ fn a_level_with_no_sources_is_named() {
     assert_eq!(
         input(MIXTURES, sources).set("sources_by = 'Season'").error(),
         "sources: there are no sources for the mixtures where `Season` is `winter`\n  Is `wintre` meant to be `winter`? \
-         Add them, or leave those mixtures out with `drop_mixtures = { \"Season\" = \"winter\" }`."
+         Add them or, to leave those mixtures out, use the `drop_mixtures` setting below.\n\
+         check this line, then paste it into the settings in place of any other `drop_mixtures`\n  \
+         drop_mixtures = { \"Season\" = [\"winter\"] }"
     );
 }
 

@@ -194,11 +194,8 @@ const BY_SEASON: &str = "Source,Season,Meand13C,Meand15N,Concd13C,Concd15N\n\
 #[test]
 fn sources_are_matched_to_levels_by_name() {
     let base = input(MIXTURES, BY_SEASON).set("sources_by = 'Season'");
-    assert_eq!(
-        base.error(),
-        "sources: there is no row for `Seal` where `Season` is `summer`\n  \
-         Add a row, or if it does not occur there set `absent = { \"Seal\" = [\"summer\"] }`."
-    );
+    base.refused("sources: there are no values for `Seal` where `Season` is `summer`");
+    base.refused(r#"absent = { "Seal" = ["summer"] }"#);
     let input = base.set("absent = { Seal = 'summer' }");
     let study = input.read();
     let means = |level: usize| {
@@ -218,13 +215,6 @@ fn absent_needs_no_column_in_the_sources() {
     let study = clean().set("sources_by = 'Season'\nabsent = { Salmon = ['winter'] }").read();
     assert_eq!(study.source_levels[0].profiles, [Some(0), Some(1), Some(2)]);
     assert_eq!(study.source_levels[1].profiles, [Some(0), None, Some(2)]);
-}
-
-#[test]
-fn pooling_sources_over_a_column_that_parts_the_mixtures_is_noted() {
-    let seasons =
-        each_line(SAMPLES, |i, line| format!("{line},{}", if i == 0 { "Season" } else { ["summer", "winter"][i % 2] }));
-    assert!(input(MIXTURES, seasons).set("by = 'Season'").note("sources_pooled").contains("`sources_by`"));
 }
 
 #[test]

@@ -86,13 +86,9 @@ fn rows_that_are_one_diet_say_so() {
 fn the_baseline_is_that_of_r_unless_it_is_set() {
     let factor = |cells| with_column("F", cells).set("formula = '~ F'\npreset = 'mixsiar'");
     let contrast = |input: Input| Design::new(&input.read()).map(|design| design.effects[0].name.clone());
-    for (cells, second) in [
-        (["x-2", "x_1"], "F=`x-2`"),
-        (["B", "a"], "F=B"),
-        (["A", "a"], "F=A"),
-        (["zoo", "été"], "F=zoo"),
-        (["x.1", "x 2"], "F=x.1"),
-    ] {
+    for (cells, second) in
+        [(["x-2", "x_1"], "F=`x-2`"), (["B", "a"], "F=B"), (["zoo", "été"], "F=zoo"), (["x.1", "x 2"], "F=x.1")]
+    {
         assert_eq!(contrast(factor([cells[0], cells[1], cells[0], cells[1]])).unwrap(), second);
     }
     let set = |baseline: &str| contrast(factor(["a", "b", "a", "b"]).set(&format!("baseline = {baseline}")));

@@ -53,3 +53,11 @@ fn a_small_workbook_cannot_unpack_to_gigabytes() {
     input(repeated(1_000_000, 90, "a"), SOURCES).refused("more than 10,000,000 cells");
     input(repeated(1_000_000, 1, &"a".repeat(30_000)), SOURCES).refused("more than 512 MiB of text");
 }
+
+#[test]
+fn a_fit_whose_draws_would_fill_the_memory_is_refused_before_it_samples() {
+    let rows: String = (0..50).map(|id| format!("{id},-21,8\n")).collect();
+    let study = input(format!("ID,d13C,d15N\n{rows}"), SOURCES).set("by = 'ID'\ness = 1000000").read();
+    let error = isomix::Fit::new(study, &|_| panic!("it sampled")).unwrap_err().to_string();
+    assert!(error.contains("would pass the limit of 3,000 MB") && error.contains("set `ess = "), "{error}");
+}

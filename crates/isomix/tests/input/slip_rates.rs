@@ -8,6 +8,9 @@ use crate::*;
 
 const STUDIES: u64 = 1000;
 
+/// A value of each of two tracers.
+type Pair = [f64; 2];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Kind {
     Normal,
@@ -20,7 +23,7 @@ enum Kind {
 }
 
 /// The mixtures, and three to five sources of 3 to 20 samples.
-fn simulate(kind: Kind, random: &mut Random) -> (Vec<[f64; 2]>, Vec<(usize, [f64; 2])>) {
+fn simulate(kind: Kind, random: &mut Random) -> (Vec<Pair>, Vec<(usize, Pair)>) {
     let (mut samples, mut centres) = (Vec::new(), Vec::new());
     for source in 0..3 + random.index(3) {
         let mut between = |low: f64, high: f64| low + (high - low) * random.uniform();

@@ -139,6 +139,6 @@ fn problems_name_the_sheet() {
 #[test]
 fn sources_without_mixtures_are_found_on_any_of_their_usual_sheets() {
     let book = Input::default().table("sources", xlsx(&[("TDF", "Source,d13C,d15N\nall,1,3"), ("Prey", SOURCES)]));
-    let settings = Settings::from_map(Settings::parse_toml(&book.toml, "").unwrap()).unwrap();
+    let settings = Settings::from_map(Settings::parse_toml(&(book.toml + "discrimination = 0"), "").unwrap()).unwrap();
     assert_eq!(isomix::whatif::read_study(settings, &book.tables).unwrap().sources, ["Deer", "Salmon", "Seal"]);
 }

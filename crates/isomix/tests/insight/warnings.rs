@@ -23,7 +23,7 @@ fn a_mistyped_value_is_unexplained_although_it_inflates_the_variance() {
     study.mixtures[7][1] = "16.9".into();
     assert!(fires(&study, "diagnose", "unexplained_mixtures"));
     let checked = answer(&fit(&study), "diagnose", json!({}));
-    assert!(checked.notes[0].text.contains("1 mixture (row 8)"), "{}", checked.notes[0].text);
+    assert!(checked.notes[0].text.contains("1 mixture, in row 8 ("), "{}", checked.notes[0].text);
     assert_eq!(checked.tables[1].text("worst_tracer").unwrap()[6], "d15N");
 }
 

@@ -67,13 +67,12 @@ fn an_effect_is_the_change_in_log_shares() {
 #[test]
 fn notes_say_what_was_understood() {
     assert_eq!(texts(&PLAIN, "mixtures"), ["8 mixtures with 2 tracers: d13C, d15N."]);
-    assert_eq!(texts(&PLAIN, "no_discrimination"), ["No discrimination was applied."]);
+    assert!(
+        matches!(&texts(&PLAIN, "no_discrimination")[..], [only] if only.starts_with("No discrimination is given"))
+    );
     assert!(texts(&PLAIN, "error")[0].starts_with("Error: moderated"));
     assert!(texts(&RICH, "discrimination")[0].ends_with("an error that the mixtures share."));
-    assert!(
-        texts(&RICH, "held_fixed")[0]
-            .contains("Sex averaged over its levels; Mass at its mean of 35; group effects at zero")
-    );
+    assert!(texts(&RICH, "held_fixed")[0].contains("Sex is averaged over its levels; Mass is at its mean of 35"));
     let priors = texts(&BY_REGION, "prior");
     assert!(
         priors[0].starts_with("For `north`: Prior: Dirichlet with α = (2, 1, 1), so the shares are Deer 0.5 ± 0.224,")

@@ -2,7 +2,7 @@
 
 use super::super::Outline;
 use super::super::contents::Content;
-use super::{Slip, Verdict, extremes, median, report, samples, span};
+use super::{Samples, Slip, Verdict, extremes, median, report, samples, span};
 use crate::input::{Findings, Header, Quantity};
 
 /// How many times the next one a concentration must be for the gap to be odd, and to be beyond belief. Living things
@@ -37,8 +37,7 @@ pub fn in_concentrations(
         let given = rows.iter().map(|&row| (row, numbers[row])).filter(|(_, number)| !number.is_nan());
         (format!("`{}`", outline.sources[source]), given.collect::<Vec<_>>())
     };
-    let sources: Vec<(String, Vec<(usize, f64)>)> =
-        distinct.into_iter().map(named).filter(|(_, samples)| !samples.is_empty()).collect();
+    let sources: Vec<Samples> = distinct.into_iter().map(named).filter(|(_, samples)| !samples.is_empty()).collect();
     let mut slips = samples::find(&sources, &Header::new(""));
     slips.extend(across_a_gap(&sources, tracer));
     let table = if content.in_own_table { "concentration" } else { "sources" };
@@ -46,7 +45,7 @@ pub fn in_concentrations(
 }
 
 /// The sources on the smaller side of the widest gap, if it is too wide.
-fn across_a_gap(sources: &[(String, Vec<(usize, f64)>)], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
+fn across_a_gap(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
     let centre = |source: usize| (median(sources[source].1.iter().map(|&(_, value)| value).collect()), source);
     let mut centres: Vec<(f64, usize)> = (0..sources.len()).map(centre).collect();
     centres.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -68,9 +68,11 @@ fn of_delta(centre: &Centre, others: &Others, mixtures: (f64, f64), (least, most
     if value < least {
         return Some(Slip::new(Verdict::BeyondBelief, "is lower than any δ value of this element in nature", shrunk));
     }
-    if value > most {
+    // Carbonates pass the limit by a little, and their neighbours come near it.
+    if value > most && value > high + REACH {
         let is_flipped = high < 0.0 && fits(&-value);
-        let meant = if is_flipped { -value } else { shrunk? };
+        // Two sources that are both so high are no accident.
+        let meant = if is_flipped { -value } else { shrunk.filter(|_| others.values.1 <= most)? };
         // A label shows in its own spread, or in the mixtures that took it up.
         let is_label =
             centre.sd > LABEL_SPREAD * others.usual_sd || mixtures.1 > meant.max(others.values.1.min(most)) + REACH;

@@ -24,6 +24,9 @@ enum Verdict {
     BeyondBelief,
 }
 
+/// A source's name, and the row and the value of each of its samples.
+type Samples = (String, Vec<(usize, f64)>);
+
 /// A number that seems wrong.
 struct Slip {
     verdict: Verdict,
@@ -120,10 +123,9 @@ pub fn in_sources(table: &Table, groups: &[Group], findings: &mut Findings) {
         let measured = |group: &Group| {
             group.rows.iter().map(|&row| (row, reading.values[row])).filter(|(_, value)| !value.is_nan()).collect()
         };
-        let samples: Vec<(String, Vec<(usize, f64)>)> =
-            groups.iter().map(|group| (table.title(group), measured(group))).collect();
+        let samples: Vec<Samples> = groups.iter().map(|group| (table.title(group), measured(group))).collect();
         let mut slips = samples::find(&samples, tracer);
-        let centre = |(group, (_, samples)): (&Group, &(String, Vec<(usize, f64)>))| {
+        let centre = |(group, (_, samples)): (&Group, &Samples)| {
             let (value, spread) = samples::centre_and_spread(samples.iter().map(|&(_, value)| value).collect());
             let given = reading.sds.as_ref().filter(|_| samples.len() == 1).map(|sds| sds[samples[0].0]);
             Centre {

@@ -1,6 +1,6 @@
 //! A sample that lies far from the others of its source.
 
-use super::{Slip, Verdict, extremes, median, natural_range, span};
+use super::{Samples, Slip, Verdict, extremes, median, natural_range, span};
 use crate::input::Header;
 
 /// The SD of a normal distribution, in median absolute deviations.
@@ -11,8 +11,9 @@ const SD_PER_MAD: f64 = 1.4826;
 const LEAST_SD: f64 = 0.5;
 const LEAST_RELATIVE_SD: f64 = 0.15;
 
-/// A corrected value must lie within this many SDs of the source's median.
+/// A corrected value must lie within this many SDs of the source's median, and within fewer to prove a slip.
 const ORDINARY: f64 = 3.5;
+const TYPICAL: f64 = 2.5;
 
 /// How many SDs from the median a value is odd, and beyond belief, when one correction makes it ordinary; and how
 /// many make it odd when none does.
@@ -22,7 +23,7 @@ struct Limits {
     unexplained: f64,
 }
 
-const LINEAR: Limits = Limits { odd: 5.0, beyond_belief: 7.0, unexplained: 12.0 };
+const LINEAR: Limits = Limits { odd: 4.5, beyond_belief: 8.0, unexplained: 12.0 };
 /// Amounts are skewed, so they are judged by their logarithms, and still have long tails.
 const LOGARITHMIC: Limits = Limits { odd: 7.0, beyond_belief: 12.0, unexplained: 15.0 };
 
@@ -33,7 +34,7 @@ pub fn centre_and_spread(values: Vec<f64>) -> (f64, f64) {
 }
 
 /// The slips among the rows and values of each named source.
-pub fn find(sources: &[(String, Vec<(usize, f64)>)], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
+pub fn find(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
     let values = |samples: &[(usize, f64)]| Vec::from_iter(samples.iter().map(|&(_, value)| value));
     let all: Vec<f64> = sources.iter().flat_map(|(_, samples)| values(samples)).collect();
     let natural = natural_range(tracer);
@@ -109,13 +110,18 @@ impl Scale {
         }
         let is_unnatural = self.natural.is_some_and(|(least, most)| !(least..=most).contains(&value));
         // Around a centre near zero, a tenth of any outlier is ordinary.
-        let may_shrink = self.is_amount || is_unnatural || centre.abs() > 2.0 * spread;
+        let may_shrink =
+            self.is_amount || is_unnatural || far > limits.unexplained || centre.abs() > limits.odd * spread;
         let factors = [-1.0, 10.0, 100.0, 1e3, 1e4, 0.1, 0.01, 1e-3, 1e-4]
             .into_iter()
             .filter(|factor: &f64| may_shrink || factor.abs() >= 1.0);
         let meant = factors.map(|factor| value * factor).min_by(|a, b| distance(*a).total_cmp(&distance(*b)));
         match meant.filter(|&meant| distance(meant) < ORDINARY) {
-            Some(meant) if far >= limits.beyond_belief => Some((Verdict::BeyondBelief, Some(meant))),
+            Some(meant)
+                if far >= limits.beyond_belief && (distance(meant) < TYPICAL || far > 2.0 * limits.unexplained) =>
+            {
+                Some((Verdict::BeyondBelief, Some(meant)))
+            }
             Some(meant) => Some((Verdict::Odd, Some(meant))),
             // A blank-corrected amount can be slightly negative.
             None if far.is_infinite() => None,
