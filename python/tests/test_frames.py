@@ -5,6 +5,7 @@ import datetime
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -137,7 +138,6 @@ def test_a_code_for_missing_is_found_in_float32(fox_frames):
 
 
 def test_an_arrow_index_names_the_sources(fox_frames, expected):
-    pyarrow = pytest.importorskip("pyarrow")
     sources = fox_frames["sources"].astype({"Source": pd.ArrowDtype(pyarrow.string())}).set_index("Source")
     assert_frame_equal(summarise(fox_frames, sources=sources.rename_axis(None)), expected)
 

@@ -18,6 +18,8 @@ plain_value <- function(value) {
     deparse1(value, backtick = !is.name(value))
   } else if (is.matrix(value)) {
     lapply(asplit(value, 1), c)
+  } else if (inherits(value, c("POSIXlt", "difftime"))) {
+    stats::setNames(plain_column(value), names(value))
   } else if (is.list(value)) {
     lapply(value, plain_value)
   } else if (is.table(value)) {
@@ -31,7 +33,9 @@ plain_value <- function(value) {
 
 plain_columns <- function(table) {
   table <- as.data.frame(table)
-  one_value_a_row <- function(column) is.atomic(column) && length(column) == nrow(table)
+  one_value_a_row <- function(column) {
+    (is.atomic(column) || inherits(column, "POSIXlt")) && length(column) == nrow(table)
+  }
   columns <- lapply(Filter(one_value_a_row, as.list(table)), plain_column)
   # A table of numbers alone, as simmr's users have, names its sources by its rows.
   if (is.character(.row_names_info(table, 0L)) && all(vapply(columns, is.numeric, TRUE))) {
@@ -43,8 +47,10 @@ plain_columns <- function(table) {
 plain_column <- function(column) {
   if (is.factor(column)) {
     if (anyNA(levels(column))) factor(column, exclude = NA) else column
+  } else if (inherits(column, "hms")) {
+    format(.POSIXct(as.numeric(column), "UTC"), "%H:%M:%S")
   } else if (inherits(column, "difftime")) {
-    as.numeric(column)
+    as.numeric(column, units = "days")
   } else if (is.numeric(column) && !inherits(column, "integer64")) {
     column
   } else {

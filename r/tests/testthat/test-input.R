@@ -101,3 +101,11 @@ test_that("several columns part the fits, and any column colours the isospace", 
   expect_identical(shares(fit_foxes(foxes[1:4, ], by = c("Season", "Den")))$group[1], "Season=summer/Den=A")
   for (column in c("Den", "Mass")) expect_s3_class(isomix_plot(one_diet, "isospace", colour_by = column), "ggplot")
 })
+
+test_that("strptime's dates are dates, and durations are days", {
+  mixtures <- foxes
+  mixtures$Date <- strptime(format(as.Date("2020-06-01") + 7 * seq_along(foxes$Mass)), "%F", tz = "UTC")
+  mixtures$Elapsed <- as.difftime(12 * seq_along(foxes$Mass), units = "hours")
+  expect_identical(min(summary(fit_foxes(mixtures, ~Date))$Date, na.rm = TRUE), as.Date("2020-06-08"))
+  expect_identical(min(summary(fit_foxes(mixtures, ~Elapsed))$Elapsed, na.rm = TRUE), 0.5)
+})

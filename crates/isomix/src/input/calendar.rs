@@ -13,6 +13,8 @@ const GLANCE: usize = 200;
 impl Column<'_> {
     /// The column's `labels` as days in their order, if most of them are dates or times.
     pub fn as_days(&self, labels: &Labels, findings: &mut Findings) -> Option<(Labels, Notation)> {
+        let separated = self.with_separators(labels);
+        let labels = separated.as_ref().unwrap_or(labels);
         let first = &labels.levels[..labels.levels.len().min(GLANCE)];
         let share = |read: &dyn Fn(&str) -> Option<f64>| {
             first.iter().filter_map(|text| read(text)).count() as f64 / first.len() as f64
@@ -32,6 +34,36 @@ impl Column<'_> {
             findings.problem(self.place_of(&bad), found, format!("Correct it. {}", self.factor_remedy()));
         }
         Some((by_value(labels, &values, notation), notation))
+    }
+
+    /// Whether its header says that it holds dates.
+    pub fn is_headed_date(&self) -> bool {
+        let stem = &self.header().name.stem;
+        stem.starts_with("date") || stem.ends_with("date") || self.header().words().iter().any(|word| word == "date")
+    }
+
+    /// Under such a header, `201231` and `31122020` are dates too, and a number may have lost their leading zero.
+    fn with_separators(&self, labels: &Labels) -> Option<Labels> {
+        let is_date = |text: &str| DateOrder::ALL.into_iter().any(|order| days(text, order).is_some());
+        let longest = labels.levels.iter().map(String::len).max().filter(|_| self.is_headed_date())?;
+        let width = if longest == 7 { 8 } else { longest };
+        let is_compact = |text: &String| text.len() + 1 >= width && text.bytes().all(|byte| byte.is_ascii_digit());
+        if !matches!(width, 6 | 8)
+            || !labels.levels.iter().all(is_compact)
+            || labels.levels.iter().all(|text| is_date(text))
+        {
+            return None;
+        }
+        let spelt = |separate: fn(&str) -> String| {
+            let levels: Vec<String> = labels.levels.iter().map(|text| separate(&format!("{text:0>width$}"))).collect();
+            levels.iter().all(|text| is_date(text)).then(|| Labels {
+                levels,
+                numbers: None,
+                codes: labels.codes.clone(),
+            })
+        };
+        let as_months = || spelt(|text| format!("{}-{}-01", &text[..4], &text[4..]));
+        spelt(|text| format!("{}-{}-{}", &text[..2], &text[2..4], &text[4..])).or_else(as_months)
     }
 
     /// Each level's days, in the order of day, month and year that reads the most of them.

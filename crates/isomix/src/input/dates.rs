@@ -4,7 +4,9 @@ use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time, date};
 use serde::{Deserialize, Serialize};
 
+use super::names::without_zero_fraction;
 use super::number::parse_plain;
+use super::vocabulary::listed;
 use crate::settings::DateOrder;
 
 const EPOCH: DateTime = date(1970, 1, 1).at(0, 0, 0, 0);
@@ -83,11 +85,30 @@ pub fn days(text: &str, order: DateOrder) -> Option<f64> {
     if text.len() > 50 || !text.starts_with(|letter: char| letter.is_ascii_alphanumeric()) {
         return None;
     }
+    if let Some(spelt) = with_separators(text) {
+        return days(&spelt, order);
+    }
     let (day, time) = match text.find(':') {
         Some(colon) => text.split_at(text[..colon].rfind([' ', 'T'])?),
         None => (text, " 0:00"),
     };
     Some(days_of(calendar_day(day.trim(), order)?) + fraction_of_day(&time[1..])?)
+}
+
+/// `2020-06-01 14:30:00` for `202006011430` or `20200601T1430`. The time may be missing, or have seconds.
+fn with_separators(text: &str) -> Option<String> {
+    let (day, time) = without_zero_fraction(text).trim_end_matches('Z').split_at_checked(8)?;
+    let time = time.trim_start_matches(['T', ' ', '_']);
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    if !is_digits(day) || !["19", "20"].contains(&&day[..2]) {
+        return None;
+    }
+    let day = format!("{}-{}-{}", &day[..4], &day[4..6], &day[6..]);
+    match time.len() {
+        0 => Some(day),
+        4 | 6 if is_digits(time) => Some(format!("{day} {}:{}:{:0<2}", &time[..2], &time[2..4], &time[4..])),
+        _ => time.contains(':').then(|| format!("{day} {time}")),
+    }
 }
 
 fn days_of(date: Date) -> f64 {
@@ -99,11 +120,8 @@ fn calendar_day(text: &str, order: DateOrder) -> Option<Date> {
     let alike =
         |a: &u8, b: &u8| (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic());
     let runs = text.as_bytes().chunk_by(alike).filter(|run| run[0].is_ascii_alphanumeric());
-    let parts = runs.filter_map(|run| str::from_utf8(run).ok()).filter(|part| !["st", "nd", "rd", "th"].contains(part));
+    let parts = runs.filter_map(|run| str::from_utf8(run).ok()).filter(|part| !is_filler(part));
     let [year, month, day] = match parts.collect::<Vec<_>>()[..] {
-        [all] if text.len() == 8 && all.len() == 8 && ["19", "20"].contains(&&all[..2]) => {
-            [&all[..4], &all[4..6], &all[6..]]
-        }
         [a, b, c] if a.len() == 4 && is_digits(a) => [a, b, c],
         [a, b, c] if !is_digits(a) => [c, a, b],
         [a, b, c] if !is_digits(b) => [c, b, a],
@@ -124,9 +142,18 @@ fn calendar_day(text: &str, order: DateOrder) -> Option<Date> {
     ["%m", "%b", "%B"].into_iter().find_map(|month_format| read(month_format).ok())
 }
 
+/// Whether a word adds nothing to a date: a weekday, or the end of an ordinal.
+fn is_filler(word: &str) -> bool {
+    const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+    let word = word.to_ascii_lowercase();
+    listed("st nd rd th of", &word) || word.len() >= 3 && WEEKDAYS.iter().any(|day| day.starts_with(&word))
+}
+
 /// A time as the clock showed it. Its zone is set aside.
 fn fraction_of_day(text: &str) -> Option<f64> {
-    let clock = text.split(['+', '-', 'Z']).next()?.trim_end_matches("UTC").trim();
+    let clock = text.split(['+', '-']).next()?;
+    let unzoned = clock.trim_end().trim_end_matches(|letter: char| letter.is_ascii_uppercase());
+    let clock = if listed("AM PM", clock[unzoned.len()..].trim()) { clock } else { unzoned }.trim();
     let formats = ["%H:%M", "%H:%M:%S%.f", "%I:%M %p", "%I:%M:%S %p"];
     let time = formats.into_iter().find_map(|format| Time::strptime(format, clock).ok())?;
     Some(time.duration_since(Time::midnight()).as_secs() as f64 / SECONDS_A_DAY)

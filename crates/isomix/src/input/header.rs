@@ -101,9 +101,11 @@ impl Header {
         let numbered = words.len() == 2 && text.contains('.') && words[1].parse::<u8>().is_ok();
         let bare = Statistic::spelled(if numbered { &words[0] } else { &stem })
             .filter(|_| !text.starts_with("Se") || stem != "se");
+        let is_of_discrimination = ["tdf", "tef"].iter().any(|word| fold(&text).contains(word));
         Self {
             name: name(&stem),
-            bare: bare.filter(|&bare| bare != Statistic::Count || unit.is_empty()),
+            // `N (%)` and `TDF N` are of nitrogen.
+            bare: bare.filter(|&bare| bare != Statistic::Count || unit.is_empty() && !is_of_discrimination),
             readings,
             text,
         }
@@ -135,15 +137,20 @@ impl Header {
             .map(|(_, element)| element)
     }
 
-    /// The element whose amount weights the tracer when it is a ratio: that of an isotope, or the one below the
-    /// line in `Sr/Ca`. A nuclide alone, such as `137Cs`, is an amount and no ratio.
-    pub fn weighting_element(&self) -> Option<&str> {
+    /// The element, if it names a ratio of isotopes. A nuclide alone, such as `137Cs`, is an amount and no ratio.
+    pub fn ratio_of(&self) -> Option<&str> {
         let stem = &self.name.stem;
         let is_ratio = |element: &&str| {
             vocabulary::is_light(element) || stem.starts_with(['d', 'ε', 'e']) || self.name.numbers().len() > 1
         };
         let isotope = self.name.isotope().filter(|_| !vocabulary::is_fatty_acid(stem));
-        isotope.map(|(_, element)| element).filter(is_ratio).or_else(|| vocabulary::denominator(stem, &self.text))
+        isotope.map(|(_, element)| element).filter(is_ratio).or_else(|| vocabulary::radiogenic(stem, &self.text))
+    }
+
+    /// The element whose amount weights the tracer when it is a ratio: that of its isotopes, or the one below the
+    /// line in `Sr/Ca`.
+    pub fn weighting_element(&self) -> Option<&str> {
+        self.ratio_of().or_else(|| vocabulary::denominator(&self.name.stem, &self.text))
     }
 
     /// Its words in lower case, apart from the signs between them.

@@ -29,7 +29,7 @@ pub(crate) use header::{Header, Name, Statistic};
 pub(crate) use labels::Labels;
 pub use limits::MAX_FILE_BYTES;
 pub(crate) use names::{ALL, Names, excerpt, fold, is_slip, printable};
-pub(crate) use offers::in_quotes;
+pub(crate) use offers::{in_quotes, list_in_quotes};
 pub(crate) use sheet::Sheet;
 
 /// One column of a data frame.

@@ -41,6 +41,11 @@ pub fn in_quotes(text: &str) -> String {
     Value::from(text).to_string()
 }
 
+/// Names as the list that an analysis file has.
+pub fn list_in_quotes(names: &[String]) -> String {
+    toml(&names.into())
+}
+
 fn toml(value: &Value) -> String {
     let Value::Array(items) = value else { return value.to_string() };
     let items: indexmap::IndexSet<String> = items.iter().map(Value::to_string).collect();

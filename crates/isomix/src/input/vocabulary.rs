@@ -11,7 +11,8 @@ const STANDARDS: &str = "‰ permil permill permille mil mill mille vpdb pdb air
 pub const LIGHT_ISOTOPES: [(&str, &str); 7] =
     [("13", "c"), ("14", "c"), ("15", "n"), ("17", "o"), ("18", "o"), ("34", "s"), ("2", "h")];
 
-fn listed(list: &str, word: &str) -> bool {
+/// Whether `word` is one of those that `list` has between spaces.
+pub fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|item| item == word)
 }
 
@@ -108,6 +109,24 @@ pub fn isotope(stem: &str) -> Option<(&str, &str)> {
         let ends = rest.is_empty() || rest.starts_with('.') || rest.starts_with(element);
         (is_element(element) && (2..=3).contains(&mass.len()) && ends).then_some((mass, element))
     })
+}
+
+/// The element of an isotope ratio that is named without its masses apart: `Sr ratio`, `Sr8786`, `eNd`.
+pub fn radiogenic(stem: &str, header: &str) -> Option<&'static str> {
+    let is_ratio = |rest: &str| {
+        listed("ratio iso isotope isotopes isotoperatio", rest) || rest.parse().is_ok_and(|masses: u32| masses > 999)
+    };
+    let is_epsilon = ["eNd", "ENd", "eHf", "EHf"].iter().any(|start| header.starts_with(start));
+    let is_named = |element: &&str| {
+        stem.strip_prefix(element).or(stem.strip_suffix(element)).is_some_and(is_ratio)
+            || is_epsilon && stem[1..].starts_with(element)
+    };
+    ["sr", "nd", "pb", "hf", "os"].into_iter().find(is_named)
+}
+
+/// The compound that an isotope was measured in, as in `d15N-NO3`.
+pub fn compound(stem: &str) -> Option<&'static str> {
+    COMPOUNDS.split(' ').filter(|compound| stem.ends_with(compound)).max_by_key(|compound| compound.len())
 }
 
 /// Whether a stem is a fatty acid: `18.1n9`, `c16.0`, `i15.0`.

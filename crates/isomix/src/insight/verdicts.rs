@@ -58,7 +58,7 @@ impl<'a> Verdicts<'a> {
         }
         let ratios = diets.iter().flat_map(|found| (0..self.names.len()).map(|k| found.sd_ratio(&[k])));
         let text = format!(
-            "The data do not resolve {sources}. The posterior SD is up to {} times the prior's{}. Report intervals, not means alone. \
+            "The data fail to resolve {sources}. The posterior SD is up to {} times the prior's{}. Report intervals, not means alone. \
              `plan` shows whether more mixtures, more source samples or another tracer would help.",
             rough(ratios.fold(0.0, f64::max)),
             if diets.iter().all(|found| found.groupings.is_empty()) { ", and no sum is resolved either" } else { "" },
@@ -101,7 +101,7 @@ impl<'a> Verdicts<'a> {
             _ => (String::new(), "these sums"),
         };
         let text = format!(
-            "{} do not resolve every source, but {place}they do resolve {}, {narrower} times narrower than the sources apart.{rest} \
+            "{} leave some sources unresolved, but {place}they resolve {}, {narrower} times narrower than the sources apart.{rest} \
              To report {what}, use `summary` with `combine`: '{combine}'.",
             self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),
@@ -176,6 +176,7 @@ impl<'a> Verdicts<'a> {
         match diets {
             [only] if only.diet.label().is_empty() => String::new(),
             [only] => format!(" in `{}`", only.diet.label()),
+            [_, _] if self.diets.len() == 2 => " in both groups".into(),
             _ if diets.len() == self.diets.len() => format!(" in all {} groups", diets.len()),
             _ => format!(" in {} of the {} groups", diets.len(), self.diets.len()),
         }

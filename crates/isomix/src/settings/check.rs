@@ -74,7 +74,11 @@ impl Settings {
             ("warmup", self.warmup.is_some(), metropolis),
             ("absent", self.absent.is_some(), (self.sources_by.is_some(), "`sources_by`")),
             ("discrimination_sd", self.discrimination_sd.is_some(), (numbers, "`discrimination` given as numbers")),
-            ("prior_sds", self.prior_sds.is_some(), (self.prior_means.is_some(), "`prior_means`")),
+            (
+                "prior_sds",
+                self.prior_sds.is_some(),
+                (self.prior_means.is_some() || self.preset == Some(Preset::Simmr), "`prior_means`"),
+            ),
             ("prior_strength", self.prior_strength.is_some(), (weighted, "`prior_counts` or `prior_means`")),
             ("baseline", self.baseline.is_some(), formula),
             ("baseline", self.baseline.is_some(), (self.preset == Some(Preset::Mixsiar), "`preset = \"mixsiar\"`")),

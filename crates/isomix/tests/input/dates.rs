@@ -19,6 +19,10 @@ fn every_common_spelling_gives_the_same_days() {
     assert_eq!(column.numbers.unwrap(), [18510.0, 18627.0, 18628.0, 18671.0]);
     for cells in [
         ["20201231", "20210101", "20200905", "20210213"],
+        ["20201231.0", "202101010000", "20200905T000000Z", "20210213 00:00"],
+        ["31122020", "1012021", "05092020", "13022021"],
+        ["123120", "010121", "90520", "021321"],
+        ["Thu, 31 Dec 2020", "Friday 1st of January 2021", "2020-09-05 00:00 CEST", "2/13/2021 12:00 AM EST"],
         ["2020/12/31", "2021/1/1", "2020/9/5", "2021/2/13"],
         ["31/12/2020", "1/1/2021", "05/09/2020", "13/2/2021"],
         ["12/31/20", "1/1/21", "9/5/20", "2/13/21"],
@@ -61,4 +65,13 @@ fn dates_come_back_as_dates() {
     assert!(String::from_utf8(along.tables[0].to_csv()).unwrap().contains("Date,2020-09-05,Deer"));
     let at = ask(PredictOptions { at: [("Date".into(), vec!["5 Sep 2020".into()])].into(), ..Default::default() });
     assert_eq!(at.tables[0].numbers("mean").unwrap(), &along.tables[0].numbers("mean").unwrap()[..3]);
+}
+
+#[test]
+fn months_are_counted_in_days_and_unread_dates_are_warned_of() {
+    let months = dated(["202011", "202012", "202101", "202102"]).read().mixtures.covariates.remove(0);
+    assert_eq!(months.levels, ["2020-11-01", "2020-12-01", "2021-01-01", "2021-02-01"]);
+    assert!(dated(["1 juin", "1 juin", "3 mai", "3 mai"]).note("dates_as_labels").contains("factor(Date)"));
+    let serials = dated(["44197", "44200", "44230", "44300"]).read().mixtures.covariates.remove(0);
+    assert_eq!(serials.numbers.unwrap()[0], 44197.0);
 }

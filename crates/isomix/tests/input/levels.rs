@@ -41,7 +41,31 @@ fn a_trait_of_the_prey_does_not_part_them() {
         .table("sources", sampled_at("Sex", &["f", "m"]))
         .set("formula = '~ Sex'");
     assert_eq!(sexed.read().profiles.len(), 2);
-    assert!(sexed.note("sources_pooled").contains("`Sex`"));
+    assert!(sexed.note("sources_pooled").contains("`pool_sources = [\"Sex\"]`"));
+    for name in ["Sample month", "Growth stage", "Water mass", "Region ID"] {
+        let study = with_column(name, ["a", "b", "a", "b"]).table("sources", sampled_at(name, &["a", "b"]));
+        assert_eq!(study.set(&format!("formula = '~ `{name}`'")).read().profiles.len(), 4, "{name}");
+    }
+}
+
+#[test]
+fn no_table_ignores_a_column_of_the_formula_in_silence() {
+    let seasonal = || clean().set("formula = '~ Season'");
+    assert!(seasonal().table("sources", sampled_at("Season", &["winter"])).note("sources_pooled").contains("`Season`"));
+    let shifts = |rows: &str| seasonal().table("discrimination", format!("Season,d13C,d15N\n{rows}"));
+    shifts("summer,1,3\nwinter,2,3").refused("`discrimination_by = [\"Season\"]`");
+    assert!(shifts("summer,1,3").note("column_unused").contains("whatever their `Season`"));
+    let contents = || {
+        let rows = "Source,Season,%N\nall,summer,10\nDeer,winter,8\nDeer,summer,12\nall,winter,14";
+        seasonal().table("concentration", rows)
+    };
+    contents().refused("the concentrations differ in `Season`");
+    let of_deer = |setting: &str| -> Vec<f64> {
+        let levels = contents().set(setting).read().source_levels;
+        levels.into_iter().map(|level| level.concentration.unwrap()[1]).collect()
+    };
+    assert_eq!(of_deer("sources_by = ['Season']"), [12.0, 8.0]);
+    assert_eq!(of_deer("pool_sources = ['Season']"), [10.0]);
 }
 
 fn sites() -> Input {

@@ -21,9 +21,16 @@ fn a_heavy_ratio_is_weighted_by_its_element_and_the_element_by_nothing() {
     assert_eq!(weights(&input(WATER, extended(ROCKS, &["Conc Sr", "3", "0.3"]))), expected);
     assert_eq!(weights(&input(WATER, ROCKS).table("concentration", "Source,Sr\nCarbonate,3\nSilicate,0.3")), expected);
     assert_eq!(weights(&input(WATER, ROCKS).set("concentration = false")), None);
-    for (ratio, element) in
-        [("87/86", "Sr (mg/L)"), ("εNd", "Nd ppm"), ("Pb206/Pb207", "[Pb]"), ("d11B", "Boron"), ("Sr/Ca", "Ca")]
-    {
+    for (ratio, element) in [
+        ("87/86", "Sr (mg/L)"),
+        ("εNd", "Nd ppm"),
+        ("Pb206/Pb207", "[Pb]"),
+        ("d11B", "Boron"),
+        ("Sr/Ca", "Ca"),
+        ("eNd", "Nd_ugL"),
+        ("Sr ratio", "Sr2+"),
+        ("Sr8786", "Sr"),
+    ] {
         let sources = format!("Source,{ratio},{element}\nA,1.1,2\nA,1.2,4\nB,1.3,10\nB,1.4,10");
         let study = input(format!("{ratio}\n1.25"), sources).set(&format!("tracers = ['{ratio}']"));
         assert_eq!(weights(&study), Some(vec![3.0, 10.0]), "{ratio}");
@@ -68,6 +75,9 @@ fn a_spread_under_another_name_is_asked_about() {
             .refused(words);
     }
     input(MIXTURES, "Source,d13C,d13C error,d15N\nA,-26,1,3\nB,-18,1,12").refused("column `d13C error`");
+    input(MIXTURES, "Source,d13C,d15N,d13C 2σ\nA,-26,3,1\nB,-18,12,1").refused("column `d13C 2σ`");
+    let foreign = clean().table("discrimination", "d13C,d15N,d13C desvio\n1,3,0.2");
+    assert!(foreign.note("column_unused").contains("`d13C desvio` is not used"));
     assert!(with_column("d13C error", ["0.1"; 4]).note("column_unused").contains("head it `SD d13C`"));
 }
 
@@ -75,8 +85,17 @@ fn a_spread_under_another_name_is_asked_about() {
 fn discrimination_is_not_left_out_in_silence() {
     let beside = input(MIXTURES, extended(SOURCES, &["TDF d13C,Δ15N", "1,3", "1,3", "1,3"]));
     beside.refused("`TDF d13C`, `Δ15N` would be left out");
+    let corrected = input(MIXTURES, extended(SOURCES, &["TDF_C,TDF_N", "1,3", "1,3", "1,3"]));
+    assert!(corrected.set("discrimination = 0").note("column_unused").contains("`TDF_N`"));
     assert!(clean().note("no_discrimination").contains("`discrimination = 0`"));
     assert_eq!(clean().set("discrimination = 0").note("no_discrimination"), "");
     assert_eq!(input(WATER, ROCKS).note("no_discrimination"), "");
     assert_eq!(Settings::parse_flag("discrimination", "0").unwrap(), 0);
+}
+
+#[test]
+fn nitrate_is_offered_for_its_isotopes() {
+    let river = input("d15N-NO3,d18O-NO3\n8,2", "Source,d15N-NO3,d18O-NO3,NO3\nA,2,-1,30\nB,14,5,3");
+    assert!(river.note("concentration_unused").contains("The sources have `NO3`,"));
+    assert_eq!(weights(&river.set("concentration = true")), Some(vec![30.0, 30.0, 3.0, 3.0]));
 }

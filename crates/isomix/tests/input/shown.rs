@@ -37,6 +37,9 @@ fn an_error_is_no_name() {
         .set("by = 'Season'")
         .refused("`#NAME?` is a spreadsheet's error");
     input(MIXTURES.replace("Season", "#REF!"), SOURCES).refused("the header of column 1");
+    let broken = || input(MIXTURES.replacen("winter", "#REF!", 1), SOURCES);
+    broken().set("keep_mixtures = { Season = 'winter' }").refused("`#REF!` is a spreadsheet's error");
+    assert_eq!(broken().set("drop_mixtures = { Season = '#REF!' }").read().mixtures.len(), 3);
 }
 
 #[test]
@@ -160,6 +163,9 @@ fn no_sheet_of_discrimination_or_concentrations_is_passed_over() {
     with(&[("Sheet3", tdf)]).refused("`Sheet3` may hold the discrimination");
     with(&[("Sheet3", conc)]).refused("`Sheet3` may hold the concentration");
     with(&[("TDF hair", tdf), ("TDF blood", tdf)]).refused("`TDF hair`, `TDF blood` may hold the discrimination");
+    with(&[("Shifts", "Tracer,mean\nd13C,1\nd15N,3")]).refused("`Shifts` may hold the discrimination");
+    with(&[("Trophic", "Source,d15N\nall,3")]).refused("`Trophic` may hold the discrimination");
+    with(&[("Table of contents", "Sheet,n\nsources,3"), ("Precision", tdf)]).same_as(&clean());
     with(&[("TDF references", "Post 2002\nCaut 2009"), ("Last year", SAMPLES)]).same_as(&clean());
     assert!(with(&[("Source SDs", SAMPLES)]).note("sheet_unused").contains("`Source SDs`"));
 }

@@ -20,6 +20,8 @@ enum Kind {
     Elements,
     /// One source is labelled with ¹⁵N, log-normally around 100 to 3,000‰.
     Labelled,
+    /// Normal values of tracers that are no δ values, with means from 0 to 10, so that some cross zero.
+    NearZero,
 }
 
 /// The mixtures, and three to five sources of 3 to 20 samples.
@@ -32,6 +34,7 @@ fn simulate(kind: Kind, random: &mut Random) -> (Vec<Pair>, Vec<(usize, Pair)>) 
         match kind {
             Kind::Elements => laws = [0; 2].map(|_| (between(1.0, 5.0), between(0.1, 1.0), true)),
             Kind::Labelled if source == 0 => laws[1] = (between(4.6, 8.0), between(0.1, 1.0), true),
+            Kind::NearZero => laws = [0; 2].map(|_| (between(0.0, 10.0), between(0.3, 1.5), false)),
             _ => {}
         }
         for _ in 0..3 + random.index(18) {
@@ -63,7 +66,7 @@ fn rates(kind: Kind, has_slip: bool) -> [f64; 2] {
             *value *= [10.0, 0.1, if kind == Kind::Elements { 1000.0 } else { -1.0 }]
                 [random.index(if *value < 0.0 || kind == Kind::Elements { 3 } else { 2 })];
         }
-        let header = if kind == Kind::Elements { "Zn,Pb" } else { "d13C,d15N" };
+        let header = if matches!(kind, Kind::Elements | Kind::NearZero) { "Zn,Pb" } else { "d13C,d15N" };
         let mixtures: String = mixtures.iter().map(|[a, b]| format!("{a},{b}\n")).collect();
         let sources: String = samples.iter().map(|(k, [a, b])| format!("S{k},{a},{b}\n")).collect();
         match input(format!("{header}\n{mixtures}"), format!("Source,{header}\n{sources}")).try_read() {
@@ -85,7 +88,7 @@ fn most_slips_are_caught() {
 
 #[test]
 fn sound_studies_are_seldom_stopped() {
-    for kind in [Kind::Normal, Kind::HeavyTailed, Kind::Elements, Kind::Labelled] {
+    for kind in [Kind::Normal, Kind::HeavyTailed, Kind::Elements, Kind::Labelled, Kind::NearZero] {
         let [refused, warned] = rates(kind, false);
         assert!(refused < 0.015 && warned < 0.1);
     }

@@ -31,6 +31,8 @@ fn a_slip_in_a_mean_is_refused_or_warned_of() {
     with("-19.5", "-195").refused("Did you mean -19.5?");
     with("12.5", "125").refused("Did you mean 12.5?");
     assert!(with("12.5", "-12.5").note("odd_value").contains("Did you mean 12.5?"));
+    assert!(with("-14.25", "1.09").note("odd_value").contains("atom%"));
+    assert!(with("16,1.25", "0.372,0.0005").note("odd_value").contains("atom%"));
     input("87Sr/86Sr\n0.714", "Source,87Sr/86Sr\nA,7.08\nB,0.735").refused("Did you mean 0.708?");
     assert!(input("Ca\n30", "Source,Ca\nA,12\nB,45000\nC,50").note("odd_value").contains("another unit"));
 }
@@ -53,6 +55,7 @@ fn concentrations_in_mixed_units_are_refused() {
     table("Deer,45,12\nSalmon,0.48,0.13\nSeal,0.6,0.07").refused("`45` for `Deer`");
     table("Deer,450,12\nSalmon,48,13\nSeal,60,7").refused("`450` for `Deer`");
     table("Deer,45,12\nDeer,0.46,12\nDeer,44,12\nSalmon,48,13\nSeal,60,7").refused("row 3, column `%C`");
+    table("Deer,45,12\nSalmon,48,13\nSeal,60,120").refused("`120` is more than 100%");
     assert_passes(table("Deer,45,0.6\nSalmon,48,13\nSeal,60,14"));
 }
 

@@ -42,6 +42,7 @@ fn place(shares: &Table, source: &str, holds: impl Fn(usize) -> bool) -> Option<
         [] => None,
         _ if !has_groups => Some(String::new()),
         [&row] => Some(format!(" in `{}`", groups[row])),
+        [_, _] if rows.len() == 2 => Some(" in both groups".into()),
         ref some if some.len() == rows.len() => Some(format!(" in all {} groups", rows.len())),
         ref some => Some(format!(" in {} of the {} groups", some.len(), rows.len())),
     }

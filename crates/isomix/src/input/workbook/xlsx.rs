@@ -29,7 +29,8 @@ pub fn appearance(archive: &mut Archive, index: usize) -> Result<Appearance, Fai
         Event::Start(tag) => match tag.local_name().as_ref() {
             "row" => {
                 (row, column) = (attribute(tag, "r").and_then(|r| r.parse().ok()).unwrap_or(row.saturating_add(1)), 0);
-                appearance.hidden.extend(is_set(tag, "hidden").then(|| row.saturating_sub(1)..row));
+                let is_flat = attribute(tag, "ht").is_some_and(|height| height.parse() == Ok(0.0));
+                appearance.hidden.extend((is_flat || is_set(tag, "hidden")).then(|| row.saturating_sub(1)..row));
             }
             "c" => {
                 let named = attribute(tag, "r").as_deref().and_then(position);

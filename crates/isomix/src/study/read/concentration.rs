@@ -2,8 +2,8 @@
 
 use super::contents::{self, Content};
 use super::lookup::{self, Repeats};
-use super::slips;
 use super::sources::{Group, Table};
+use super::{pooling, slips};
 use crate::input::{Column, Findings, Quantity, Sheet};
 use crate::settings::{ConcentrationInput, Preset, place};
 use crate::study::SourceLevel;
@@ -40,7 +40,8 @@ pub fn fill(
     let mut in_own: Rows = own_table
         .map(|sheet| lookup::rows(sheet, table.by, present, Repeats::Samples, outline, findings))
         .unwrap_or_default();
-    if in_own.iter().flatten().any(|rows| rows.len() > 1) {
+    if let Some(sheet) = own_table.filter(|_| in_own.iter().flatten().any(|rows| rows.len() > 1)) {
+        pooling::check_averaged(sheet, &in_own, outline, findings);
         findings.note("concentration_averaged", "The concentrations of each source's samples are averaged.");
     }
     let sources = 0..outline.sources.len();

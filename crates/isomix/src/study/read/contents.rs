@@ -3,11 +3,12 @@
 use super::measures::{find, find_value, near_miss, report_missing, report_strays};
 use super::sources::Table;
 use crate::error::{Problem, list};
-use crate::input::vocabulary::{is_light, is_substance, spellings};
+use crate::input::vocabulary::{compound, is_light, is_substance, listed, spellings};
 use crate::input::{Column, Findings, Header, Quantity, Sheet, Statistic};
 
 /// What headers put beside an element to say that they give its content. R writes `%C` as `X.C`.
-const CONTENT_WORDS: [&str; 10] = ["content", "percentage", "perc", "pct", "pc", "total", "org", "amt", "to", "t"];
+const CONTENT_WORDS: &str =
+    "content percentage perc pct pc total org amt to t mgl ugl ngl mgkg ugkg mgg ugg ngg mmoll umoll meql mm um";
 
 /// A column of concentrations.
 #[derive(Clone, Copy)]
@@ -22,8 +23,10 @@ pub fn is_content_of(header: &Header, element: &str) -> bool {
     let header = header.without_mean().unwrap_or_else(|| header.clone());
     let (stem, has_unit) = (&header.name.stem, !header.name.unit.is_empty());
     spellings(element).any(|name| {
-        let is_worded =
-            stem.strip_prefix(name).or(stem.strip_suffix(name)).is_some_and(|rest| CONTENT_WORDS.contains(&rest));
+        let is_worded = stem
+            .strip_prefix(name)
+            .or(stem.strip_suffix(name))
+            .is_some_and(|rest| listed(CONTENT_WORDS, rest) || rest == "2" && header.text.contains('+'));
         let is_other_element = is_substance(stem) && stem != name;
         let is_bracketed = stem.is_empty() && header.name.unit == name;
         is_worded && !is_other_element
@@ -46,13 +49,14 @@ pub fn choose<'s>(table: &'s Table, own_table: Option<&'s Sheet>, findings: &mut
         }
         let Some(element) = tracer.weighting_element() else { return Ok(None) };
         let is_count = |column: &Column| table.measures.iter().any(|measure| measure.count == Some(*column));
-        let column = amount_of(sources, element)?.filter(|column| !is_count(column));
+        let of_compound = compound(&tracer.name.stem).map_or(Ok(None), |compound| amount_of(sources, compound))?;
+        let column = of_compound.or(amount_of(sources, element)?).filter(|column| !is_count(column));
         // Whether carbon and nitrogen weight a diet is the user's choice, and no preset's tool looks for an element.
         let is_due = !is_light(element) && settings.preset.is_none();
         match column {
             Some(column) if is_due || settings.concentration.is_some() => return Ok(Some(of_sources(column))),
             Some(column) => offered.push(column.typed()),
-            None if !is_light(element) && tracer.name.isotope().is_some() => {
+            None if !is_light(element) && tracer.ratio_of().is_some() => {
                 unweighted.push((&tracers[j].text, element.to_string()))
             }
             None => {}
@@ -132,7 +136,7 @@ fn warn(offered: &[&str], unweighted: &[(&String, String)], findings: &mut Findi
     for (tracer, element) in unweighted {
         let symbol = element[..1].to_uppercase() + &element[1..];
         let text = format!(
-            "`{tracer}` mixes in proportion to each source's {symbol}, which the sources do not give. The shares \
+            "`{tracer}` mixes in proportion to each source's {symbol}, for which the sources have no column. The shares \
              are therefore shares of the {symbol}, and not of the mixture. Add a column `{symbol}` to the sources, or \
              set `concentration = false` if all have the same."
         );

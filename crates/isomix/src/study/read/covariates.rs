@@ -96,6 +96,7 @@ fn covariate(column: Column, name: &str, may_slope: bool, findings: &mut Finding
         }
         Some(_) => {}
         None if may_slope && column.is_numeric() => check_numbers(column, findings),
+        None if may_slope && column.is_headed_date() && !column.is_ordered() => warn_of_unread_dates(column, findings),
         None if labels.numbers.is_none() => warn_of_slips(column, &labels, findings),
         None => warn_of_equal_numbers(column, &labels, findings),
     }
@@ -112,6 +113,17 @@ fn check_numbers(column: Column, findings: &mut Findings) {
     } else {
         column.numbers(Quantity::Value, findings);
     }
+}
+
+fn warn_of_unread_dates(column: Column, findings: &mut Findings) {
+    let text = format!(
+        "In {}, `{}` is not read as a date, so each value gets a diet of its own. For a slope over time, write the \
+         dates as in 2020-06-01. {}",
+        column.place(),
+        excerpt(&column.text(0)),
+        column.factor_remedy()
+    );
+    findings.warn("dates_as_labels", text);
 }
 
 /// Plots 1.1 and 1.10 differ, but site 01 may be site 1 from a program that dropped the zero.

@@ -3,9 +3,10 @@
 use super::lookup::{self, Repeats};
 use super::weights::{self, Axis};
 use super::{Outline, measures, slips, unused};
-use crate::input::{Findings, Sheet};
+use crate::error::list;
+use crate::input::{Findings, Names, Sheet, list_in_quotes};
 use crate::settings::{DiscriminationError, DiscriminationInput, Numbers, Settings, place};
-use crate::study::Discrimination;
+use crate::study::{Covariate, Discrimination};
 
 /// The discrimination of each level of `discrimination_by`, over all trophic steps.
 pub fn read(table: Option<&Sheet>, outline: &Outline, findings: &mut Findings) -> Option<Vec<Discrimination>> {
@@ -55,6 +56,7 @@ fn from_table(sheet: &Sheet, outline: &Outline, findings: &mut Findings) -> Opti
     let readings: Vec<_> = measures.iter().map(|measure| measure.read(sheet.len(), findings)).collect();
     let by = outline.covariate(&outline.settings.discrimination_by);
     by.map_or(Some(()), |by| lookup::require_columns(sheet, by, "discrimination_by", findings))?;
+    check_levels(sheet, by, outline, findings)?;
     unused::spreads(sheet, &measures, &outline.tracers, unused::Concern::Refuse, findings);
     let (mut levels, rows) = (Vec::new(), lookup::rows(sheet, by, |_, _| true, Repeats::Mistakes, outline, findings));
     let used: std::collections::BTreeSet<usize> = rows.iter().flatten().flatten().copied().collect();
@@ -78,6 +80,38 @@ fn from_table(sheet: &Sheet, outline: &Outline, findings: &mut Findings) -> Opti
         levels.push(level);
     }
     Some(levels)
+}
+
+/// Reports the columns that part the mixtures and that the table has too, if `discrimination_by` does not name them.
+fn check_levels(sheet: &Sheet, by: Option<&Covariate>, outline: &Outline, findings: &mut Findings) -> Option<()> {
+    let mut names: Vec<String> = by.into_iter().flat_map(Covariate::columns).map(|(name, _)| name.into()).collect();
+    let (given, sources) = (names.len(), Names::new(&outline.sources));
+    let mut is_parted = false;
+    for own in outline.mixtures.covariates.iter().filter(|own| own.levels.len() > 1) {
+        let Some(column) = sheet.named(&own.name).first().copied().filter(|_| !names.contains(&own.name)) else {
+            continue;
+        };
+        let (levels, known) = (column.labels(&mut Findings::default()).levels, Names::new(&own.levels));
+        let shared = levels.iter().filter(|level| known.find(level).is_some() && sources.find(level).is_none()).count();
+        names.extend((shared > 0).then(|| own.name.clone()));
+        is_parted |= shared == own.levels.len();
+    }
+    if names.len() == given {
+        return Some(());
+    }
+    let (columns, setting) = (list(&names[given..]), format!("`discrimination_by = {}`", list_in_quotes(&names)));
+    if is_parted {
+        let remedy = format!("To give each level its own, set {setting}. Otherwise remove that column.");
+        findings.problem(sheet.place(), format!("the discrimination differs in {columns} as the mixtures do"), remedy);
+        return None;
+    }
+    let text = format!(
+        "The discrimination is applied to all mixtures, whatever their {columns}, though {} has only some of their \
+         levels. Add rows for the others and name the column in `discrimination_by`, or remove it from that table.",
+        sheet.place()
+    );
+    findings.warn("column_unused", text);
+    Some(())
 }
 
 fn from_numbers(means: &Numbers, outline: &Outline, findings: &mut Findings) -> Option<Vec<Discrimination>> {

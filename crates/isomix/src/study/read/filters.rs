@@ -22,6 +22,10 @@ fn combined(tests: Vec<Vec<bool>>, every: bool, rows: usize) -> Vec<bool> {
 /// tests of their own, of which it must pass `every` one or else any.
 pub fn has_value(column: Column, values: &[String], every: bool, setting: &str, findings: &mut Findings) -> Vec<bool> {
     let labels = column.labels(findings);
+    // An error hides which side of the filter its row is on, unless it is the filter's very purpose.
+    if !values.iter().any(|value| value.starts_with('#')) {
+        column.report_errors(&labels, findings);
+    }
     let (names, rows) = (Names::new(&labels.levels), labels.codes.len());
     let has_any = |values: &[&str], findings: &mut Findings| -> Vec<bool> {
         let (mut wanted, mut blanks) = (vec![false; labels.levels.len()], false);

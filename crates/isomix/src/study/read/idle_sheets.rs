@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 
 use super::contents::is_content_of;
 use super::tables::{Location, ROLES, how_to_decline, is_declined, usual_sheet};
-use super::unused::says_discrimination;
+use super::unused::{says_discrimination, says_spread};
 use crate::error::list;
-use crate::input::{Column, File, Findings, Header, Quantity, Sheet, Statistic};
+use crate::input::{Column, File, Findings, Header, Quantity, Sheet, Statistic, fold};
 use crate::settings::Settings;
 
 /// The discrimination of carbon lies here, and the δ13C of living things does not.
@@ -29,12 +29,14 @@ pub fn review<'a>(
     let is_used =
         |sheet: &String| locations.iter().flatten().any(|(file, used)| *file == path && used.as_ref() == Some(sheet));
     let sheets = files[path].sheets();
-    let idle: Vec<String> = sheets.iter().filter(|sheet| sheets.len() > 1 && !is_used(sheet)).cloned().collect();
-    for name in idle
-        .iter()
-        .filter(|name| Header::new(name).words().iter().any(|word| Header::new(word).bare == Some(Statistic::Sd)))
-    {
-        findings.warn("sheet_unused", format!("The sheet `{name}` of {path} is not used. SDs are read from columns beside their means, such as `SD d13C`."));
+    let (spreads, idle): (Vec<String>, Vec<String>) =
+        sheets.iter().filter(|sheet| sheets.len() > 1 && !is_used(sheet)).cloned().partition(|name| {
+            let name = Header::new(name);
+            says_spread(&name) && !says_discrimination(&name)
+        });
+    for name in spreads {
+        let remedy = "SDs are read from columns beside their means, such as `SD d13C`.";
+        findings.warn("sheet_unused", format!("The sheet `{name}` of {path} is not used. {remedy}"));
     }
     let mut tables = None;
     for (index, (role, usual_names)) in ROLES.into_iter().enumerate().skip(2) {
@@ -74,6 +76,10 @@ fn numeric<'s>(sheet: &'s Sheet) -> impl Iterator<Item = Column<'s>> {
     sheet.columns().filter(Column::is_numeric)
 }
 
+fn names_tracer(column: Column) -> bool {
+    column.header().mentions_tracer() && column.header().text != "n"
+}
+
 /// The isotope whose values or means a column gives.
 fn delta_of(column: &Column) -> Option<String> {
     let header = column.header();
@@ -86,13 +92,15 @@ fn of_discrimination(name: &str, sheet: &Sheet) -> Signs {
         let values = column.numbers(Quantity::Value, &mut Findings::default());
         values.iter().all(|value| value.is_nan() || CARBON_SHIFTS.contains(value))
     };
-    let is_named =
-        says_discrimination(&Header::new(name)) && numeric(sheet).any(|column| column.header().mentions_tracer());
-    let is_headed_so = numeric(sheet).any(|column| says_discrimination(column.header()));
+    // The tracers may also run down the rows.
+    let has_tracers = numeric(sheet).any(names_tracer)
+        || sheet.columns().any(|column| Header::new(&column.text(0)).delta_of().is_some());
+    let is_named = says_discrimination(&Header::new(name)) && has_tracers;
+    let is_hinted = fold(name).contains("trophic") || numeric(sheet).any(|column| says_discrimination(column.header()));
     let is_labelled = sheet.columns().any(|column| column.could_name_sources());
     let has_carbon = isotopes.iter().any(|column| delta_of(column).as_deref() == Some("c"));
     let all_small = !isotopes.is_empty() && isotopes.iter().all(is_small);
-    Signs { name: is_named, contents: all_small && (is_named || is_headed_so || has_carbon && is_labelled) }
+    Signs { name: is_named, contents: all_small && (is_named || is_hinted || has_carbon && is_labelled) }
 }
 
 fn of_concentration(name: &str, sheet: &Sheet) -> Signs {
@@ -104,8 +112,7 @@ fn of_concentration(name: &str, sheet: &Sheet) -> Signs {
     let says = |word: &String| {
         ["conc", "elemental", "content"].iter().any(|start| word.starts_with(start)) && !word.starts_with("conclu")
     };
-    let is_named =
-        Header::new(name).words().iter().any(says) && numeric(sheet).any(|column| column.header().mentions_tracer());
+    let is_named = Header::new(name).words().iter().any(says) && numeric(sheet).any(names_tracer);
     let has_isotopes = numeric(sheet).any(|column| delta_of(&column).is_some());
     Signs { name: is_named, contents: numeric(sheet).any(is_content) && (is_named || !has_isotopes) }
 }

@@ -1,5 +1,6 @@
 //! The columns in which a table gives each tracer's value, spread, sample size and concentration.
 
+use super::unused::says_discrimination;
 use crate::error::{Problem, nearest};
 use crate::input::{Column, Findings, Header, Name, Quantity, Sheet, Statistic};
 
@@ -25,10 +26,12 @@ pub fn find<'s>(
         None => Some(&column.header().name).filter(|name| name.matches(&tracer.name)),
     };
     let mut columns: Vec<Column> = sheet.columns().filter(|column| name_in(column).is_some()).collect();
-    let preferences: [&dyn Fn(&Column<'s>) -> bool; 3] =
-        [&|column| !column.is_empty(), &|column| name_in(column) == Some(&tracer.name), &|column| {
-            column.header().text.contains(&tracer.text)
-        }];
+    let preferences: [&dyn Fn(&Column<'s>) -> bool; 4] = [
+        &|column| !column.is_empty(),
+        &|column| name_in(column) == Some(&tracer.name),
+        &|column| !says_discrimination(column.header()),
+        &|column| column.header().text.contains(&tracer.text),
+    ];
     for prefer in preferences {
         if columns.len() > 1 && columns.iter().any(prefer) {
             columns.retain(prefer);

@@ -87,7 +87,15 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
     let named = source_names::NamedSources::read(&tables, settings, &wanted, findings)?;
     let tracers = tracers::choose(&mixture_sheet, &named, settings, &wanted, findings)?;
     let mut mixtures = mixtures::read(&mixture_sheet, &tracers, &wanted, settings, findings);
-    let matched = pooling::settle(&named, &wanted, &mixtures.covariates, &tracers, settings, findings);
+    let matched = pooling::settle(
+        &named,
+        tables.concentration.as_ref(),
+        &wanted,
+        &mixtures.covariates,
+        &tracers,
+        settings,
+        findings,
+    );
     let sources_by = matched.as_ref().map(|by| by.name.clone()).or(settings.sources_by.clone());
     let settings = &Settings { sources_by, ..settings.clone() };
     let matched = matched.filter(|by| mixtures.covariate(&by.name).is_none());

@@ -2,37 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::Outline;
 use super::covariates::{Wanted, combined};
 use super::lookup::Targets;
 use super::source_names::NamedSources;
 use crate::error::list;
 use crate::input::limits::MAX_LEVELS;
-use crate::input::{Column, Findings, Header, in_quotes};
-use crate::settings::{Settings, joined_names};
+use crate::input::vocabulary::listed;
+use crate::input::{ALL, Column, Findings, Header, Names, Sheet, fold, list_in_quotes};
+use crate::settings::{Selection, Settings, joined_names};
 use crate::study::Covariate;
 
 /// Words for what describes an individual. A female wolf does not eat only female deer.
-const TRAITS: [&str; 14] = [
-    "id",
-    "sample",
-    "individual",
-    "sex",
-    "age",
-    "stage",
-    "length",
-    "mass",
-    "weight",
-    "size",
-    "species",
-    "taxon",
-    "tissue",
-    "tl",
-];
+const TRAITS: &str = "sample individual sex age stage length mass weight size species taxon tissue tl";
+
+/// Words that make such a word describe the surroundings.
+const SURROUNDINGS: &str = "water air growth grain particle";
 
 /// The `sources_by` that the study means, with its covariate. Where the sources were sampled at every level that the
 /// formula or `by` tells apart, each level meets its own. Where they were not, the user must say what to do.
 pub fn settle(
     named: &NamedSources,
+    concentrations: Option<&Sheet>,
     wanted: &[Wanted],
     covariates: &[Covariate],
     tracers: &[Header],
@@ -43,7 +34,7 @@ pub fn settle(
     let given: Vec<String> =
         wanted.iter().filter(|wanted| wanted.setting == "sources_by").map(|wanted| wanted.name.clone()).collect();
     let mut pooled = settings.pool_sources.clone().unwrap_or_default();
-    for name in &pooled {
+    for name in pooled.iter().filter(|name| concentrations.is_none_or(|table| table.named(name).is_empty())) {
         findings.keep(sheet.column(name, "pool_sources"));
     }
     let settled: Vec<Column> =
@@ -55,21 +46,29 @@ pub fn settle(
     let within: Vec<Column> = given.iter().flat_map(|name| sheet.named(name)).chain([named.column()]).collect();
     let mut varying = Vec::new();
     for Wanted { name, .. } in wanted.iter().filter(|wanted| ["formula", "by"].contains(&wanted.setting)) {
-        let Some(column) = open(name).filter(|column| varies(*column, &[])) else { continue };
-        if is_trait(name) {
-            findings.note(
-                "sources_pooled",
-                format!("The sources' own `{name}` is not used: every mixture meets all their rows."),
-            );
-        } else if varies(column, &within) {
-            varying.push(name.clone());
-        } else if given.is_empty() {
-            warn_of_pooling(name, "`sources_by` with `absent` would give each its own", &pooled, findings);
+        let Some((column, own)) = open(name).zip(covariates.iter().find(|own| own.name == *name)) else { continue };
+        let levels = column.labels(&mut Findings::default()).levels;
+        let known = Names::new(&own.levels);
+        let is_shared = levels.iter().any(|level| known.find(level).is_some());
+        let is_chosen = matches!(&settings.keep_sources, Some(Selection::Values(lists)) if lists.contains_key(name));
+        match &levels[..] {
+            [] => {}
+            [only] if fold(only) == ALL || is_chosen || is_shared && own.levels.len() == 1 => {}
+            _ if !is_shared && (is_trait(name) || is_identifier(name)) => {
+                let text = format!("The sources' own `{name}` is not used: every mixture meets all their rows.");
+                findings.note("sources_pooled", text);
+            }
+            _ if is_trait(name) => warn_of_pooling(name, "`sources_by` would part them", &pooled, findings),
+            _ if varies(column, &within) => varying.push(name.clone()),
+            _ if given.is_empty() => {
+                warn_of_pooling(name, "`sources_by` with `absent` would give each its own", &pooled, findings);
+            }
+            _ => {}
         }
     }
     let filters =
         [&settings.keep_mixtures, &settings.drop_mixtures].into_iter().flatten().flat_map(|lists| lists.keys());
-    for name in filters.filter(|name| !varying.contains(name) && !is_trait(name)) {
+    for name in filters.filter(|name| !varying.contains(name) && !is_trait(name) && !is_identifier(name)) {
         if open(name).is_some_and(|column| {
             varies(column, &within) && column.labels(&mut Findings::default()).levels.len() < sheet.len()
         }) {
@@ -86,13 +85,13 @@ pub fn settle(
         let text = format!(
             "The sources also have {}, so each level meets its own sources. To pool them, set `pool_sources = {}`.",
             list(&varying),
-            quoted_list(&[pooled, varying.clone()].concat())
+            list_in_quotes(&[pooled, varying.clone()].concat())
         );
         findings.note("sources_matched", text);
         return Some(by);
     }
     let (cause, parting) = match is_complete {
-        true => ("`sources_by` does not name it", format!("To give each level its own sources, set `sources_by = {}`.", quoted_list(&names))),
+        true => ("`sources_by` does not name it", format!("To give each level its own sources, set `sources_by = {}`.", list_in_quotes(&names))),
         false => (
             "they were not all sampled at each of the mixtures' values",
             "Give both tables a column whose levels match, such as a period, and name it in `sources_by`, with `absent` \
@@ -103,16 +102,51 @@ pub fn settle(
     let found = format!("the sources differ in {} as the mixtures do, but {cause}", list(&varying));
     pooled.extend(varying);
     let remedy =
-        format!("{parting} If the sources are the same throughout, set `pool_sources = {}`.", quoted_list(&pooled));
+        format!("{parting} If the sources are the same throughout, set `pool_sources = {}`.", list_in_quotes(&pooled));
     findings.problem(sheet.place(), found, remedy);
     None
 }
 
+/// Refuses to average the `rows` of a table of concentrations over a column that parts the mixtures.
+pub fn check_averaged(sheet: &Sheet, rows: &[Vec<Vec<usize>>], outline: &Outline, findings: &mut Findings) {
+    let mut pooled = outline.settings.pool_sources.clone().unwrap_or_default();
+    let differs = |name: &String| {
+        sheet.named(name).first().is_some_and(|column| {
+            let codes = column.labels(&mut Findings::default()).codes;
+            rows.iter().flatten().any(|rows| rows.iter().any(|&row| codes[row] != codes[rows[0]]))
+        })
+    };
+    let names = outline.mixtures.covariates.iter().map(|column| &column.name);
+    let averaged: Vec<String> = names
+        .filter(|name| !pooled.contains(name) && !is_trait(name) && !is_identifier(name) && differs(name))
+        .cloned()
+        .collect();
+    if averaged.is_empty() {
+        return;
+    }
+    let given = outline.covariate(&outline.settings.sources_by).into_iter().flat_map(Covariate::columns);
+    let parting: Vec<String> = given.map(|(name, _)| name.into()).chain(averaged.clone()).collect();
+    let found = format!("the concentrations differ in {} as the mixtures do", list(&averaged));
+    pooled.extend(averaged);
+    let remedy = format!(
+        "To give each level its own, set `sources_by = {}`. To average them, set `pool_sources = {}`.",
+        list_in_quotes(&parting),
+        list_in_quotes(&pooled)
+    );
+    findings.problem(sheet.place(), found, remedy);
+}
+
+/// Whether a header such as `Body mass (g)` names a trait. `Sample month` and `Water mass` do not.
 fn is_trait(name: &str) -> bool {
+    let words = Header::new(name.split(['(', '[']).next().unwrap_or(name)).words();
+    let mut nouns = words.iter().filter(|word| !listed("id no code class group mm cm g kg", word));
+    nouns.next_back().map_or(!words.iter().any(|word| word == "group"), |last| listed(TRAITS, last))
+        && !words.iter().any(|word| listed(SURROUNDINGS, word))
+}
+
+fn is_identifier(name: &str) -> bool {
     let words = Header::new(name).words();
-    let is_place =
-        |word: &String| ["site", "plot", "station", "lake", "location", "date", "year"].contains(&word.as_str());
-    words.iter().any(|word| TRAITS.contains(&word.as_str())) && !words.iter().any(is_place)
+    words.iter().any(|word| word == "id") && !words.iter().any(|word| listed("site plot station lake location", word))
 }
 
 /// Whether a column has several values among rows that are alike in the columns `within`.
@@ -143,13 +177,9 @@ fn is_complete(named: &NamedSources, by: &Covariate) -> bool {
 }
 
 fn warn_of_pooling(name: &str, remedy: &str, pooled: &[String], findings: &mut Findings) {
-    let pooled = quoted_list(&[pooled, &[name.into()]].concat());
+    let pooled = list_in_quotes(&[pooled, &[name.into()]].concat());
     let text = format!(
         "Every mixture meets the sources of every `{name}`. {remedy}, and `pool_sources = {pooled}` says that this is meant."
     );
     findings.warn("sources_pooled", text);
-}
-
-fn quoted_list(names: &[String]) -> String {
-    format!("[{}]", names.iter().map(|name| in_quotes(name)).collect::<Vec<_>>().join(", "))
 }

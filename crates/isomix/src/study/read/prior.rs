@@ -63,12 +63,11 @@ fn is_simmr(settings: &Settings) -> bool {
 /// Under the `simmr` preset, `prior_means` and `prior_sds` are those of its `prior_control`.
 pub fn of_simmr(outline: &Outline, findings: &mut Findings) -> Option<NormalPrior> {
     let (settings, sources) = (outline.settings, Axis::sources(outline));
-    let means = sources.numbers(
-        settings.prior_means.as_ref().filter(|_| is_simmr(settings))?,
-        None,
-        "prior_means",
-        findings,
-    )?;
+    if !is_simmr(settings) || settings.prior_means.is_none() && settings.prior_sds.is_none() {
+        return None;
+    }
+    let means =
+        sources.numbers(settings.prior_means.as_ref().unwrap_or(&Numbers::One(0.0)), None, "prior_means", findings)?;
     if means.iter().all(|&mean| mean > 0.0) && whole(means.iter().sum()).is_some() {
         let remedy = "Give the `mean` and `sd` that `simmr_elicit()` returns, or remove the preset for a Dirichlet prior with these means.";
         findings.problem(

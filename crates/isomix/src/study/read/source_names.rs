@@ -5,7 +5,7 @@ use super::tables::StudyTables;
 use super::{filters, rows};
 use crate::error::{Problem, list};
 use crate::input::limits::{MAX_SOURCES, at_most};
-use crate::input::{Column, Findings, Labels, Names, Sheet, Statistic, in_quotes, is_slip};
+use crate::input::{Column, Findings, Labels, Names, Sheet, Statistic, is_slip, list_in_quotes};
 use crate::settings::{Lists, Selection, Settings, conditions};
 
 /// The rows of the sources table that the study uses.
@@ -78,11 +78,10 @@ impl<'a> NamedSources<'a> {
             if let Some(common) =
                 (0..names.len()).find(|&other| counts[other] > counts[rare] && is_slip(name, &names[other]))
             {
-                let all: Vec<String> = names.iter().map(|name| in_quotes(name)).collect();
                 let remedy = format!(
-                    "Did you mean `{}`? If both are sources, set `keep_sources = [{}]`.",
+                    "Did you mean `{}`? If both are sources, set `keep_sources = {}`.",
                     names[common],
-                    all.join(", ")
+                    list_in_quotes(names)
                 );
                 findings.problem(
                     self.column().place_of(&self.rows_of(rare)),

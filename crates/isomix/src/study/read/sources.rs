@@ -9,7 +9,7 @@ use super::source_names::NamedSources;
 use super::tables::StudyTables;
 use super::{Outline, concentration, slips, unused};
 use crate::error::list;
-use crate::input::{Findings, Names};
+use crate::input::{Findings, Names, Sheet};
 use crate::settings::{ROW, place};
 use crate::study::subset::{pick, renumber_profiles};
 use crate::study::{Covariate, Profile, SourceLevel};
@@ -44,7 +44,7 @@ pub fn read(
         return None;
     }
     let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
-    let targets = table.targets(findings)?;
+    let targets = table.targets(tables.concentration.as_ref(), findings)?;
     unused::discrimination(
         sheet,
         &table.measures,
@@ -70,12 +70,12 @@ pub fn read(
 
 impl Table<'_> {
     /// The level that each row applies to.
-    fn targets(&self, findings: &mut Findings) -> Option<Targets> {
+    fn targets(&self, concentrations: Option<&Sheet>, findings: &mut Findings) -> Option<Targets> {
         let sheet = &self.named.sheet;
-        // With `absent`, the same sources can serve every level.
-        let by = self
-            .by
-            .filter(|by| self.outline.settings.absent.is_none() || !lookup::level_columns(sheet, Some(by)).is_empty());
+        // With `absent`, or concentrations for each level, the same sources can serve every level.
+        let has_levels = |sheet: &Sheet| !lookup::level_columns(sheet, self.by).is_empty();
+        let may_share = self.outline.settings.absent.is_some() || concentrations.is_some_and(has_levels);
+        let by = self.by.filter(|_| !may_share || has_levels(sheet));
         by.map_or(Some(()), |by| lookup::require_columns(sheet, by, "sources_by", findings))?;
         let targets = Targets::of_levels(sheet, by, findings);
         if let Some(by) = by.filter(|_| !targets.unknown.is_empty()) {

@@ -2,32 +2,13 @@
 
 use super::measures::Measure;
 use crate::error::list;
-use crate::input::{Column, Findings, Header, Sheet};
+use crate::input::vocabulary::listed;
+use crate::input::{Column, Findings, Header, Sheet, Statistic};
 use crate::settings::Settings;
 
-const SPREAD_WORDS: [&str; 19] = [
-    "error",
-    "errors",
-    "err",
-    "uncertainty",
-    "unc",
-    "uncert",
-    "dev",
-    "deviation",
-    "spread",
-    "precision",
-    "variance",
-    "var",
-    "variation",
-    "ci",
-    "cv",
-    "rsd",
-    "s",
-    "stdv",
-    "plusminus",
-];
-const DISCRIMINATION_WORDS: [&str; 7] =
-    ["tdf", "tef", "dtdf", "discr", "discrimination", "fractionation", "enrichment"];
+const SPREAD_WORDS: &str = "error errors err uncertainty uncertainties unc uncert dev deviation spread precision \
+    variance var variation ci cv rsd s sd sds se stdv σ sigma iqr plusminus";
+const DISCRIMINATION_WORDS: &str = "tdf tef dtdf discr discrimination fractionation enrichment shift";
 
 /// How much a lost spread matters in a table.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,11 +19,18 @@ pub enum Concern {
 
 /// Whether a header or a sheet's name speaks of discrimination.
 pub fn says_discrimination(header: &Header) -> bool {
-    let is_word =
-        |word: &String| DISCRIMINATION_WORDS.iter().any(|known| word.strip_suffix('s').unwrap_or(word) == *known);
+    let is_word = |word: &String| listed(DISCRIMINATION_WORDS, word.strip_suffix('s').unwrap_or(word));
     let joined =
         |word: &String| ["tdf", "tef"].iter().any(|known| word.contains(known) && word.contains(char::is_numeric));
     header.words().iter().any(|word| is_word(word) || joined(word))
+}
+
+/// Whether a sheet's name speaks of SDs or the like.
+pub fn says_spread(header: &Header) -> bool {
+    header
+        .words()
+        .iter()
+        .any(|word| word.len() > 1 && listed(SPREAD_WORDS, word) || Header::new(word).bare == Some(Statistic::Sd))
 }
 
 /// The columns of numbers that are no statistic of any tracer.
@@ -59,16 +47,20 @@ pub fn spreads(sheet: &Sheet, measures: &[Measure], tracers: &[Header], concern:
     let unread = unread(sheet, measures);
     for (measure, tracer) in measures.iter().zip(tracers).filter(|(measure, _)| measure.sd.or(measure.se).is_none()) {
         let next = sheet.columns().skip_while(|column| Some(*column) != measure.value).nth(1);
-        let Some(column) = unread.iter().find(|column| is_spread_of(column.header(), tracer, Some(**column) == next))
-        else {
-            continue;
+        let spread = unread.iter().find(|column| is_spread_of(column.header(), tracer, Some(**column) == next));
+        // Among means, any other column of an isotope may be its spread, in a language that is not known here.
+        let names_it = |column: &&Column| {
+            let header = column.header();
+            concern == Concern::Refuse
+                && tracer.ratio_of().is_some()
+                && header.name.stem.contains(&tracer.name.stem)
+                && header.readings(Statistic::Concentration).next().is_none()
+                && header.name.stem != tracer.name.stem
         };
+        let Some(column) = spread.or_else(|| unread.iter().find(names_it)) else { continue };
         let (typed, name) = (column.typed(), &tracer.text);
-        if concern == Concern::Warn {
-            let text = format!(
-                "{} is not used. If it is the measurement error of `{name}`, head it `SD {name}`.",
-                column.place()
-            );
+        if concern == Concern::Warn || spread.is_none() {
+            let text = format!("{} is not used. If it holds SDs of `{name}`, head it `SD {name}`.", column.place());
             findings.warn("column_unused", text);
             continue;
         }
@@ -90,9 +82,10 @@ fn is_spread_of(header: &Header, tracer: &Header, follows_it: bool) -> bool {
     let rest = stem.strip_prefix(own).or(stem.strip_suffix(own)).or(follows_it.then_some(stem));
     let has_sign = header.text.contains('±') || header.text.contains("+/-");
     rest.map(|rest| rest.trim_matches(|letter: char| !letter.is_alphabetic())).is_some_and(|rest| {
-        // Alone, `S` is sulfur.
-        SPREAD_WORDS.contains(&rest) && !(rest == "s" && (own.len() < 3 || stem.len() <= own.len()))
-            || rest.is_empty() && (has_sign || SPREAD_WORDS.contains(&header.name.unit.as_str()))
+        // Alone, `S` is sulfur and `Se` selenium.
+        listed(SPREAD_WORDS, rest) && !(listed("s se", rest) && (own.len() < 3 || stem.len() <= own.len()))
+            || rest.is_empty()
+                && (has_sign || listed(SPREAD_WORDS, header.name.unit.trim_start_matches(char::is_numeric)))
     })
 }
 

@@ -40,6 +40,15 @@ pub fn in_concentrations(
     let sources: Vec<Samples> = distinct.into_iter().map(named).filter(|(_, samples)| !samples.is_empty()).collect();
     let mut slips = samples::find(&sources, &Header::new(""));
     slips.extend(across_a_gap(&sources, tracer));
+    if content.column.header().name.unit.contains('%') {
+        let is_new = |row: &usize| !slips.iter().any(|(rows, _)| rows.contains(row));
+        let over = sources.iter().flat_map(|(_, samples)| samples).filter(|(row, value)| *value > 100.0 && is_new(row));
+        let slip = |&(row, value): &(usize, f64)| {
+            (vec![row], Slip::new(Verdict::BeyondBelief, "is more than 100%", Some(value / 10.0)))
+        };
+        let over: Vec<_> = over.map(slip).collect();
+        slips.extend(over);
+    }
     let table = if content.in_own_table { "concentration" } else { "sources" };
     report(table, content.column, slips, outline.settings, findings);
 }

@@ -7,6 +7,9 @@ use crate::input::vocabulary::is_substance;
 /// Discrimination and scatter can put a mixture this far beyond its sources, in per mil.
 const REACH: f64 = 7.0;
 
+/// Natural carbon and nitrogen lie below this in atom%, as a ratio, and as a δ value that was not multiplied by 1000.
+const MOST_ATOM_PERCENT: f64 = 1.2;
+
 /// An SD this many times the other sources' is that of labelled material, or is odd in any other.
 const LABEL_SPREAD: f64 = 3.0;
 const ODD_SPREAD: f64 = 6.0;
@@ -86,7 +89,13 @@ fn of_delta(centre: &Centre, others: &Others, mixtures: (f64, f64), (least, most
         _ if high < value && value < 0.0 => Some(10.0 * value),
         _ => None,
     };
-    meant.filter(fits).map(|meant| Slip::new(Verdict::Odd, reason("far from the rest"), Some(meant)))
+    let is_apart =
+        high < -REACH && gap > REACH.max(high - low) || centre.sd > 0.0 && centre.sd < others.usual_sd / 50.0;
+    match meant.filter(fits) {
+        Some(meant) => Some(Slip::new(Verdict::Odd, reason("far from the rest"), Some(meant))),
+        None => (is_apart && value.abs() < MOST_ATOM_PERCENT)
+            .then(|| Slip::new(Verdict::Odd, reason("as small as if it were a ratio or in atom%"), None)),
+    }
 }
 
 fn of_amount(value: f64, (low, high): (f64, f64), mixtures: (f64, f64), tracer: &Header) -> Option<Slip> {

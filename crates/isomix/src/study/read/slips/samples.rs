@@ -49,6 +49,8 @@ pub fn find(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
         .filter(|values| values.len() >= 3)
         .map(|values| centre_and_spread(values).1);
     let usual = median(spreads.collect());
+    let usual_scatter = median(sources.iter().map(|(_, samples)| centre_and_spread(values(samples)).1).collect());
+    let has_negatives = all.iter().any(|&value| value < 0.0);
     let mut slips = Vec::new();
     for (name, samples) in sources.iter().filter(|(_, samples)| scaled(samples).len() >= 2) {
         // Labelled material is uneven, and may span orders of magnitude.
@@ -65,11 +67,17 @@ pub fn find(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
         };
         // Each further sample makes the spread surer.
         let spread = spread.max(usual).max(scale.least(centre)) * (1.0 + 1.5 / samples.len() as f64);
-        let judged =
-            Vec::from_iter(samples.iter().filter_map(|&(row, value)| Some((row, scale.judge(value, centre, spread)?))));
-        let rest = extremes(
-            samples.iter().filter(|&&(_, value)| scale.judge(value, centre, spread).is_none()).map(|&(_, value)| value),
-        );
+        // Where the scatter reaches zero, a value near zero is far on the log scale alone, as a detection limit is.
+        let (middle, scatter) = centre_and_spread(values(samples));
+        let reach = LINEAR.odd * scatter.max(usual_scatter);
+        let judge = |value: f64| match scale.judge(value, centre, spread)? {
+            (_, meant) if is_amount && (middle - reach..middle).contains(&value) => {
+                (!has_negatives).then_some((Verdict::Odd, meant))
+            }
+            judged => Some(judged),
+        };
+        let judged = Vec::from_iter(samples.iter().filter_map(|&(row, value)| Some((row, judge(value)?))));
+        let rest = extremes(values(samples).into_iter().filter(|&value| judge(value).is_none()));
         // Many far values are a second cluster, and no slips.
         let is_cluster = judged.len() > 2 && 5 * judged.len() > samples.len();
         for (row, (verdict, meant)) in judged {
