@@ -61,8 +61,18 @@ fn any_column_colours_the_isospace() {
     let desk = Desk::new();
     desk.succeed("fit study --out fit");
     for (subject, column, legend) in [("study", "Den", ">F<"), ("fit", "Mass", " to ")] {
-        desk.succeed(&format!("plot isospace {subject} --colour-by {column} --out {column}.svg"));
+        desk.succeed(&format!("plot {subject} isospace --colour-by {column} --out {column}.svg"));
         assert!(desk.read(&format!("{column}.svg")).contains(legend));
     }
-    assert!(desk.run("plot isospace fit --colour-by Fox --out fox.svg").err.contains("at most 24 labels"));
+    assert!(desk.run("plot fit isospace --colour-by Fox --out fox.svg").err.contains("at most 24 labels"));
+}
+
+#[test]
+fn a_study_is_drawn_and_simulated_with_the_warnings_of_its_reading() {
+    let desk = Desk::new();
+    std::fs::write(desk.path("study/sources.csv"), desk.read("study/sources.csv").replace("-27.1,0.7", "-27.1,7"))
+        .unwrap();
+    for command in ["plot study isospace --out isospace.svg", "simulate study --diet Seal=0.3,Goose=0.3,Lemming=0.4"] {
+        assert_eq!(desk.succeed(command).err.matches("Did you mean 0.7?").count(), 1, "{command}");
+    }
 }

@@ -98,6 +98,12 @@ impl Folder {
     }
 }
 
+impl Drop for Folder {
+    fn drop(&mut self) {
+        _ = fs::remove_dir(self.path.join(STAGING));
+    }
+}
+
 /// Fails as saving files of these names into `path` would, without making anything.
 pub(super) fn check_writable(path: &Path, names: &[&str]) -> Result<()> {
     let existing = path.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));

@@ -101,7 +101,7 @@ impl<'a> Verdicts<'a> {
             _ => (String::new(), "these sums"),
         };
         let text = format!(
-            "{} leave some sources unresolved, but {place}they resolve {}, {narrower} times narrower than the sources apart.{rest} \
+            "{} leave some sources unresolved, but {place}they do resolve {}, {narrower} times narrower than the sources apart.{rest} \
              To report {what}, use `summary` with `combine`: '{combine}'.",
             self.opening(unresolved, "the data"),
             joined().map(describe).collect::<Vec<_>>().join(" and "),

@@ -128,12 +128,13 @@ pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher
         Subject::Fit(fit) | Subject::Fits(&[(_, fit)]) => (&fit.study, Ok(fit)),
         Subject::Fits(_) => return Err(Error::input("", "a figure shows one fit", "Draw each in turn.")),
     };
-    let figure = match kind.make {
+    let mut figure = match kind.make {
         Make::Study(make) => make(study, options),
         Make::WatchedStudy(make) => make(study, options, watcher),
         Make::Fit(make) => make(fit?, options),
         Make::Watched(make) => make(fit?, options, watcher),
     }?;
+    figure.notes.extend(subject.reading_warnings());
     if figure.panels.is_empty() {
         return Err(Error::input(
             "",

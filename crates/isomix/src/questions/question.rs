@@ -24,6 +24,14 @@ pub enum Subject<'a> {
     Fits(&'a [(&'a str, &'a Fit)]),
 }
 
+impl Subject<'_> {
+    /// The warnings that reading a study gave. A fit has given them already.
+    pub(crate) fn reading_warnings(self) -> Vec<Note> {
+        let Self::Study(study) = self else { return Vec::new() };
+        study.notes.iter().filter(|note| note.kind == NoteKind::Warning).cloned().collect()
+    }
+}
+
 /// The least that a question can be asked of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
@@ -107,10 +115,12 @@ pub fn ask(
     let question = question(name)?;
     let request = Request { name: question.name, subject, options: question.convert(options)?, tables, watcher };
     let mut answer = (question.answer)(&request)?;
+    let mut doubts = subject.reading_warnings();
     if matches!(question.needs, Needs::Fit | Needs::Fits) {
-        let doubts = request.doubts()?.into_iter().filter(|doubt| !answer.notes.contains(doubt)).collect::<Vec<_>>();
-        answer.notes.extend(doubts);
+        doubts.extend(request.doubts()?);
     }
+    doubts.retain(|doubt| !answer.notes.contains(doubt));
+    answer.notes.extend(doubts);
     Ok(answer)
 }
 

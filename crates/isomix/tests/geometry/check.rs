@@ -15,7 +15,7 @@ fn the_tutorial_has_its_exact_values() {
     assert_close(numbers(&answer, "ranges", "max"), &[0.510, 0.266, 0.329, 0.511], 5e-4);
     assert_eq!(text(&answer, "ranges", "solution_kind"), ["minimum norm"; 4]);
     let codes: Vec<&str> = answer.notes.iter().map(|note| note.code.as_str()).collect();
-    assert_eq!(codes, ["free_directions", "arbitrary_solution", "polygon"]);
+    assert_eq!(codes, ["no_discrimination", "free_directions", "arbitrary_solution", "polygon"]);
 }
 
 #[test]

@@ -206,5 +206,7 @@ fn the_simmr_preset_takes_its_prior_means_and_sds() {
     // The logit is the difference of the two normals.
     let prior = |p: f64| normal((p / (1.0 - p)).ln() + 1.5, 0.25) / (p * (1.0 - p));
     assert_exact(share(&simmr("{ Salmon = 1, Deer = -0.5 }")), |p| prior(p) * likelihood(p, &PAIR_VALUES));
+    let centred = known(PAIR).set("preset = 'simmr'\nprior_sds = 2").read().simmr_prior();
+    assert_eq!((centred.means, centred.sds), (vec![0.0; 2], vec![2.0; 2]));
     simmr("{ Deer = 0.3, Salmon = 0.7 }").refused("these look like shares");
 }

@@ -35,6 +35,7 @@ fn a_heavy_ratio_is_weighted_by_its_element_and_the_element_by_nothing() {
         let study = input(format!("{ratio}\n1.25"), sources).set(&format!("tracers = ['{ratio}']"));
         assert_eq!(weights(&study), Some(vec![3.0, 10.0]), "{ratio}");
     }
+    assert_eq!(weights(&input("Sr\n0.714", "Source,Sr,Conc Sr\nA,0.708,3\nB,0.735,1")), Some(vec![3.0, 1.0]));
     assert_eq!(weights(&input("137Cs,Cs\n3,2", "Source,137Cs,Cs\nA,1,1\nB,5,3")), None);
 }
 

@@ -1,6 +1,7 @@
 //! Which column gives the concentration that weights each tracer.
 
 use super::measures::{find, find_value, near_miss, report_missing, report_strays};
+use super::slips::extremes;
 use super::sources::Table;
 use crate::error::{Problem, list};
 use crate::input::vocabulary::{compound, is_light, is_substance, listed, spellings};
@@ -110,8 +111,12 @@ fn is_itself(table: &Table, j: usize, content: &Content) -> bool {
     if tracer.weighting_element().is_some() {
         return false;
     }
-    // A tracer called `C` or `N` is more often an isotope, unless it has a unit or stands beside that isotope.
-    let is_named_so = is_substance(stem) && (!names_light_element(stem) || !tracer.name.unit.is_empty())
+    // A tracer called `C` or `N` is more often an isotope, unless it has a unit or stands beside that isotope. So is
+    // one that is mostly not positive, or as even across the sources as only a ratio of strontium or lead is.
+    let (least, most) = extremes(values.iter().copied());
+    let is_positive = 2 * values.iter().filter(|&&value| value <= 0.0).count() < values.len();
+    let is_isotope = names_light_element(stem) || !is_positive || listed("sr nd pb hf", stem) && most < 1.2 * least;
+    let is_named_so = is_substance(stem) && (!is_isotope || !tracer.name.unit.is_empty())
         || tracers.iter().any(|other| other.weighting_element() == Some(stem));
     let repeats_it = || {
         let amounts = content.column.numbers(Quantity::Value, &mut Findings::default());

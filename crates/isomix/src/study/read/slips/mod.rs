@@ -64,7 +64,7 @@ fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// The least and the greatest of some numbers, or NaN if there are none.
-fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::NAN, f64::NAN), |(least, most), value| (least.min(value), most.max(value)))
 }
 

@@ -66,12 +66,13 @@ pub fn find(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
             (values, _) => centre_and_spread(values.into()),
         };
         // Each further sample makes the spread surer.
-        let spread = spread.max(usual).max(scale.least(centre)) * (1.0 + 1.5 / samples.len() as f64);
-        // Where the scatter reaches zero, a value near zero is far on the log scale alone, as a detection limit is.
+        let caution = 1.0 + 1.5 / samples.len() as f64;
+        let spread = spread.max(usual).max(scale.least(centre)) * caution;
+        // Where the scatter reaches zero, a value can be far on the log scale alone, as a detection limit is.
         let (middle, scatter) = centre_and_spread(values(samples));
-        let reach = LINEAR.odd * scatter.max(usual_scatter);
+        let reach = LINEAR.odd * scatter.max(usual_scatter) * caution;
         let judge = |value: f64| match scale.judge(value, centre, spread)? {
-            (_, meant) if is_amount && (middle - reach..middle).contains(&value) => {
+            (_, meant) if is_amount && (value - middle).abs() < reach => {
                 (!has_negatives).then_some((Verdict::Odd, meant))
             }
             judged => Some(judged),
