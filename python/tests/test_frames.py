@@ -156,4 +156,4 @@ def test_dates_come_back_as_dates(fox_frames, convert):
     mixtures = fox_frames["mixtures"].assign(Date=pd.date_range("2020-06-01", periods=36, freq="7D"))
     fit = isomix.fit(**{**fox_frames, "mixtures": convert(mixtures)}, formula="~ Date")
     assert list(fit.summary()["Date"])[3] == datetime.datetime(2020, 6, 1)
-    assert list(fit.predict(at={"Date": datetime.date(2020, 7, 4)})["Date"])[0] == datetime.datetime(2020, 7, 4)
+    assert set(fit.predict(at={"Date": datetime.date(2020, 7, 4)})["Date"]) == {datetime.datetime(2020, 7, 4)}

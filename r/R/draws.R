@@ -49,7 +49,7 @@ as_draws_rvars.isomix_fit <- function(x, ...) {
   kept <- match(posterior::variables(draws), reply$variables)
   values <- matrix(draws, ncol = length(kept))
   columns <- split(seq_along(kept), factor(reply$bases[kept], unique(reply$bases[kept])))
-  as_rvar <- function(columns) labelled_rvar(values[, columns, drop = FALSE], reply$labels[kept[columns]], dim(draws)[2])
+  as_rvar <- function(own) labelled_rvar(values[, own, drop = FALSE], reply$labels[kept[own]], dim(draws)[2])
   as_draws_rvars(lapply(columns, as_rvar))
 }
 

@@ -17,13 +17,13 @@
 #' @export
 isomix_settings <- function() {
   settings <- list2DF(call_library("catalogue")$settings)
-  code <- gregexpr("`[[{][^`]*`|`false`", settings$help)
+  code <- gregexpr("`[[{][^`]*`|`false`|`true`", settings$help)
   regmatches(settings$help, code) <- lapply(regmatches(settings$help, code), toml_as_r)
   settings
 }
 
 toml_as_r <- function(code) {
-  spellings <- c("{ " = "list(", " }" = ")", "[" = "c(", "]" = ")", "`false`" = "`FALSE`")
+  spellings <- c("{ " = "list(", " }" = ")", "[" = "c(", "]" = ")", "`false`" = "`FALSE`", "`true`" = "`TRUE`")
   for (toml in names(spellings)) code <- gsub(toml, spellings[[toml]], code, fixed = TRUE)
   code
 }

@@ -141,7 +141,7 @@ fn bad_requests_name_their_cause() {
         ("covariate", json!({}), "no continuous covariate"),
         ("tradeoff", json!({ "sources": sources[0] }), "needs two shares"),
         ("sum", json!({ "sources": sources }), "no sum that can vary"),
-        ("isospace", json!({ "colour_by": "Sex" }), "the study has no groups"),
+        ("isospace", json!({ "colour_by": "Sx" }), "the mixtures have no column `Sx`"),
     ] {
         let error = draw(&PLAIN, name, options).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
