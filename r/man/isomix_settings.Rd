@@ -22,20 +22,23 @@ path. Named vectors serve where a list has one value for each name.
 \item \code{data}: A workbook or a single table that holds the whole study, in place of \code{mixtures} and \code{sources}.
 \item \code{tracers}: The tracers to use. By default, those that the sources and the mixtures share.
 \item \code{formula}: How the shares vary, as in \code{~ Sex + Length + (1 | Region/Pack)}.
-\item \code{by}: A column of the mixtures; each of its levels gets an independent fit.
-\item \code{sources_by}: A column of both tables; each of its levels has its own sources.
+\item \code{by}: A column of the mixtures, or several; each level gets an independent fit.
+\item \code{sources_by}: A column of both tables, or several; each level has its own sources. By default, those that the formula or \code{by} uses.
+\item \code{pool_sources}: Columns of the sources to ignore, although the formula or \code{by} uses the mixtures' columns of the same name.
 \item \code{absent}: The levels of \code{sources_by} that lack a source, as in \code{list(Salmon = c("inland"))}.
-\item \code{discrimination}: A table of discrimination factors, or their means, as in \code{list(d13C = 1, d15N = 3.4)}. The default is none.
+\item \code{discrimination}: A table of discrimination factors, or their means, as in \code{list(d13C = 1, d15N = 3.4)}, or 0 for none.
 \item \code{discrimination_sd}: The SDs of discrimination factors that are given as numbers. The default is 0.
 \item \code{discrimination_by}: A column of the mixtures and the discrimination; each level has its own discrimination.
 \item \code{discrimination_error}: \code{shared} (the default) or \code{independent}.
 \item \code{trophic_steps}: How many times the discrimination applies. The default is 1.
-\item \code{concentration}: A table of concentrations, or \code{FALSE} for none. By default they are used when the sources give them.
+\item \code{concentration}: A table of concentrations, \code{TRUE} to use columns such as \verb{\%C}, or \code{FALSE} for none. By default, columns such as \verb{Conc C} are used.
+\item \code{source_means}: \code{cut} (the default): only their own samples inform the sources. \code{free}: the mixtures can move them too.
+\item \code{fit_outside}: \code{TRUE} to fit mixtures that lie far outside the sources, which are otherwise refused. Presets do.
 \item \code{error}: \code{multiplicative}, \code{additive}, \code{process} or \code{residual}. By default the design picks it.
 \item \code{residual_sd}: A known residual SD for each tracer, which implies the additive error.
 \item \code{prior}: Dirichlet weights, as in \code{list(Deer = 2, Salmon = 1)}, or a set for each level of \code{by}. The default is 1.
 \item \code{prior_counts}: A prior from counts of each source, such as items in stomachs, or a set for each level of \code{by}.
-\item \code{prior_means}: A prior from the expected share of each source, or a set for each level of \code{by}.
+\item \code{prior_means}: A prior from the expected share of each source, or a set for each level of \code{by}. Under the \code{simmr} preset, its log-ratio means.
 \item \code{prior_sds}: The SDs of \code{prior_means}, which set the prior's strength.
 \item \code{prior_strength}: The weight of \code{prior_counts} or \code{prior_means}. The default is the number of sources.
 \item \code{constraints}: Limits on the shares, as in \code{c("Seal <= 0.3", "Deer > Salmon")}.
@@ -43,17 +46,21 @@ path. Named vectors serve where a list has one value for each name.
 \item \code{effect_scale}: The SD of the normal prior on fixed effects. The default is 1.
 \item \code{tau_scale}: The scale of the half-t prior on the SDs of group effects. The default is 1.
 \item \code{preset}: \code{mixsiar}, \code{siar}, \code{mixsir} or \code{simmr}: that tool's model in place of the defaults.
-\item \code{keep_mixtures}: Use only the mixtures with these values, as in \code{list(Season = c("summer"))}.
-\item \code{drop_mixtures}: Leave out the mixtures with these values, as in \code{list(ID = c("w12"))}.
+\item \code{baseline}: Under the \code{mixsiar} preset, the level of each fixed factor that the others are set against, as in \code{list(Sex = "F")}.
+\item \code{keep_mixtures}: Use only the mixtures with these values, as in \code{list(Season = c("summer"))} or \code{"Chloride < 60"}.
+\item \code{drop_mixtures}: Leave out the mixtures with these values, as in \code{list(ID = c("w12"))} or \code{list(row = c(101))}.
 \item \code{keep_sources}: Use only these sources, or the source rows with these values, as in \code{list(Year = 2020)}.
 \item \code{drop_sources}: Leave out these sources, or the source rows with these values.
 \item \code{mixture_rows}: Which rows of a single table are mixtures, as in \code{list(Type = "wolf")}. The rest are sources.
 \item \code{source_column}: The column that names the sources, when that is not plain from the table.
 \item \code{columns}: Headers to read as others, as in \code{list(carbon = "d13C", spread = "SD d13C")}.
 \item \code{sheets}: The sheet that holds each table, as in \code{list(mixtures = "2020", sources = "Prey")}.
+\item \code{hidden_rows}: \code{use} or \code{skip}: what to do with the rows that a sheet hides or filters out.
+\item \code{confirmed}: Rows whose numbers are right although they look like slips, as in \code{list(sources = c(22))} or \code{list(sources = "all")}.
 \item \code{missing}: What else marks a missing value, besides a blank, \code{NA}, \code{NaN}, \code{n/a} and \verb{#N/A}.
 \item \code{decimal}: \code{point} or \code{comma}: the decimal mark, for files that leave it in doubt.
-\item \code{encoding}: The encoding of text files, such as \code{windows-1252}. The default is UTF-8, or UTF-16 with its mark.
+\item \code{date_order}: \code{dmy}, \code{mdy} or \code{ymd}: the order of day, month and year, for dates that leave it in doubt.
+\item \code{encoding}: The encoding of text files that are not UTF-8, such as \code{windows-1252}, or one for each, as in \code{list(mixtures = "latin1")}.
 \item \code{sampler}: \code{auto} (the default) or \code{metropolis}.
 \item \code{kappa}: The concentration of the Metropolis proposal. The default is 600.
 \item \code{iterations}: The length of each Metropolis chain, warm-up included. The default is 60,000.
