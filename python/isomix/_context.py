@@ -26,18 +26,19 @@ _CONVERGENCE = ("not_converged", "divergences")
 
 @dataclass(frozen=True)
 class Context:
-    """The kind of frame that calls return, their threads, and whether they print."""
+    """The kind of frame that calls return, their threads, whether they print, and the warnings of their fit."""
 
     kind: FrameKind = "pandas"
     threads: int | None = None
     verbose: bool | None = None
+    warned: tuple[Note, ...] = ()
 
     def ask(
         self, name: str, topic: _core.Topic, options: Arguments, only: str | None = None, out: Path | None = None
     ) -> Answer:
-        """Ask a question, and raise its warnings."""
+        """Ask a question, and raise its new warnings. That of a fit which did not converge undermines every answer."""
         answer = self.answer(_core.ask(self, name, topic, options, only, out))
-        warn(answer.notes)
+        warn(note for note in answer.notes if note not in self.warned or note.code == "not_converged")
         return answer
 
     def table(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
@@ -279,8 +280,9 @@ def load(path: Path, *, frames: FrameKind = "pandas", threads: int | None = None
 
 
 def _adopt(core: _core.Fit, notes: _core.Notes, context: Context) -> Fit:
-    warn(to_notes(notes))
-    return Fit(core, context)
+    warned = tuple(to_notes(notes))
+    warn(warned)
+    return Fit(core, replace(context, warned=warned))
 
 
 @with_options

@@ -69,3 +69,13 @@ def test_mixtures_outside_the_sources_warn_and_a_clean_study_does_not(fox_frames
     fox_frames["mixtures"]["d13C"] += 15
     with pytest.warns(isomix.IsomixWarning, match="outside"):
         isomix.fit(**fox_frames)
+
+
+def test_a_remedy_can_be_pasted_and_a_warning_is_raised_once(fox_frames):
+    fox_frames["sources"].loc[2, "Meand13C"] = 18.4
+    with pytest.raises(isomix.InputError) as refusal:
+        isomix.fit(**fox_frames)
+    pasted = eval(f"dict({str(refusal.value).splitlines()[-1]})")
+    with pytest.warns(isomix.IsomixWarning) as caught:
+        isomix.fit(fox_frames["mixtures"], fox_frames["sources"], **pasted).summary()
+    assert [warning.message.code for warning in caught].count("no_discrimination") == 1

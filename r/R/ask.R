@@ -15,7 +15,9 @@ call_on_subject <- function(job, name, subject, options, seed = NULL, ...) {
 ask <- function(name, subject, options, table, ...) {
   reply <- call_on_subject("ask", name, subject, options, table = table, ...)
   answer <- plain_answer(reply$answer)
-  raise_warnings(answer$notes)
+  # A fit has raised its warnings. Only one of them undermines every number.
+  raised <- if (is_fit(subject$fit)) subject$fit$answer$notes$text
+  raise_warnings(answer$notes[!answer$notes$text %in% raised | answer$notes$code == "not_converged", ])
   new_answer(answer, table %||% utils::head(names(answer$tables), reply$leading))
 }
 

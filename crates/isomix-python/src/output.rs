@@ -1,5 +1,6 @@
 //! Tables and notes for Python.
 
+use isomix::host::Language;
 use isomix::table::{Note, NoteKind, Values};
 use isomix::{Answer, Table};
 use pyo3::IntoPyObjectExt;
@@ -45,7 +46,7 @@ pub fn notes(notes: Vec<Note>) -> Notes {
         NoteKind::Finding => "finding",
         NoteKind::Warning => "warning",
     };
-    notes.into_iter().map(|note| (kind(note.kind), note.code, note.text)).collect()
+    notes.into_iter().map(|note| (kind(note.kind), note.code, Language::Python.reword(&note.text))).collect()
 }
 
 /// An answer's tables and notes.

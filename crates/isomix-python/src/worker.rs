@@ -40,6 +40,7 @@ impl Worker<'_> {
 
 /// The exception for an error.
 pub fn raise(error: Error) -> PyErr {
+    let error = host::Language::Python.reword_error(error);
     let message = error.to_string();
     let Error::Input(problems) = error else { return IsomixError::new_err(message) };
     let problems: Vec<_> = problems.into_iter().map(|problem| (problem.place, problem.found, problem.remedy)).collect();

@@ -38,6 +38,7 @@ test_that("loo agrees with the library's comparison", {
 test_that("rvars keep source names with commas or digits", {
   for (names in list(c("Lemming, brown", "Goose", "Seal [ringed]"), c("30", "2", "1"))) {
     fit <- unwarned(isomix(foxes, transform(fox_prey, Source = names), c(d13C = 0.6, d15N = 2.8)))
-    expect_equal(mean(as_draws_rvars(fit, variable = "share")$share), array(summary(fit)$mean, 3, list(names)))
+    means <- mean(as_draws_rvars(fit, variable = "share")$share)
+    expect_equal(means[names], setNames(summary(fit)$mean, summary(fit)$source)[names])
   }
 })

@@ -109,3 +109,11 @@ test_that("strptime's dates are dates, and durations are days", {
   expect_identical(min(summary(fit_foxes(mixtures, ~Date))$Date, na.rm = TRUE), as.Date("2020-06-08"))
   expect_identical(min(summary(fit_foxes(mixtures, ~Elapsed))$Elapsed, na.rm = TRUE), 0.5)
 })
+
+test_that("a remedy can be pasted, and a warning is raised once", {
+  slipped <- transform(fox_prey, Meand13C = replace(Meand13C, 3, 18.4))
+  remedy <- utils::tail(tryCatch(isomix(foxes, slipped), error = identity)$problems$remedy, 1)
+  fit <- suppressWarnings(eval(str2lang(sprintf("isomix(foxes, slipped, %s)", remedy))))
+  expect_true("no_discrimination" %in% isomix_notes(fit)$code)
+  expect_no_warning(summary(fit, interval = 0.5))
+})

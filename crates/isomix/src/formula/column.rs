@@ -136,6 +136,11 @@ impl Scaling {
         }
     }
 
+    /// A value as finely as the data have it: dates that have no times give a whole day.
+    pub fn as_measured(&self, value: f64) -> f64 {
+        if self.notation == Notation::Date && self.whole_values.is_some() { value.floor() } else { value }
+    }
+
     /// A row that summarises several mixtures counts as all of them.
     fn new(data: &Covariate, numbers: &[f64], mixtures: &Mixtures) -> Self {
         let mut counted: Vec<(f64, f64)> = numbers.iter().map(|&number| (number, 0.0)).collect();
@@ -155,7 +160,7 @@ impl Scaling {
             reached.or(counted.last()).map_or(f64::NAN, |&(value, _)| value)
         };
         let middle = (total - 1.0) / 2.0;
-        Self {
+        let scaling = Self {
             centre,
             scale: (squares / (total - 1.0)).sqrt(),
             min: at_rank(0.0),
@@ -163,6 +168,7 @@ impl Scaling {
             max: at_rank(total),
             whole_values: numbers.iter().all(|number| number.fract() == 0.0).then_some(numbers.len()),
             notation: data.notation,
-        }
+        };
+        Self { median: scaling.as_measured(scaling.median), ..scaling }
     }
 }

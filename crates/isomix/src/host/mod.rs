@@ -4,11 +4,13 @@
 //! library would start rayon's global pool, and a forked child would wait for ever on threads that it lacks.
 
 mod asking;
+mod language;
 mod posterior;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub use asking::answer;
+pub use language::Language;
 pub use posterior::{Posterior, Scalar, posterior};
 pub use worker::{progress_line, run};

@@ -58,7 +58,7 @@ fn a_doubtful_or_impossible_date_is_refused() {
 fn dates_come_back_as_dates() {
     let fit = Fit::new(dated(ISO).read(), &unwatched).unwrap();
     let summary = isomix::answers::summary_table(&fit);
-    assert!(matches!(summary.column("Date"), Some(Values::Date(days)) if days[3] == 18510.0));
+    assert!(matches!(summary.column("Date"), Some(Values::Date(days)) if days[3] == 18510.0 && days[6] == 18627.0));
     assert!(isomix::Answer { tables: vec![summary], notes: Vec::new() }.to_json().contains(r#""Date":"2021-02-13""#));
     let ask = |options: PredictOptions| predict(&fit, &options, &Tables::new()).unwrap();
     let along = ask(PredictOptions { along: Some("Date".into()), points: 2, ..Default::default() });

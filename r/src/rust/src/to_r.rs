@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use isomix::table::{Note, Values};
+use isomix::host::Language;
+use isomix::table::{Note, Values, printable};
 use isomix::{Answer, Error, Fit, Table};
 use savvy::{IntoExtPtrSexp, Sexp, altrep::AltRaw};
 use savvy::{NotAvailableValue, OwnedIntegerSexp, OwnedListSexp, OwnedLogicalSexp, OwnedRealSexp, OwnedStringSexp};
@@ -58,7 +59,7 @@ impl From<Vec<Note>> for Object {
         record([
             ("kind", texts(notes.iter().map(|note| format!("{:?}", note.kind).to_lowercase()))),
             ("code", texts(notes.iter().map(|note| &note.code))),
-            ("text", texts(notes.iter().map(|note| isomix::table::printable(&note.text)))),
+            ("text", texts(notes.iter().map(|note| printable(&Language::R.reword(&note.text)).into_owned()))),
         ])
     }
 }
@@ -87,6 +88,7 @@ impl From<Value> for Object {
 
 impl From<Error> for Object {
     fn from(error: Error) -> Self {
+        let error = Language::R.reword_error(error);
         let problems = if let Error::Input(problems) = &error { problems.as_slice() } else { &[] };
         let table = Table::new("problems")
             .with_text("place", problems.iter().map(|problem| &problem.place))

@@ -218,5 +218,10 @@ fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
         return Err(Error::input("option `points`", format!("a curve cannot have {points}"), remedy));
     }
     let fractions = (0..points).map(|index| index as f64 / (points - 1) as f64);
-    Ok(fractions.map(|fraction| range.min * (1.0 - fraction) + range.max * fraction).collect())
+    let mut values: Vec<f64> = fractions
+        .map(|fraction| range.min * (1.0 - fraction) + range.max * fraction)
+        .map(|value| range.as_measured(value))
+        .collect();
+    values.dedup();
+    Ok(values)
 }
