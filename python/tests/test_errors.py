@@ -55,7 +55,7 @@ def test_bad_questions(tutorial, foxes, tmp_path):
 
 def test_a_fit_that_did_not_converge_warns_at_the_callers_line(tutorial_file, tmp_path):
     with pytest.warns(isomix.ConvergenceWarning) as caught:
-        fit = isomix.fit(tutorial_file, sampler="metropolis", iterations=200)
+        fit = isomix.fit(tutorial_file, discrimination=0, sampler="metropolis", iterations=200)
     assert (caught[0].filename, caught[0].message.code, fit.converged) == (__file__, "not_converged", False)
     fit.save(tmp_path)
     with pytest.warns(isomix.ConvergenceWarning):

@@ -153,7 +153,6 @@ fn help_and_completions_know_every_setting() {
 #[test]
 fn a_warning_that_is_given_while_the_fit_runs_is_not_given_again() {
     let desk = Desk::new();
-    std::fs::write(desk.path("study/mixtures.csv"), desk.read("study/mixtures.csv").replacen("-24.46", "-14.46", 1))
-        .unwrap();
-    assert_eq!(desk.run("fit study --ess 40000 --quiet").err.matches("No diet of these sources").count(), 1);
+    let shifted = desk.run("fit study --discrimination d13C=4,d15N=3 --fit-outside true --ess 20000 --quiet");
+    assert_eq!(shifted.err.matches("No diet of these sources").count(), 1, "{shifted:?}");
 }

@@ -70,7 +70,8 @@ pub fn find(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
         let spread = spread.max(usual).max(scale.least(centre)) * caution;
         // Where the scatter reaches zero, a value can be far on the log scale alone, as a detection limit is.
         let (middle, scatter) = centre_and_spread(values(samples));
-        let reach = if has_negatives { LINEAR.beyond_belief } else { LINEAR.odd } * scatter.max(usual_scatter) * caution;
+        let reach =
+            if has_negatives { LINEAR.beyond_belief } else { LINEAR.odd } * scatter.max(usual_scatter) * caution;
         let judge = |value: f64| match scale.judge(value, centre, spread)? {
             (_, meant) if is_amount && (value - middle).abs() < reach => {
                 (!has_negatives).then_some((Verdict::Odd, meant))
