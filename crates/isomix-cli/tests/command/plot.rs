@@ -59,8 +59,12 @@ fn bad_requests_exit_2_with_the_cause() {
 #[test]
 fn any_column_colours_the_isospace() {
     let desk = Desk::new();
+    let depth =
+        |(row, line): (usize, &str)| if row == 0 { format!("{line},Depth\n") } else { format!("{line},{row}\n") };
+    let mixtures: String = desk.read("study/mixtures.csv").lines().enumerate().map(depth).collect();
+    std::fs::write(desk.path("study/mixtures.csv"), mixtures).unwrap();
     desk.succeed("fit study --out fit");
-    for (subject, column, legend) in [("study", "Den", ">F<"), ("fit", "Mass", " to ")] {
+    for (subject, column, legend) in [("study", "Den", ">F<"), ("fit", "Depth", ">1 to 9.75<")] {
         desk.succeed(&format!("plot {subject} isospace --colour-by {column} --out {column}.svg"));
         assert!(desk.read(&format!("{column}.svg")).contains(legend));
     }
