@@ -119,7 +119,8 @@ pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
 pub(super) fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
     let unreadable = |error| Error::input(place, format!("the file cannot be read: {error}"), COPY_AGAIN);
-    let (version, mut rest) = verified_contents(BufReader::with_capacity(1 << 16, file), place).map_err(unreadable)??;
+    let (version, mut rest) =
+        verified_contents(BufReader::with_capacity(1 << 16, file), place).map_err(unreadable)??;
     let mut decoder = rmp_serde::Deserializer::new(&mut rest);
     decoder.set_max_depth(MAX_DEPTH);
     let Header::<Study> { mut study, parts: headers, .. } =

@@ -22,6 +22,9 @@ const FILES: [&str; 5] = [FIT_FILE, "summary.csv", "parameters.csv", "draws.csv"
 /// The number of groups whose draws are turned into text at a time.
 const GROUPS_AT_ONCE: usize = 16;
 
+/// Fewer groups are, if they would have more values than this.
+const VALUES_AT_ONCE: usize = 4_000_000;
+
 /// Finds, before any sampling, what would stop a fit from being saved into `folder` with these `extra`
 /// files added: a file that is not ours to overwrite, or a place that cannot be written. It makes nothing.
 pub fn check_destination(folder: &Path, extra: &[&str]) -> Result<()> {
@@ -75,7 +78,8 @@ fn write_draws(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(BYTE_ORDER_MARK)?;
     }
     out.write_all(&group_draws(groups[0]).to_csv())?;
-    for batch in groups[1..].chunks(GROUPS_AT_ONCE) {
+    let values = fit.parts[0].draws.len() * fit.study.sources.len();
+    for batch in groups[1..].chunks((VALUES_AT_ONCE / values).clamp(1, GROUPS_AT_ONCE)) {
         let rows = |&group| {
             let mut text = Vec::new();
             group_draws(group).push_csv_rows(&mut text);

@@ -54,7 +54,7 @@ impl Fit {
     pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
         let study = geometry::without_refused(study)?;
         let mut models = models(&study)?;
-        memory::check_expected(&models)?;
+        memory::share_out(&mut models)?;
         if models.len() == 1 {
             return Ok(Self { parts: vec![Part::sample(models.remove(0), watcher)?], study });
         }
@@ -62,9 +62,7 @@ impl Fit {
         let overall = |_| {
             watcher(Progress { stage: "fitting each level", fraction: done.load(Ordering::Relaxed) as f64 / total })
         };
-        let tally = memory::Tally::default();
-        let sample =
-            |model| tally.add(Part::sample(model, &overall)?).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed));
+        let sample = |model| Part::sample(model, &overall).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed));
         Ok(Self { parts: models.into_par_iter().with_max_len(1).map(sample).collect::<Result<_>>()?, study })
     }
 

@@ -20,8 +20,8 @@ pub const MAX_SOURCES: usize = 100;
 pub const MAX_TRACERS: usize = 200;
 /// The levels of `by`.
 pub const MAX_FITS: usize = 20_000;
-/// The bytes of a fit's draws. With all else, such a fit is made, saved and opened in 4 GB.
-pub const MAX_DRAW_BYTES: usize = 3_000_000_000;
+/// The bytes of a fit's data, models and draws. With all else, such a fit is made, saved and opened in 4 GB.
+pub const MAX_FIT_BYTES: usize = 3_200_000_000;
 /// The levels of `sources_by` or `discrimination_by`.
 pub const MAX_LEVELS: usize = 2_000;
 /// The characters of a formula or a constraint.

@@ -53,6 +53,8 @@ pub struct Model {
     pub(crate) constraints: Vec<Constraint>,
     /// A diet well inside the constraints.
     pub(crate) inner_diet: Vec<f64>,
+    /// The most draws that memory allows each chain to keep.
+    pub(crate) longest_chain: usize,
 }
 
 impl Model {
@@ -77,6 +79,7 @@ impl Model {
             )
         })?;
         let mut model = Self {
+            longest_chain: usize::MAX,
             noise: Noise::new(&study, options.error, &scale.sd),
             cells: cells::Cells::new(&study, &design, &scale, covaries),
             replicates: match options.error {

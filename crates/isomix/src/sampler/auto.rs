@@ -148,7 +148,7 @@ impl<S: Simd> Attempt<S> {
         let each = kernel.cost(tuning.steps - 1.0);
         let mut wanted = if self.nested.is_some() { expected } else { budget.first_check(expected, each) };
         let ess = budget.ess as usize;
-        let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess, 8 * ess);
+        let longest = (MOST_VALUES / (CHAINS * model.parameters.len())).clamp(ess, 8 * ess).min(model.longest_chain);
         kernel.jumps.visits.begin_draws();
         if self.nested.is_some() {
             // Short chains that are plainly too short are found out before they have cost much.

@@ -8,6 +8,7 @@ use super::record::Recorder;
 use crate::error::{Error, Result};
 use crate::fit::{Convergence, Draws, Run, Watcher, report};
 use crate::lanes::{CHAINS, Mask, splat};
+use crate::settings::Settings;
 
 /// A proposal weight is at least this, so that a chain can come back from a wall.
 const LEAST_WEIGHT: f64 = 1e-3;
@@ -25,8 +26,7 @@ pub fn sample<S: Simd>(mut chains: Chains<'_, S>, watcher: Watcher<'_>) -> Resul
             "Leave `sampler` out, or give `residual_sd`, sources without `n`, and no formula.",
         ));
     }
-    let (kappa, iterations) = (settings.kappa.unwrap_or(600.0), settings.iterations.unwrap_or(60_000));
-    let warmup = settings.warmup.unwrap_or(iterations / 5);
+    let (kappa, (iterations, warmup)) = (settings.kappa.unwrap_or(600.0), iterations_and_warmup(settings));
     if iterations < warmup + 10 {
         let found = format!("{iterations} iterations leave too few draws after a warm-up of {warmup}");
         return Err(Error::input("setting `iterations`", found, "Raise `iterations`, which includes the warm-up."));
@@ -53,6 +53,17 @@ pub fn sample<S: Simd>(mut chains: Chains<'_, S>, watcher: Watcher<'_>) -> Resul
     let acceptance = accepted as f64 / (CHAINS * (iterations - warmup)) as f64;
     let convergence = Convergence::new(model, &recorder.draws);
     Ok((recorder.draws, Run { warmup, thinning, acceptance, gradients: iterations, ..Run::default() }, convergence))
+}
+
+fn iterations_and_warmup(settings: &Settings) -> (usize, usize) {
+    let iterations = settings.iterations.unwrap_or(60_000);
+    (iterations, settings.warmup.unwrap_or(iterations / 5))
+}
+
+/// The most draws that each chain keeps.
+pub(crate) fn metropolis_length(settings: &Settings) -> usize {
+    let (iterations, warmup) = iterations_and_warmup(settings);
+    iterations.saturating_sub(warmup).min(LONGEST)
 }
 
 /// The coordinates are the log shares, in which a Dirichlet density is `Π pᵅ / B(α)`.

@@ -26,6 +26,8 @@ mod window;
 
 use fearless_simd::Simd;
 
+pub(crate) use metropolis::metropolis_length;
+
 use crate::density::{self, Density};
 use crate::error::Result;
 use crate::fit::{Convergence, Draws, Run, Watcher};

@@ -59,5 +59,5 @@ fn a_fit_whose_draws_would_fill_the_memory_is_refused_before_it_samples() {
     let rows: String = (0..50).map(|id| format!("{id},-21,8\n")).collect();
     let study = input(format!("ID,d13C,d15N\n{rows}"), SOURCES).set("by = 'ID'\ness = 1000000").read();
     let error = isomix::Fit::new(study, &|_| panic!("it sampled")).unwrap_err().to_string();
-    assert!(error.contains("would pass the limit of 3,000 MB") && error.contains("set `ess = "), "{error}");
+    assert!(error.contains("the limit is 3,200 MB") && error.contains("set `ess = "), "{error}");
 }
