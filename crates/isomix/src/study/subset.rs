@@ -22,7 +22,7 @@ impl Study {
                 sds: self.mixtures.sds.as_ref().map(|sds| gather(sds, tracers)),
                 counts: self.mixtures.counts.as_ref().map(|counts| gather(counts, 1)),
                 covariates: self.mixtures.covariates.iter().map(|column| column.subset(rows)).collect(),
-                other_columns: Vec::new(),
+                other_columns: self.mixtures.other_columns.iter().map(|column| column.subset(rows)).collect(),
                 numbering: self.mixtures.numbering.clone(),
             },
             profiles: pick(&self.profiles, &profiles),
