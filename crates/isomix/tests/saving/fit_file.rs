@@ -89,24 +89,31 @@ fn a_fit_with_two_levels_of_one_name_is_refused() {
 }
 
 #[test]
-fn a_fit_of_the_first_format_opens() {
-    let fit = from_bytes(include_bytes!("format-1.isomix"), "").unwrap();
-    let (summary, expected) = (summary_table(&fit), include_str!("format-1.csv"));
-    assert_eq!(summary.rows(), expected.lines().count() - 1);
-    for (row, line) in expected.lines().skip(1).enumerate() {
-        let cells: Vec<&str> = line.split(',').collect();
-        assert_eq!([summary.text("group").unwrap()[row], summary.text("source").unwrap()[row]], cells[..2]);
-        assert!((summary.numbers("mean").unwrap()[row] - cells[2].parse::<f64>().unwrap()).abs() < 1e-6);
+fn a_fit_of_each_format_opens() {
+    let first = (&include_bytes!("format-1.isomix")[..], include_str!("format-1.csv"));
+    for (bytes, expected) in [first, (include_bytes!("format-2.isomix"), include_str!("format-2.csv"))] {
+        let fit = from_bytes(bytes, "").unwrap();
+        let summary = summary_table(&fit);
+        assert_eq!(summary.rows(), expected.lines().count() - 1);
+        for (row, line) in expected.lines().skip(1).enumerate() {
+            let cells: Vec<&str> = line.split(',').collect();
+            assert_eq!([summary.text("group").unwrap()[row], summary.text("source").unwrap()[row]], cells[..2]);
+            assert!((summary.numbers("mean").unwrap()[row] - cells[2].parse::<f64>().unwrap()).abs() < 1e-6);
+        }
+        assert!(fit.study.mixture(1)[1].is_nan());
     }
-    assert!(fit.study.mixture(1)[1].is_nan());
 }
 
 #[test]
-fn fits_of_the_first_format_keep_their_model() {
-    // The second has a level of several mixtures and a level of one, which had different default errors.
-    let files: [&[u8]; 2] = [include_bytes!("format-1.isomix"), include_bytes!("format-1-by.isomix")];
-    // The expected log predictive densities are those that the first release gives.
-    for (bytes, elpd) in files.into_iter().zip([6.722812, -12.76216]) {
+fn a_fit_of_each_format_keeps_its_model() {
+    // Each has the expected log predictive density that the release which saved it gives.
+    let files: [(&[u8], f64); 3] = [
+        (include_bytes!("format-1.isomix"), 6.722812),
+        // A level of several mixtures and a level of one, which had different default errors.
+        (include_bytes!("format-1-by.isomix"), -12.76216),
+        (include_bytes!("format-2.isomix"), -6.378763),
+    ];
+    for (bytes, elpd) in files {
         let fit = from_bytes(bytes, "").unwrap();
         let saved_again = from_bytes(&to_bytes(&fit).unwrap(), "").unwrap();
         for fit in [fit, saved_again] {
