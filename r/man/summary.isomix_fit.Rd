@@ -27,7 +27,7 @@
 \item{table}{The name of the table to return in place of the main one. See \code{\link[=isomix_tables]{isomix_tables()}}.}
 }
 \value{
-A data frame with a row for each group and source. The other tables are \code{parameters}, \code{draws} and
+A data frame with a row for each group and source. The other tables are \code{parameters}, \code{sources}, \code{draws} and
 \code{parameter_draws}.
 }
 \description{
