@@ -54,5 +54,5 @@ def test_levels_of_by_share_one_length(fox_files):
     tree = fit.to_datatree(posterior_predictive=False)
     assert "posterior_predictive" not in tree
     assert tree["posterior"].sizes["draw"] == tree["log_likelihood"].sizes["draw"] == tree["sample_stats"].sizes["draw"]
-    assert tree["posterior"]["xi"].dims == ("chain", "draw", "group", "tracer")
+    assert tree["posterior"]["residual_sd"].dims == ("chain", "draw", "group", "tracer")
     np.testing.assert_allclose(tree["posterior"]["share"].sum("source"), 1)

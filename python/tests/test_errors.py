@@ -62,13 +62,15 @@ def test_a_fit_that_did_not_converge_warns_at_the_callers_line(tutorial_file, tm
         isomix.load(tmp_path)
 
 
-def test_mixtures_outside_the_sources_warn_and_a_clean_study_does_not(fox_frames):
+def test_mixtures_outside_the_sources_are_refused_and_a_clean_study_is_not(fox_frames):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         isomix.fit(**fox_frames, formula="~ Season")
     fox_frames["mixtures"]["d13C"] += 15
-    with pytest.warns(isomix.IsomixWarning, match="outside"):
+    with pytest.raises(isomix.InputError, match="fit_outside=True"):
         isomix.fit(**fox_frames)
+    with pytest.warns(isomix.IsomixWarning, match="outside"):
+        isomix.fit(**fox_frames, fit_outside=True)
 
 
 def test_a_remedy_can_be_pasted_and_a_warning_is_raised_once(fox_frames):
