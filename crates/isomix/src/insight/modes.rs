@@ -11,11 +11,12 @@ const BATCHES: usize = 32;
 /// The standard errors by which the valley must be lower than both peaks.
 const EVIDENCE: f64 = 4.0;
 
-/// The greatest height of the valley, relative to each peak.
-const VALLEY: f64 = 0.6;
+/// The greatest height of the valley, relative to each peak. Draws of the sources, and a normal prior on log ratios,
+/// both favour the two ends of an unresolved share, which is no second diet.
+const VALLEY: f64 = 0.25;
 
-/// A normal prior on log ratios favours both ends of an unresolved share, which is no second diet.
-const VALLEY_WITH_EFFECTS: f64 = 0.25;
+/// With neither of those, the likelihood itself has two peaks.
+const VALLEY_OF_THE_LIKELIHOOD: f64 = 0.6;
 
 /// Draws often pile up at a share of 0 or 1 without being another diet.
 const VALLEY_AT_A_BOUND: f64 = 0.1;
@@ -47,7 +48,7 @@ fn cumulative(draws: &[f64], bin: impl Fn(f64) -> usize) -> Cumulative {
 }
 
 /// Looks for a valley, at several widths, that is too deep for chance.
-pub(super) fn two_modes(draws: &[f64], has_effects: bool) -> Option<Modes> {
+pub(super) fn two_modes(draws: &[f64], favours_ends: bool) -> Option<Modes> {
     let (low, high) = draws.iter().fold((1.0_f64, 0.0_f64), |(low, high), &draw| (low.min(draw), high.max(draw)));
     if high - low < LEAST_GAP || draws.len() < 4 * BATCHES {
         return None;
@@ -56,7 +57,7 @@ pub(super) fn two_modes(draws: &[f64], has_effects: bool) -> Option<Modes> {
     let batch = |draws| cumulative(draws, |draw| ((draw - low) * bins_per_unit) as usize);
     let batches: Vec<Cumulative> = draws.chunks_exact(draws.len() / BATCHES).map(batch).collect();
     let below: Cumulative = std::array::from_fn(|edge| batches.iter().map(|batch| batch[edge]).sum());
-    let (usual, mut best) = (if has_effects { VALLEY_WITH_EFFECTS } else { VALLEY }, (EVIDENCE, None));
+    let (usual, mut best) = (if favours_ends { VALLEY } else { VALLEY_OF_THE_LIKELIHOOD }, (EVIDENCE, None));
     for width in [3, 6, 10] {
         let count = |start: usize| below[start + width] - below[start];
         let peak = |starts: RangeInclusive<usize>| starts.max_by(|&a, &b| count(a).total_cmp(&count(b)));

@@ -54,10 +54,11 @@ impl<'a> Resolution<'a> {
     fn new(diet: FitGroup<'a>, prior: Covariance) -> Self {
         let shares = diet.shares();
         let posterior = Covariance::of(&shares);
+        let favours_ends = diet.part.model.is_cut() || !diet.part.model.design.effects.is_empty();
         Self {
             diet,
             groupings: resolved_groupings(&posterior, &prior),
-            modes: shares.iter().map(|draws| two_modes(draws, !diet.part.model.design.effects.is_empty())).collect(),
+            modes: shares.iter().map(|draws| two_modes(draws, favours_ends)).collect(),
             means_only: means_only(diet, &shares, &posterior),
             posterior,
             prior,
