@@ -22,34 +22,77 @@
 //! # Ok::<(), isomix::Error>(())
 //! ```
 
-pub mod answers;
+mod base;
 mod density;
 pub mod diagnostics;
 pub mod error;
 pub mod files;
 pub mod fit;
 pub mod formula;
-pub mod geometry;
 pub mod host;
 mod hull;
 pub mod input;
-pub mod insight;
 mod lanes;
+mod mixing_space;
 pub mod model;
+mod options;
 pub mod plotting;
+mod posterior;
 pub mod questions;
 pub mod random;
+mod refits;
 mod sampler;
 pub mod settings;
 pub mod study;
 pub mod table;
-pub mod whatif;
 
 pub use error::{Error, Result};
 pub use fit::Fit;
 pub use settings::Settings;
 pub use study::Study;
 pub use table::{Answer, Table};
+
+/// The tables and notes of a fit, one at a time.
+pub mod answers {
+    pub use crate::posterior::{
+        FitGroup, convergence_notes, group_table, groups, parameters_table, sources_table, summary_table,
+        with_summaries,
+    };
+    pub use crate::questions::summary::{
+        FIT_TABLES, draws_table, fit_table, group_draws, parameter_draws_table, understood_notes,
+    };
+}
+
+/// The [`questions`] that read a fit, as functions with their options as structs.
+///
+/// A table's `group` column is the summary's label. An interval's columns are named after its quantiles, `q2.5` and
+/// `q97.5` by default.
+pub mod insight {
+    pub use crate::posterior::{Combination, Covariance, Prior, Sum};
+    pub use crate::questions::compare::{CompareOptions, compare};
+    pub use crate::questions::contrast::{ContrastOptions, contrast};
+    pub use crate::questions::diagnose::{DiagnoseOptions, diagnose};
+    pub use crate::questions::loo::{
+        DrawMatrix, Loo, LooMethod, LooPoint, Psis, log_likelihood, loo, pareto_k_limit, posterior_predictive, psis,
+        refit,
+    };
+    pub use crate::questions::predict::{PredictOptions, predict};
+    pub use crate::questions::resolve::{Grouping, RESOLVED_RATIO, ResolveOptions, resolve, resolved_groupings};
+    pub use crate::questions::summary::{SummaryOptions, findings, fit_answer, fit_notes, summary};
+}
+
+/// The question that needs no fit: what the sources can make, and what the tracers can tell apart.
+pub mod geometry {
+    pub use crate::mixing_space::warnings;
+    pub use crate::questions::check::{Placement, check, placements};
+}
+
+/// The questions that fit altered or simulated studies.
+pub mod whatif {
+    pub use crate::questions::plan::{PlanOptions, plan};
+    pub use crate::questions::sensitivity::{SensitivityOptions, sensitivity};
+    pub use crate::questions::simulate::{SimulateOptions, read_study, simulate, simulated_files};
+}
 
 #[cfg(test)]
 extern crate self as isomix;

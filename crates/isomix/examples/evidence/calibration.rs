@@ -2,8 +2,8 @@
 //! drawn from the prior, its rank among the posterior draws is uniform.
 
 use isomix::Study;
+use isomix::diagnostics::chi_squared_tail;
 use isomix::fit::{Part, unwatched};
-use isomix::geometry::chi_squared_tail;
 use isomix::model::{Model, Moments, Parameter, Values};
 use isomix::random::Random;
 use isomix::study::ProfileData;

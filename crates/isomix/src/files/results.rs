@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use super::fit_file::{read_fit, write_fit};
 use super::folder::{Folder, check_writable};
 use super::{analysis, from_bytes};
-use crate::answers::{group_draws, groups, parameters_table, summary_table};
 use crate::error::{Error, Result};
 use crate::fit::Fit;
+use crate::posterior::{groups, parameters_table, summary_table};
+use crate::questions::summary::group_draws;
 use crate::table::{Answer, BYTE_ORDER_MARK, Table, csv_file};
 
 /// The name of the fit in a saved folder.

@@ -19,7 +19,7 @@ pub use draws::{Draws, Pull, Run};
 use crate::diagnostics::Summary;
 use crate::error::{Error, Problem, Result};
 use crate::formula::Group;
-use crate::geometry;
+use crate::mixing_space;
 use crate::model::{Model, Parameter, Values};
 use crate::random::Random;
 use crate::sampler;
@@ -52,7 +52,7 @@ impl Fit {
     ///
     /// Mixtures that no diet can make are refused. Under `by`, only their levels are left out.
     pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
-        let study = geometry::without_refused(study)?;
+        let study = mixing_space::without_refused(study)?;
         let mut models = models(&study)?;
         memory::share_out(&mut models)?;
         if models.len() == 1 {
@@ -68,7 +68,7 @@ impl Fit {
 
     /// Whether some levels of `by` were left out, because no diet can make their mixtures.
     pub fn has_refused_levels(&self) -> bool {
-        geometry::has_refused_levels(&self.study)
+        mixing_space::has_refused_levels(&self.study)
     }
 
     /// Whether every part meets the stopping rule.

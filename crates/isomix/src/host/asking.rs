@@ -2,12 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use crate::answers::fit_table;
 use crate::error::{Error, Result, suggest};
 use crate::files::load_tables;
 use crate::fit::Watcher;
 use crate::input::Tables;
-use crate::insight::fit_notes;
+use crate::questions::summary::{fit_notes, fit_table};
 use crate::questions::{Subject, ask, question};
 use crate::table::Answer;
 

@@ -1,8 +1,8 @@
 //! A fit's draws by chain and by name, as R's `posterior` and ArviZ take them.
 
-use crate::answers::{groups, parameter_draws_table};
-use crate::fit::spaced;
-use crate::fit::{Draws, Fit, Part};
+use crate::fit::{Draws, Fit, Part, spaced};
+use crate::posterior::groups;
+use crate::questions::summary::parameter_draws_table;
 use crate::table::{Table, Values};
 
 /// The draws of everything that a fit reports. Every vector runs chain after chain, for [`Draws::CHAINS`]

@@ -1,9 +1,9 @@
 use super::{posterior, progress_line, run};
-use crate::answers::{parameters_table, summary_table};
 use crate::error::{Error, Result};
 use crate::files::{load_study, write_example};
 use crate::fit::{Fit, Progress, Watcher, report, unwatched};
 use crate::input::Tables;
+use crate::posterior::{parameters_table, summary_table};
 
 fn example(settings: serde_json::Value) -> Fit {
     let folder = tempfile::tempdir().unwrap();

@@ -4,9 +4,9 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, evenly};
 use super::intervals::{Quantiles, quantiles};
 use super::selection::{self, Share};
 use super::{FigureOptions, SHARE};
-use crate::answers::FitGroup;
 use crate::error::{Error, Result};
 use crate::fit::Fit;
+use crate::posterior::FitGroup;
 
 const STEPS: usize = 40;
 

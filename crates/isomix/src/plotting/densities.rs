@@ -6,10 +6,10 @@ use super::palette::{GREY, INK};
 use super::prior::prior_curves;
 use super::selection::{self, Share};
 use super::{FigureOptions, SHARE, tradeoffs};
-use crate::answers::FitGroup;
 use crate::error::Result;
 use crate::fit::Fit;
-use crate::insight::{Covariance, Prior, resolved_groupings};
+use crate::posterior::{Covariance, FitGroup, Prior};
+use crate::questions::resolve::resolved_groupings;
 
 /// The groups that are shown unasked, and the most that can be named.
 const USUAL_GROUPS: usize = 12;

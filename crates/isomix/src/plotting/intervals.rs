@@ -7,10 +7,10 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent, thinne
 use super::palette::{INK, Shape};
 use super::selection::{self, Share, family};
 use super::{FigureOptions, SHARE};
-use crate::answers::FitGroup;
 use crate::diagnostics::quantile;
 use crate::error::Result;
 use crate::fit::Fit;
+use crate::posterior::FitGroup;
 
 /// The most groups that are named on an axis.
 pub(super) const MOST_ROWS: usize = 40;

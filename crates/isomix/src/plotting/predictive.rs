@@ -7,7 +7,7 @@ use super::{FigureOptions, selection};
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
 use crate::input::limits::thousands;
-use crate::insight::{DiagnoseOptions, diagnose};
+use crate::questions::diagnose::{DiagnoseOptions, diagnose};
 use crate::table::Answer;
 
 /// The most mixtures in a panel, and in all panels together.

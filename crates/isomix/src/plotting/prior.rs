@@ -2,8 +2,7 @@
 
 use super::curve::{self, Curve};
 use super::selection::Share;
-use crate::answers::FitGroup;
-use crate::insight::Prior;
+use crate::posterior::{FitGroup, Prior};
 
 /// Enough for a curve that stands behind another.
 const DRAWS: usize = 10_000;

@@ -4,11 +4,10 @@ use indexmap::IndexMap;
 
 use super::FigureOptions;
 use super::figure::{Axis, Figure, Series};
-use crate::answers::{FitGroup, groups};
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
 use crate::input::limits::thousands;
-use crate::insight::{Combination, Sum, select};
+use crate::posterior::{Combination, FitGroup, Sum, groups, select};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 

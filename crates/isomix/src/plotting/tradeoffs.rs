@@ -5,11 +5,10 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, PAGE, Series, thinned}
 use super::palette::{INK, Shape};
 use super::selection::{self, Share};
 use super::typeset::fixed;
-use crate::answers::FitGroup;
 use crate::error::{Error, Result};
 use crate::fit::Fit;
 use crate::input::limits::thousands;
-use crate::insight::Covariance;
+use crate::posterior::{Covariance, FitGroup};
 
 /// The most shares whose pairs are drawn as clouds, and the most whose correlations are printed.
 const MOST_CLOUDS: usize = 6;

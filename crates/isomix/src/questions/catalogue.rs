@@ -1,9 +1,10 @@
 //! Every question, with its options.
 
-use super::{Needs, Question, QuestionOption, Shape, option};
-use crate::answers::FIT_TABLES;
-use crate::insight::fit_answer;
-use crate::{geometry, insight, whatif};
+use super::{
+    Needs, Question, QuestionOption, Shape, check, compare, contrast, diagnose, option, plan, predict, resolve,
+    sensitivity, simulate, summary,
+};
+use crate::questions::summary::{FIT_TABLES, fit_answer};
 
 const COMBINE: QuestionOption =
     option("combine", Shape::Sums, "Sources to add draw by draw, as in 'depleted=C3+SPOM'. Give one for each sum.");
@@ -26,7 +27,7 @@ pub const QUESTIONS: &[Question] = &[
         options: &[],
         tables: &["ranges", "freedom", "directions", "mixtures", "pairs", "tracers"],
         leading: 1,
-        answer: |request| geometry::check(request.study()?),
+        answer: |request| check::check(request.study()?),
     },
     Question {
         name: "summary",
@@ -37,7 +38,7 @@ pub const QUESTIONS: &[Question] = &[
         leading: 2,
         answer: |request| match request.is_plain() {
             true => Ok(fit_answer(request.fit()?)),
-            false => insight::summary(request.fit()?, &request.options()?),
+            false => summary::summary(request.fit()?, &request.options()?),
         },
     },
     Question {
@@ -47,7 +48,7 @@ pub const QUESTIONS: &[Question] = &[
         options: &[GROUPS],
         tables: &["groupings", "shares", "correlations"],
         leading: 2,
-        answer: |request| insight::resolve(request.fit()?, &request.options()?),
+        answer: |request| resolve::resolve(request.fit()?, &request.options()?),
     },
     Question {
         name: "contrast",
@@ -66,7 +67,7 @@ pub const QUESTIONS: &[Question] = &[
         ],
         tables: &["differences", "ranking", "orders"],
         leading: 2,
-        answer: |request| insight::contrast(request.fit()?, &request.options()?),
+        answer: |request| contrast::contrast(request.fit()?, &request.options()?),
     },
     Question {
         name: "predict",
@@ -87,7 +88,7 @@ pub const QUESTIONS: &[Question] = &[
         ],
         tables: &["predictions"],
         leading: 1,
-        answer: |request| insight::predict(request.fit()?, &request.options()?, request.tables),
+        answer: |request| predict::predict(request.fit()?, &request.options()?, request.tables),
     },
     Question {
         name: "diagnose",
@@ -96,7 +97,7 @@ pub const QUESTIONS: &[Question] = &[
         options: &[INTERVAL],
         tables: &["tracers", "mixtures", "predictions"],
         leading: 1,
-        answer: |request| insight::diagnose(request.fit()?, &request.options()?, request.watcher),
+        answer: |request| diagnose::diagnose(request.fit()?, &request.options()?, request.watcher),
     },
     Question {
         name: "compare",
@@ -110,7 +111,7 @@ pub const QUESTIONS: &[Question] = &[
         )],
         tables: &["comparison", "pointwise"],
         leading: 1,
-        answer: |request| insight::compare(&request.fits()?, &request.options()?, request.watcher),
+        answer: |request| compare::compare(&request.fits()?, &request.options()?, request.watcher),
     },
     Question {
         name: "sensitivity",
@@ -131,7 +132,7 @@ pub const QUESTIONS: &[Question] = &[
         ],
         tables: &["sensitivity", "changes"],
         leading: 2,
-        answer: |request| whatif::sensitivity(request.fit()?, &request.options()?, request.watcher),
+        answer: |request| sensitivity::sensitivity(request.fit()?, &request.options()?, request.watcher),
     },
     Question {
         name: "simulate",
@@ -152,7 +153,7 @@ pub const QUESTIONS: &[Question] = &[
         ],
         tables: &["mixtures", "sources", "discrimination", "analysis"],
         leading: 1,
-        answer: |request| whatif::simulate(request.study()?, &request.options()?),
+        answer: |request| simulate::simulate(request.study()?, &request.options()?),
     },
     Question {
         name: "plan",
@@ -184,6 +185,6 @@ pub const QUESTIONS: &[Question] = &[
         ],
         tables: &["plan", "scenarios"],
         leading: 1,
-        answer: |request| whatif::plan(request.study()?, &request.options()?, request.watcher),
+        answer: |request| plan::plan(request.study()?, &request.options()?, request.watcher),
     },
 ];

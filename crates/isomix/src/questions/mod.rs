@@ -2,8 +2,19 @@
 //! Python share their options, defaults and messages.
 
 mod catalogue;
+pub(crate) mod check;
+pub(crate) mod compare;
+pub(crate) mod contrast;
+pub(crate) mod diagnose;
+pub(crate) mod loo;
 mod options;
+pub(crate) mod plan;
+pub(crate) mod predict;
 mod question;
+pub(crate) mod resolve;
+pub(crate) mod sensitivity;
+pub(crate) mod simulate;
+pub(crate) mod summary;
 
 pub use catalogue::QUESTIONS;
 pub(crate) use options::option;

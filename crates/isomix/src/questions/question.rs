@@ -3,15 +3,14 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{QUESTIONS, QuestionOption, Shape};
-use crate::answers::convergence_notes;
+use super::{QUESTIONS, QuestionOption, Shape, simulate};
 use crate::error::{Error, Problem, Result, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
+use crate::posterior::convergence_notes;
 use crate::settings::Settings;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind};
-use crate::whatif;
 
 /// What a question is asked of.
 #[derive(Debug, Clone, Copy)]
@@ -35,7 +34,7 @@ impl Subject<'_> {
 /// The least that a question can be asked of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Needs {
-    /// A study that may lack mixtures, as [`whatif::read_study`] reads it.
+    /// A study that may lack mixtures, as [`simulate::read_study`] reads it.
     Sources,
     /// A study.
     Study,
@@ -48,7 +47,7 @@ pub enum Needs {
 impl Needs {
     /// The study of these settings and tables, which may lack mixtures if only its sources are needed.
     pub fn read(self, settings: Settings, tables: &Tables) -> Result<Study> {
-        if self == Self::Sources { whatif::read_study(settings, tables) } else { Study::read(settings, tables) }
+        if self == Self::Sources { simulate::read_study(settings, tables) } else { Study::read(settings, tables) }
     }
 }
 

@@ -1,4 +1,5 @@
-use isomix::geometry::{check, chi_squared_tail, placements};
+use isomix::diagnostics::chi_squared_tail;
+use isomix::geometry::{check, placements};
 use isomix::random::Random;
 use isomix::table::Values;
 use serde_json::json;

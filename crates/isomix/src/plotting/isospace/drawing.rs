@@ -4,11 +4,11 @@ use super::directions::Direction;
 use super::level::Level;
 use crate::error::{Error, Result, suggest};
 use crate::formula::Design;
-use crate::geometry::placements;
 use crate::input::limits::thousands;
 use crate::plotting::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent};
 use crate::plotting::palette::{GREY, HALO, MOST_GROUPS};
 use crate::plotting::{FigureOptions, selection};
+use crate::questions::check::placements;
 use crate::study::{Covariate, MOST_COLOURS, Study};
 
 /// The figure, while panels are added to it.

@@ -2,7 +2,7 @@
 
 use super::directions::Direction;
 use super::polygon;
-use crate::geometry::{Batch, batches, source_columns};
+use crate::mixing_space::{Batch, batches, source_columns};
 use crate::model::spread;
 use crate::plotting::figure::evenly;
 use crate::study::{ProfileData, Study};

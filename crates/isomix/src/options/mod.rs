@@ -1,0 +1,5 @@
+//! The values that settings and the options of questions take.
+
+mod amounts;
+
+pub(crate) use amounts::{join, positive};

@@ -1,0 +1,141 @@
+//! The table of effects, group SDs and error terms.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::groups::{FitGroup, group_table};
+use super::shares::with_summaries;
+use crate::diagnostics::{Summariser, Summary};
+use crate::fit::{Draws, Fit, Part};
+use crate::model::Parameter;
+use crate::table::Table;
+
+/// The draws of each chain that summarise a parameter which was integrated out while sampling.
+const SUMMARISED_DRAWS: usize = 250;
+
+/// Which parameter a row is about.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Name {
+    parameter: &'static str,
+    term: Option<String>,
+    source: Option<String>,
+    tracer: Option<String>,
+}
+
+/// A row for each fixed effect on each source, each τ and its share of the variation, each error term, and the
+/// discrimination's shift from its stated mean.
+pub fn parameters_table(fit: &Fit) -> Table {
+    let summarise = |part: &Part| {
+        let (mut summarisers, mut rows) = (HashMap::new(), Vec::new());
+        for_each_parameter(part, SUMMARISED_DRAWS, |name, draws| {
+            let length = draws.len() / Draws::CHAINS;
+            let summariser = summarisers.entry(length).or_insert_with(|| Summariser::new(Draws::CHAINS, length));
+            rows.push((name, summariser.summarise(draws)));
+        });
+        rows
+    };
+    let (mut names, mut summaries) = (Vec::new(), Vec::<Summary>::new());
+    let rows = match fit.parts.as_slice() {
+        [part] => vec![summarise(part)],
+        parts => parts.par_iter().map(summarise).collect(),
+    };
+    for (part, rows) in fit.parts.iter().zip(rows) {
+        for (name, summary) in rows {
+            names.push((part, name));
+            summaries.push(summary);
+        }
+    }
+    with_summaries(name_table("parameters", &names), &summaries)
+}
+
+/// The columns that name parameters.
+pub(crate) fn name_table(name: &str, rows: &[(&Part, Name)]) -> Table {
+    let groups: Vec<FitGroup> = rows.iter().map(|&(part, _)| FitGroup { part, index: 0 }).collect();
+    group_table(name, &groups)
+        .with_text("parameter", rows.iter().map(|(_, name)| name.parameter))
+        .with_optional_text("term", rows.iter().map(|(_, name)| name.term.as_ref()))
+        .with_optional_text("source", rows.iter().map(|(_, name)| name.source.as_ref()))
+        .with_optional_text("tracer", rows.iter().map(|(_, name)| name.tracer.as_ref()))
+}
+
+/// Visits the draws of each reported parameter. One that was integrated out has at `most` so many in each chain.
+pub(crate) fn for_each_parameter(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64])) {
+    let (study, design) = (&part.model.study, &part.model.design);
+    for coefficient in design.coefficients() {
+        for (k, source) in study.sources.iter().enumerate() {
+            let mut draws = vec![0.0; part.draws.len()];
+            for &(effect, weight) in &coefficient.loadings {
+                let column = part.draws_of(Parameter::Effect { effect, source: k });
+                draws.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
+            }
+            let (term, source) = (Some(coefficient.label.clone()), Some(source.clone()));
+            visit(Name { parameter: "effect", term, source, tracer: None }, &draws);
+        }
+    }
+    let of_term = |parameter, term: &str| Name { parameter, term: Some(term.into()), ..Name::default() };
+    for (scale, name) in design.scales.iter().enumerate() {
+        visit(of_term("tau", name), part.draws_of(Parameter::Tau { scale }));
+    }
+    for (name, draws) in variance_shares(part) {
+        visit(of_term("variance_share", name), &draws);
+    }
+    for (&parameter, draws) in part.model.parameters.iter().zip(&part.draws.parameters) {
+        let (parameter, tracer) = match parameter {
+            Parameter::Xi { tracer } => ("xi", study.tracers[tracer].clone()),
+            Parameter::Omega { tracer } => ("omega", study.tracers[tracer].clone()),
+            Parameter::ResidualSd { tracer } => ("residual_sd", study.tracers[tracer].clone()),
+            Parameter::ResidualCorrelation { tracer, other } => {
+                ("residual_cor", format!("{}, {}", study.tracers[other], study.tracers[tracer]))
+            }
+            _ => continue,
+        };
+        visit(Name { parameter, tracer: Some(tracer), ..Name::default() }, draws);
+    }
+    for_each_shift(part, most, visit);
+}
+
+/// Visits `d z`, by which the discrimination differs from its stated mean: for each source if their `d` differ.
+fn for_each_shift(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64])) {
+    let (study, errors) = (&part.model.study, part.model.discrimination_errors());
+    for (&parameter, draws) in errors.iter().zip(part.columns(&errors, most)) {
+        let Parameter::DiscriminationError { level, tracer } = parameter else { continue };
+        let sds: Vec<f64> =
+            study.discrimination[level].sd[tracer..].iter().step_by(study.tracers.len()).copied().collect();
+        let differ = sds.iter().any(|&sd| sd != sds[0]);
+        let term =
+            study.covariate_of(&study.settings.discrimination_by).map(|by| format!("{}={}", by.name, by.levels[level]));
+        for (source, sd) in
+            study.sources.iter().zip(&sds).take(if differ { sds.len() } else { 1 }).filter(|(_, sd)| **sd > 0.0)
+        {
+            let (source, tracer) = (differ.then(|| source.clone()), Some(study.tracers[tracer].clone()));
+            let name = Name { parameter: "discrimination_shift", term: term.clone(), source, tracer };
+            visit(name, &draws.iter().map(|z| sd * z).collect::<Vec<_>>());
+        }
+    }
+}
+
+/// With several grouping factors, the draws of each one's `τ² / Σ τ²` over the intercepts.
+pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
+    let design = &part.model.design;
+    let scales = design.intercept_scales();
+    if scales.len() < 2 {
+        return Vec::new();
+    }
+    let taus: Vec<&[f64]> = scales.iter().map(|&scale| part.draws_of(Parameter::Tau { scale })).collect();
+    let totals: Vec<f64> =
+        (0..part.draws.len()).map(|draw| taus.iter().map(|tau| tau[draw] * tau[draw]).sum()).collect();
+    let share = |tau: &[f64]| tau.iter().zip(&totals).map(|(tau, total)| tau * tau / total).collect();
+    scales.iter().zip(&taus).map(|(&scale, tau)| (design.scales[scale].as_str(), share(tau))).collect()
+}
+
+impl Part {
+    /// The draws of one parameter; none when the model does not have it.
+    pub(crate) fn draws_of(&self, parameter: Parameter) -> &[f64] {
+        let index = match parameter {
+            Parameter::Effect { effect, source } => Some((1 + effect) * self.model.study.sources.len() + source),
+            _ => self.model.parameters.iter().position(|&other| other == parameter),
+        };
+        index.map_or(&[], |index| &self.draws.parameters[index])
+    }
+}

@@ -1,0 +1,47 @@
+//! The summary of the shares.
+
+use rayon::prelude::*;
+
+use super::groups::{FitGroup, group_table, groups};
+use crate::diagnostics::Summary;
+use crate::fit::Fit;
+
+use crate::table::Table;
+
+/// A row for each group and source, with the true share when it is known.
+pub fn summary_table(fit: &Fit) -> Table {
+    summarise_parts(fit);
+    let sources = &fit.study.sources;
+    let rows: Vec<FitGroup> =
+        groups(fit).into_iter().flat_map(|group| std::iter::repeat_n(group, sources.len())).collect();
+    let source_of = || (0..sources.len()).cycle().take(rows.len());
+    let summaries: Vec<Summary> = rows.iter().zip(source_of()).map(|(row, k)| row.part.summary(row.index, k)).collect();
+    let table = group_table("summary", &rows).with_text("source", source_of().map(|k| &sources[k]));
+    let table = with_summaries(table, &summaries);
+    match &fit.study.truth {
+        Some(_) => table.with_numbers("truth", groups(fit).iter().filter_map(FitGroup::truth).flatten()),
+        None => table,
+    }
+}
+
+/// Adds the columns from `mean` to `ess_tail`, with 95% intervals.
+pub fn with_summaries(table: Table, summaries: &[Summary]) -> Table {
+    let column = |statistic: fn(&Summary) -> f64| summaries.iter().map(statistic);
+    table
+        .with_numbers("mean", column(|summary| summary.mean))
+        .with_numbers("sd", column(|summary| summary.sd))
+        .with_numbers("q2.5", column(|summary| summary.lower))
+        .with_numbers("q50", column(|summary| summary.median))
+        .with_numbers("q97.5", column(|summary| summary.upper))
+        .with_numbers("mcse_mean", column(|summary| summary.mcse_mean))
+        .with_numbers("rhat", column(|summary| summary.rhat))
+        .with_numbers("ess_bulk", column(|summary| summary.ess_bulk))
+        .with_numbers("ess_tail", column(|summary| summary.ess_tail))
+}
+
+/// The parts of a fit that was read back are summarised on first use. This does them all at once.
+pub(super) fn summarise_parts(fit: &Fit) {
+    if fit.parts.len() > 1 {
+        fit.parts.par_iter().for_each(|part| _ = part.convergence());
+    }
+}

@@ -1,0 +1,11 @@
+//! `check`: what the tracers can resolve, and which mixtures the sources cannot make, before any fit.
+
+mod answer;
+mod equations;
+mod findings;
+mod placement;
+mod polygons;
+mod separation;
+
+pub use answer::check;
+pub use placement::{Placement, placements};

@@ -1,0 +1,195 @@
+//! Differences between sources or groups, and the ranking of the sources.
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use crate::fit::spaced;
+use crate::posterior::{Combination, Estimate, Interval, grouped, map_all, select};
+
+use crate::error::{Error, Result};
+use crate::fit::{Draws, Fit};
+use crate::input::Names;
+use crate::model::layout::pair_count;
+use crate::posterior::FitGroup;
+use crate::table::{Answer, Note, NoteKind, Table, readable};
+
+/// The most differences in one answer.
+const MOST_DIFFERENCES: usize = 200_000;
+
+/// The most probable orders that are listed for each group.
+const ORDERS: usize = 5;
+
+/// The options of [`contrast`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ContrastOptions {
+    /// The sources or sums to compare; all by default.
+    pub sources: Vec<String>,
+    /// Two or more groups to compare with each other, or one in which to compare the sources. A
+    /// column stands for its levels. By default the sources are compared within every group.
+    pub groups: Vec<String>,
+    /// Sums of sources, such as `depleted=C3+SPOM`.
+    pub combine: Vec<String>,
+    /// The probability that the interval holds.
+    pub interval: f64,
+}
+
+impl Default for ContrastOptions {
+    fn default() -> Self {
+        Self { sources: Vec::new(), groups: Vec::new(), combine: Vec::new(), interval: Interval::USUAL.0 }
+    }
+}
+
+/// One share less another, each as the index of a group and of a source.
+struct Difference {
+    first: (usize, usize),
+    second: (usize, usize),
+    estimate: Estimate,
+    probability: f64,
+}
+
+/// How the sources of one group rank.
+struct Ranking {
+    /// By source, the mean rank and the probability of being first.
+    sources: Vec<(f64, f64)>,
+    /// The most probable orders, the largest share first.
+    orders: Vec<(Vec<u8>, f64)>,
+}
+
+/// Compares sources within groups, or groups with each other, draw by draw.
+///
+/// - `differences`: `group`, `source`, `other_group`, `other_source`, the first less the other as
+///   `mean`, `sd` and quantiles, and `p_larger`, the probability that the first is larger.
+/// - `ranking`, among all sources: `group`, `source`, `mean_rank` (1 is the largest), `p_largest`.
+/// - `orders`, the most probable: `group`, `order`, `probability`.
+pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
+    let combination = Combination::parse(&options.combine, &fit.study.sources)?;
+    let (names, interval) = (combination.names(), Interval::new(options.interval)?);
+    let diets = select(fit, &options.groups)?;
+    let between_groups = !options.groups.is_empty() && diets.len() > 1;
+    let sources = choose_sources(&options.sources, &names, between_groups)?;
+    let shares = |diet: &FitGroup<'_>| combination.draws(&diet.shares());
+    let count = |items: usize, times: usize| pair_count(items) * times;
+    refuse_too_many(if between_groups {
+        count(diets.len(), sources.len())
+    } else {
+        count(sources.len(), diets.len())
+    })?;
+    let differences: Vec<Vec<Difference>> = if between_groups {
+        let all = map_all(&diets, shares);
+        map_all(&pairs(&(0..diets.len()).collect::<Vec<_>>()), |&(a, b)| {
+            sources.iter().map(|&k| Difference::new((a, k), (b, k), &all[a][k], &all[b][k], interval)).collect()
+        })
+    } else {
+        map_all(&(0..diets.len()).collect::<Vec<_>>(), |&group| {
+            let draws = shares(&diets[group]);
+            let difference = |(k, l)| Difference::new((group, k), (group, l), &draws[k], &draws[l], interval);
+            pairs(&sources).into_iter().map(difference).collect()
+        })
+    };
+    let differences: Vec<Difference> = differences.into_iter().flatten().collect();
+    let rankings = map_all(&diets, |diet| Ranking::new(&shares(diet)));
+    let table = grouped("differences", differences.iter().map(|row| diets[row.first.0]))
+        .with_text("source", differences.iter().map(|row| &names[row.first.1]))
+        .with_text("other_group", differences.iter().map(|row| diets[row.second.0].label()))
+        .with_text("other_source", differences.iter().map(|row| &names[row.second.1]));
+    let table = (interval.columns(table, differences.iter().map(|row| row.estimate)))
+        .with_numbers("p_larger", differences.iter().map(|row| row.probability));
+    let notes = if let [only] = &differences[..] { vec![only.note(&diets, &names, interval)] } else { Vec::new() };
+    Ok(Answer { tables: [vec![table], ranking_tables(&diets, &rankings, &names)].concat(), notes })
+}
+
+fn pairs(items: &[usize]) -> Vec<(usize, usize)> {
+    items.iter().enumerate().flat_map(|(index, &a)| items[index + 1..].iter().map(move |&b| (a, b))).collect()
+}
+
+fn refuse_too_many(count: usize) -> Result<()> {
+    if count <= MOST_DIFFERENCES {
+        return Ok(());
+    }
+    let found = format!("that is {count} differences, and the limit is {MOST_DIFFERENCES}");
+    Err(Error::input("", found, "Name fewer `groups` or `sources`."))
+}
+
+fn choose_sources(wanted: &[String], names: &[String], between_groups: bool) -> Result<Vec<usize>> {
+    let index = Names::new(names);
+    let find = |name: &String| {
+        let unknown = || Error::input("option `sources`", format!("there is no source `{name}`"), index.suggest(name));
+        index.find(name).ok_or_else(unknown)
+    };
+    let sources: IndexSet<usize> =
+        if wanted.is_empty() { names } else { wanted }.iter().map(find).collect::<Result<_>>()?;
+    if sources.len() < 2 && !between_groups {
+        let remedy = "Name two `sources`, or two `groups` in which to compare this one.";
+        return Err(Error::input("option `sources`", "one source has nothing to be compared with", remedy));
+    }
+    Ok(sources.into_iter().collect())
+}
+
+impl Difference {
+    /// Levels of `by` are independent, so any pairing of their draws will do.
+    fn new(first: (usize, usize), second: (usize, usize), one: &[f64], other: &[f64], interval: Interval) -> Self {
+        let length = one.len().min(other.len()) / Draws::CHAINS;
+        let paired = spaced(one.len(), length).zip(spaced(other.len(), length));
+        let mut draws: Vec<f64> = paired.map(|(a, b)| one[a] - other[b]).collect();
+        let probability = draws.iter().filter(|&&draw| draw > 0.0).count() as f64 / draws.len() as f64;
+        Self { first, second, estimate: interval.estimate(&mut draws), probability }
+    }
+
+    fn note(&self, diets: &[FitGroup<'_>], names: &[String], interval: Interval) -> Note {
+        let name = |(group, source): (usize, usize)| match diets[group].label().as_str() {
+            "" => format!("`{}`", names[source]),
+            label => format!("`{}` in `{label}`", names[source]),
+        };
+        let Estimate { mean, lower, upper, .. } = self.estimate;
+        let text = format!(
+            "{} is larger than {} with probability {:.3}. The difference is {mean:.3}, with a {}% interval from \
+             {lower:.3} to {upper:.3}.",
+            name(self.first),
+            name(self.second),
+            self.probability,
+            readable(100.0 * interval.0),
+        );
+        Note::new(NoteKind::Finding, "difference", text)
+    }
+}
+
+impl Ranking {
+    fn new(shares: &[Vec<f64>]) -> Self {
+        let (mut sources, mut orders) = (vec![(0.0, 0.0); shares.len()], IndexMap::<Vec<u8>, f64>::new());
+        let (mut order, total): (Vec<u8>, _) = (Vec::new(), shares[0].len() as f64);
+        for draw in 0..shares[0].len() {
+            let share = |source: u8| shares[source as usize][draw];
+            order.clear();
+            order.extend(0..shares.len() as u8);
+            order.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+            order.iter().enumerate().for_each(|(rank, &source)| sources[source as usize].0 += rank as f64 + 1.0);
+            sources[order[0] as usize].1 += 1.0;
+            match orders.get_mut(&order) {
+                Some(count) => *count += 1.0,
+                None => drop(orders.insert(order.clone(), 1.0)),
+            }
+        }
+        orders.sort_by(|_, a, _, b| b.total_cmp(a));
+        Self {
+            sources: sources.into_iter().map(|(ranks, firsts)| (ranks / total, firsts / total)).collect(),
+            orders: orders.into_iter().take(ORDERS).map(|(order, count)| (order, count / total)).collect(),
+        }
+    }
+}
+
+fn ranking_tables(diets: &[FitGroup<'_>], rankings: &[Ranking], names: &[String]) -> Vec<Table> {
+    let all = || diets.iter().copied().zip(rankings);
+    let ranks = || all().flat_map(|(diet, ranking)| ranking.sources.iter().zip(names).map(move |row| (diet, row)));
+    let orders = || all().flat_map(|(diet, ranking)| ranking.orders.iter().map(move |row| (diet, row)));
+    let spell = |order: &[u8]| order.iter().map(|&k| names[k as usize].as_str()).collect::<Vec<_>>().join(" > ");
+    vec![
+        grouped("ranking", ranks().map(|(diet, _)| diet))
+            .with_text("source", ranks().map(|(_, (_, name))| name))
+            .with_numbers("mean_rank", ranks().map(|(_, (&(rank, _), _))| rank))
+            .with_numbers("p_largest", ranks().map(|(_, (&(_, first), _))| first)),
+        grouped("orders", orders().map(|(diet, _)| diet))
+            .with_text("order", orders().map(|(_, (order, _))| spell(order)))
+            .with_numbers("probability", orders().map(|(_, &(_, probability))| probability)),
+    ]
+}

@@ -1,0 +1,80 @@
+//! The draws of one predicted diet.
+
+use super::point::{Point, design_at};
+use crate::error::Result;
+use crate::fit::{Part, random};
+use crate::formula::{self, NewEffect, Prediction};
+use crate::model::{Parameter, draw_effect};
+use crate::posterior::Labelled;
+use crate::study::Covariate;
+
+/// One diet to predict.
+pub(super) struct Target<'a> {
+    part: &'a Part,
+    /// Its columns and values, without `by` and the covariate that is followed.
+    pub values: Point,
+    label: String,
+    /// The value of the covariate that is followed.
+    pub along: f64,
+    pub prediction: Prediction,
+    present: Vec<bool>,
+}
+
+impl<'a> Target<'a> {
+    pub fn new(part: &'a Part, point: &Point, along: Option<(&Covariate, f64)>, present: Vec<bool>) -> Result<Self> {
+        let by = part.model.study.covariate_of(&part.model.study.settings.by);
+        let is_by = |name: &str| by.is_some_and(|by| by.columns().any(|(column, _)| column == name));
+        let values: Point = point.iter().filter(|(name, _)| !is_by(name)).cloned().collect();
+        let label = values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("/");
+        let followed = along.map(|(column, value)| (column.name.clone(), column.notation.show(value)));
+        let prediction = design_at(part, &values.iter().cloned().chain(followed).collect())?;
+        Ok(Self { part, values, label, along: along.map_or(f64::NAN, |(_, value)| value), prediction, present })
+    }
+
+    pub fn labelled(&self) -> Labelled<'_> {
+        Labelled { part: self.part, label: &self.label, values: &self.values }
+    }
+
+    /// The covariate values that lie outside the data.
+    pub fn beyond(&self) -> Vec<String> {
+        let outside = |(name, range): (&str, formula::Scaling)| {
+            let value = range.notation.read(self.values.iter().find(|pair| pair.0 == name)?.1.trim())?;
+            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", range.readable(value)))
+        };
+        self.part.model.design.covariates().into_iter().filter_map(outside).collect()
+    }
+
+    /// The draws by source. They are made on the log scale, which no covariate value can overflow.
+    pub fn shares(&self) -> Vec<Vec<f64>> {
+        let (draws, sources) = (&self.part.draws, self.present.len());
+        let log_shares = |source: usize| -> Vec<f64> {
+            let floor = if self.present[source] { 0.0 } else { f64::NEG_INFINITY };
+            let base = &draws.parameters[source];
+            let mut logs: Vec<f64> = base.iter().map(|p| floor + libm::log(p.max(f64::MIN_POSITIVE))).collect();
+            for &(effect, weight) in &self.prediction.loadings {
+                let effects = self.part.draws_of(Parameter::Effect { effect, source });
+                logs.iter_mut().zip(effects).for_each(|(log, effect)| *log += weight * effect);
+            }
+            logs
+        };
+        let mut shares: Vec<Vec<f64>> = (0..sources).map(log_shares).collect();
+        self.prediction.new_effects.iter().for_each(|effect| self.add_new(effect, &mut shares));
+        for draw in 0..draws.len() {
+            let top = shares.iter().map(|logs| logs[draw]).fold(f64::NEG_INFINITY, f64::max);
+            shares.iter_mut().for_each(|logs| logs[draw] = libm::exp(logs[draw] - top));
+            let total: f64 = shares.iter().map(|amounts| amounts[draw]).sum();
+            shares.iter_mut().for_each(|amounts| amounts[draw] /= total);
+        }
+        shares
+    }
+
+    /// A new level's effect depends on its name alone, so that it is the same all along a curve.
+    fn add_new(&self, new: &NewEffect, logs: &mut [Vec<f64>]) {
+        let random = &mut random(&self.part.model, u64::from(crc32fast::hash(new.name.as_bytes())) << 8);
+        let mut effect = vec![0.0; logs.len()];
+        for (draw, &tau) in self.part.draws_of(Parameter::Tau { scale: new.scale }).iter().enumerate() {
+            draw_effect(&mut effect, tau, random);
+            logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! `sensitivity`: how far the shares move when an assumption changes.
+
+mod answer;
+mod variants;
+
+pub use answer::{SensitivityOptions, sensitivity};

@@ -1,0 +1,10 @@
+//! `simulate`: mixtures of a stated diet.
+
+mod answer;
+mod simulator;
+mod unsampled;
+
+pub use answer::{SimulateOptions, simulate, simulated_files};
+pub(crate) use simulator::{Simulator, Truth, stated_diet};
+pub(crate) use unsampled::has_mixtures;
+pub use unsampled::read_study;

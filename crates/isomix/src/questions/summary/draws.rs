@@ -1,0 +1,50 @@
+//! The draws themselves, as tables.
+
+use crate::fit::{Fit, Part};
+use crate::posterior::{FitGroup, for_each_parameter, group_table, groups, name_table};
+use crate::table::Table;
+
+/// A row for each group and draw, and a column for each source.
+pub fn draws_table(fit: &Fit) -> Table {
+    let groups = groups(fit);
+    let rows: Vec<FitGroup> =
+        groups.iter().flat_map(|&group| std::iter::repeat_n(group, group.part.draws.len())).collect();
+    with_shares(group_table("draws", &rows), &groups, &fit.study.sources)
+}
+
+/// One group's rows of [`draws_table`] without the detail columns, for writing a large fit piece by piece.
+pub fn group_draws(group: FitGroup<'_>) -> Table {
+    let table = Table::new("draws").with_text("group", std::iter::repeat_n(group.label(), group.part.draws.len()));
+    with_shares(table, &[group], &group.part.model.study.sources)
+}
+
+/// A row for each row of the `parameters` table and each draw.
+pub fn parameter_draws_table(fit: &Fit) -> Table {
+    let (mut names, mut parts, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    for part in &fit.parts {
+        for_each_parameter(part, usize::MAX, |name, draws| {
+            names.extend(std::iter::repeat_n((part, name), draws.len()));
+            parts.push(part);
+            values.extend_from_slice(draws);
+        });
+    }
+    with_positions(name_table("parameter_draws", &names), &parts).with_numbers("value", values)
+}
+
+fn with_shares(table: Table, groups: &[FitGroup<'_>], sources: &[String]) -> Table {
+    let mut columns = vec![Vec::new(); sources.len()];
+    for group in groups {
+        columns.iter_mut().zip(group.shares()).for_each(|(column, shares)| column.extend(shares));
+    }
+    let table = with_positions(table, &groups.iter().map(|group| group.part).collect::<Vec<_>>());
+    sources.iter().zip(columns).fold(table, |table, (source, column)| table.with_numbers(source, column))
+}
+
+/// Adds `chain` and `draw`, counted from 1, for all the draws of one part after another.
+fn with_positions(table: Table, parts: &[&Part]) -> Table {
+    let positions =
+        || parts.iter().flat_map(|part| (0..part.draws.len()).map(|draw| (draw, part.draws.chain_length())));
+    table
+        .with_integers("chain", positions().map(|(draw, length)| draw / length + 1))
+        .with_integers("draw", positions().map(|(draw, length)| draw % length + 1))
+}

@@ -1,0 +1,67 @@
+//! Studies with other tracers, fewer sources or other sample sizes.
+
+use crate::model::spread;
+use crate::study::{ProfileData, Study};
+
+/// Keeps the columns `kept` of each row of `width` values.
+fn keep_columns(values: &mut Vec<f64>, width: usize, kept: &[usize]) {
+    *values = values.chunks(width).flat_map(|row| kept.iter().map(|&j| row[j])).collect();
+}
+
+/// The study with these tracers, which may repeat. Mixtures that have none of them are left out.
+pub(crate) fn with_tracers(study: &Study, kept: &[usize]) -> Study {
+    let has_one = |&row: &usize| kept.iter().any(|&j| !study.mixture(row)[j].is_nan());
+    let mut altered = study.subset(&(0..study.mixtures.len()).filter(has_one).collect::<Vec<_>>());
+    altered.tracers = kept.iter().map(|&j| study.tracers[j].clone()).collect();
+    let mut tables = vec![&mut altered.mixtures.values];
+    tables.extend(&mut altered.mixtures.sds);
+    tables.extend(&mut altered.residual_sd);
+    tables.extend(altered.source_levels.iter_mut().flat_map(|level| &mut level.concentration));
+    tables.extend(altered.discrimination.iter_mut().flat_map(|level| [&mut level.mean, &mut level.sd]));
+    for profile in &mut altered.profiles {
+        match &mut profile.data {
+            ProfileData::Summary { mean, sd, n } => tables.extend([mean, sd].into_iter().chain(n)),
+            ProfileData::Raw(samples) => tables.push(samples),
+        }
+    }
+    tables.into_iter().for_each(|values| keep_columns(values, study.tracers.len(), kept));
+    altered
+}
+
+/// The study without one source, whose share in the constraints becomes zero.
+pub(crate) fn without_source(study: &Study, source: usize) -> Study {
+    let (mut altered, tracers) = (Study { truth: None, ..study.clone() }, study.tracers.len());
+    let drop_row = |values: &mut Vec<f64>| drop(values.drain(source * tracers..(source + 1) * tracers));
+    altered.sources.remove(source);
+    altered.profiles.retain(|profile| profile.source != source);
+    altered.profiles.iter_mut().for_each(|profile| profile.source -= usize::from(profile.source > source));
+    let dropped: Vec<usize> = (0..study.profiles.len()).filter(|&p| study.profiles[p].source == source).collect();
+    for level in &mut altered.source_levels {
+        level.profiles.remove(source);
+        level.profiles.iter_mut().flatten().for_each(|profile| *profile -= dropped.partition_point(|p| p < profile));
+        level.concentration.iter_mut().for_each(drop_row);
+    }
+    altered.discrimination.iter_mut().flat_map(|level| [&mut level.mean, &mut level.sd]).for_each(drop_row);
+    let weights = altered.constraints.iter_mut().map(|constraint| &mut constraint.weights);
+    weights.chain(&mut altered.prior).for_each(|weights| _ = weights.remove(source));
+    if let Some(prior) = &mut altered.normal_prior {
+        [&mut prior.means, &mut prior.sds].into_iter().for_each(|values| _ = values.remove(source));
+    }
+    altered.constraints.retain(|limit| limit.bound < 0.0 || limit.weights.iter().any(|&weight| weight != 0.0));
+    altered
+}
+
+/// The study with each source as its means and SDs, from `samples` samples or else from as many as it has.
+pub(crate) fn summarised(study: &Study, samples: Option<usize>) -> Study {
+    let (mut altered, tracers) = (study.clone(), 0..study.tracers.len());
+    for (profile, before) in altered.profiles.iter_mut().zip(&study.profiles) {
+        let moments = || tracers.clone().map(|j| before.data.moments(j, tracers.len()));
+        let counts = moments().map(|(.., n)| samples.map_or(n, |samples| samples as f64));
+        profile.data = ProfileData::Summary {
+            mean: moments().map(|(mean, ..)| mean).collect(),
+            sd: tracers.clone().map(|j| spread(study, before, j)).collect(),
+            n: counts.map(|n| (!n.is_nan()).then_some(n)).collect(),
+        };
+    }
+    altered
+}
