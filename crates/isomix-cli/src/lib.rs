@@ -13,8 +13,8 @@ mod terminal;
 use std::ffi::OsString;
 
 use clap::Parser;
+use isomix::Error;
 use isomix::table::printable;
-use isomix::{Error, Result};
 
 use commands::{Command, Status};
 
@@ -37,23 +37,15 @@ const AFTER_HELP: &str = "To begin: isomix example my-study, then isomix fit my-
 /// Ctrl-C is left to end the process, which is safe at any moment. A host that catches it, as Python
 /// does, should restore the default first.
 pub fn run<T: Into<OsString> + Clone>(args: impl IntoIterator<Item = T>) -> u8 {
-    let arguments = match Arguments::try_parse_from(args) {
+    let Arguments { command, threads } = match Arguments::try_parse_from(args) {
         Ok(arguments) => arguments,
         Err(usage) => return show_usage(&usage),
     };
-    match execute(arguments) {
+    match isomix_host::with_threads(threads.map(usize::from), || command.run()) {
         Ok(Status::Done) => 0,
         Ok(Status::NotConverged) => 3,
         Err(error) => show_error(&error),
     }
-}
-
-/// Without `--threads`, no thread starts until the library has work for one.
-fn execute(Arguments { command, threads }: Arguments) -> Result<Status> {
-    let Some(threads) = threads else { return command.run() };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build();
-    pool.map_err(|error| Error::Failed(format!("could not start {threads} threads: {error}")))?
-        .install(|| command.run())
 }
 
 fn show_usage(usage: &clap::Error) -> u8 {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 use isomix::input::Tables;
 use isomix::questions::Needs;
-use isomix::{Error, Result, Settings, Study, files};
+use isomix::{Error, Result, Settings, Study};
+use isomix_host::files;
 use serde_json::{Map, Value};
 
 /// The arguments of a command that reads a study.

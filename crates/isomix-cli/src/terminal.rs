@@ -64,7 +64,7 @@ fn padded(table: &Table, column: &Column, rows: &[usize]) -> Vec<String> {
             Values::Text(values) => printable(values[row].as_deref().unwrap_or_default()).into_owned(),
             Values::Number(values) => number(&column.name, values[row], decimals(table, row)),
             Values::Integer(values) => values[row].to_string(),
-            Values::Date(values) => isomix::table::date(values[row]).unwrap_or_default(),
+            Values::Date(values) => isomix::table::date_text(values[row]).unwrap_or_default(),
             Values::Flag(values) => if values[row] { "yes" } else { "no" }.into(),
         });
     }

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use isomix::answers::convergence_notes;
-use isomix::insight::{fit_answer, fit_notes};
+use isomix::insight::{self, fit_answer, fit_notes};
+use isomix::plotting;
 use isomix::questions::Needs;
-use isomix::{files, host, insight, plotting};
+use isomix_host::files;
 use pyo3::prelude::*;
 
 use crate::array::Array;
@@ -48,11 +49,11 @@ impl Fit {
 
     #[staticmethod]
     fn from_bytes(worker: Worker<'_>, bytes: &[u8]) -> PyResult<Self> {
-        worker.run(|_| files::from_bytes(bytes, "the pickled fit").map(Self))
+        worker.run(|_| isomix::files::from_bytes(bytes, "the pickled fit").map(Self))
     }
 
     fn to_bytes(&self, worker: Worker<'_>) -> PyResult<Cow<'static, [u8]>> {
-        worker.run(|_| files::to_bytes(&self.0).map(Cow::Owned))
+        worker.run(|_| isomix::files::to_bytes(&self.0).map(Cow::Owned))
     }
 
     fn save(&self, worker: Worker<'_>, folder: PathBuf) -> PyResult<Notes> {
@@ -104,14 +105,14 @@ impl Fit {
     }
 
     fn posterior(&self, worker: Worker<'_>, draws: Option<usize>) -> PyResult<(Vec<Scalar>, Statistics)> {
-        let posterior = worker.run(|_| Ok(host::posterior(&self.0, draws)))?;
+        let posterior = worker.run(|_| Ok(isomix::answers::posterior(&self.0, draws)))?;
         let statistics = vec![
             ("lp", posterior.log_density.into()),
             ("energy", posterior.energy.into()),
             ("n_steps", posterior.steps.as_slice().into()),
             ("diverging", posterior.diverging.into()),
         ];
-        let convert = |scalar: host::Scalar| (scalar.variable, scalar.index, scalar.draws.into());
+        let convert = |scalar: isomix::answers::Scalar| (scalar.variable, scalar.index, scalar.draws.into());
         Ok((posterior.scalars.into_iter().map(convert).collect(), statistics))
     }
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use isomix::input::{Data, FrameColumn, Tables};
 use isomix::questions::Needs;
-use isomix::{Result, Study, files};
+use isomix::{Result, Study};
+use isomix_host::files;
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

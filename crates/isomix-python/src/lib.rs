@@ -66,7 +66,7 @@ mod _core {
     /// Writes the example study, and returns the path of its analysis file.
     #[pyfunction]
     fn example(folder: PathBuf) -> PyResult<PathBuf> {
-        isomix::files::write_example(&folder).map_err(raise)
+        isomix_host::files::write_example(&folder).map_err(raise)
     }
 
     /// Text with its control characters spelt out.

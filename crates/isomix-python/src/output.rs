@@ -1,8 +1,8 @@
 //! Tables and notes for Python.
 
-use isomix::host::Language;
 use isomix::table::{Note, NoteKind, Values};
 use isomix::{Answer, Table};
+use isomix_host::Language;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use isomix::questions::{Needs, Subject, question};
-use isomix::{Result, files, host, whatif};
+use isomix::{Result, whatif};
+use isomix_host::files;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -58,7 +59,7 @@ pub fn ask<'py>(
     let mut answer = worker.run(|watcher| {
         topic.with(question(name)?.needs, |subject| {
             let Arguments { values, frames } = options;
-            let answer = host::answer(name, subject, &values, frames, only, watcher)?;
+            let answer = isomix_host::answer(name, subject, &values, frames, only, watcher)?;
             if let Some(folder) = out {
                 files::write_study(&folder, &whatif::simulated_files(&answer))?;
             }

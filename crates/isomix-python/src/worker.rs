@@ -1,7 +1,7 @@
 //! The library's work without the GIL, and its errors as exceptions.
 
 use isomix::fit::Watcher;
-use isomix::{Error, Result, host};
+use isomix::{Error, Result};
 use pyo3::import_exception;
 use pyo3::prelude::*;
 
@@ -25,12 +25,12 @@ impl Worker<'_> {
             shown |= progress.is_some();
             interrupt = Python::attach(|py| {
                 py.check_signals()?;
-                progress.map(|progress| show.call1(py, (host::progress_line(progress),))).transpose()
+                progress.map(|progress| show.call1(py, (isomix_host::progress_line(progress),))).transpose()
             })
             .err();
             interrupt.is_none()
         };
-        let result = self.show.py().detach(|| host::run(threads, work, poll));
+        let result = self.show.py().detach(|| isomix_host::run(threads, work, poll));
         if shown {
             self.show.call1((None::<&str>,))?;
         }
@@ -40,7 +40,7 @@ impl Worker<'_> {
 
 /// The exception for an error.
 pub fn raise(error: Error) -> PyErr {
-    let error = host::Language::Python.reword_error(error);
+    let error = isomix_host::Language::Python.reword_error(error);
     let message = error.to_string();
     let Error::Input(problems) = error else { return IsomixError::new_err(message) };
     let problems: Vec<_> = problems.into_iter().map(|problem| (problem.place, problem.found, problem.remedy)).collect();

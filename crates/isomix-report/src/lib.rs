@@ -2,14 +2,15 @@
 //!
 //! [`render`] draws a figure of [`isomix::plotting`] as SVG, PDF or PNG. [`report`] writes the page, and
 //! [`save`] a fit's whole folder with it. Fonts are read on first use, so linking this crate costs a
-//! program nothing at its start.
+//! program nothing at its start. Without the default feature `host`, it uses no files, threads or system fonts.
 //!
 //! ```
 //! use isomix::insight::fit_answer;
 //! use isomix::fit::unwatched;
 //! use isomix::plotting::{FigureOptions, figure};
 //! use isomix::questions::Subject;
-//! use isomix::{Fit, files};
+//! use isomix::Fit;
+//! use isomix_host::files;
 //! use isomix_report::{Format, REPORT_FILE, Size, render, save};
 //!
 //! let folder = tempfile::tempdir()?;
@@ -32,6 +33,7 @@ mod markup;
 mod output;
 mod precision;
 mod render;
+#[cfg(feature = "host")]
 mod saving;
 mod scene;
 mod text;
@@ -39,4 +41,5 @@ mod text;
 pub use html::{Methods, Report, methods, report};
 pub use precision::decimals;
 pub use render::{Format, Image, Size, render};
+#[cfg(feature = "host")]
 pub use saving::{REPORT_FILE, check_destination, file_stem, save, save_figure};

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use isomix::fit::Watcher;
 use isomix::plotting::Exhibit;
 use isomix::table::Note;
-use isomix::{Answer, Fit, Result, files};
+use isomix::{Answer, Fit, Result};
+use isomix_host::files;
 
 use crate::html::report;
 use crate::render::{Format, Image};

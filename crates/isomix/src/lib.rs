@@ -25,12 +25,9 @@
 mod base;
 mod density;
 pub mod diagnostics;
-pub mod error;
-pub mod files;
+mod findings;
 pub mod fit;
 pub mod formula;
-pub mod host;
-mod hull;
 pub mod input;
 mod lanes;
 mod mixing_space;
@@ -42,15 +39,23 @@ pub mod questions;
 pub mod random;
 mod refits;
 mod sampler;
+mod saved;
 pub mod settings;
 pub mod study;
+mod syntax;
 pub mod table;
 
-pub use error::{Error, Result};
+pub use base::error::{self, Error, Result};
+pub use base::parallel;
 pub use fit::Fit;
 pub use settings::Settings;
 pub use study::Study;
 pub use table::{Answer, Table};
+
+/// A fit as the bytes of a file, and back. Files on a disk are the job of `isomix_host::files`.
+pub mod files {
+    pub use crate::saved::{FORMAT_VERSION, MAGIC, Tally, from_bytes, read_fit, to_bytes, write_fit};
+}
 
 /// The tables and notes of a fit, one at a time.
 pub mod answers {
@@ -59,7 +64,8 @@ pub mod answers {
         with_summaries,
     };
     pub use crate::questions::summary::{
-        FIT_TABLES, draws_table, fit_table, group_draws, parameter_draws_table, understood_notes,
+        FIT_TABLES, Posterior, Scalar, draws_table, fit_table, parameter_draws_table, posterior, understood_notes,
+        write_draws,
     };
 }
 

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use isomix::Result;
 use isomix::table::printable;
-use isomix::{Result, files};
+use isomix_host::files;
 
 use super::Status;
 use crate::output::tell;

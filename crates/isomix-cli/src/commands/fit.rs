@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use isomix::answers::{FIT_TABLES, fit_table};
 use isomix::insight::{fit_answer, fit_notes};
-use isomix::{Answer, Error, Fit, Result, Study, files};
+use isomix::{Answer, Error, Fit, Result, Study};
+use isomix_host::files;
 
 use super::Status;
 use crate::output::Output;

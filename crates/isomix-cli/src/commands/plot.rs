@@ -7,9 +7,9 @@ use isomix::answers::convergence_notes;
 use isomix::plotting::{Exhibit, FIGURE_OPTIONS, FIGURES, FigureOptions, exhibits, figure, kind};
 use isomix::questions::{Needs, QuestionOption, Subject, question};
 use isomix::table::{Note, NoteKind, printable};
-use isomix::{Error, Fit, Result, Study, files};
+use isomix::{Error, Fit, Result, Study, parallel};
+use isomix_host::files;
 use isomix_report::{Format, Image, Size, render, save_figure};
-use rayon::prelude::*;
 
 use super::Status;
 use crate::option_flags::{OptionFlags, flag};
@@ -79,7 +79,7 @@ impl Arguments {
         let size = Size { width: self.width, height: self.height, dpi: self.dpi, font_size: self.font_size };
         let images: Vec<Result<Image>> = progress::watch(|watcher| {
             let draw = |one: &Exhibit| render(&figure(one.name, subject, &one.options, watcher)?, format, size);
-            exhibits.par_iter().map(draw).collect()
+            parallel::map(&exhibits, draw)
         });
         let mut notes = doubts(fit.as_ref());
         let save = |(exhibit, image): (&Exhibit, Result<Image>)| {

@@ -6,7 +6,8 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
 use isomix::input::Tables;
 use isomix::questions::{Needs, QUESTIONS, Question, Subject, question};
-use isomix::{Answer, Fit, Result, files, host, whatif};
+use isomix::{Answer, Fit, Result, whatif};
+use isomix_host::files;
 
 use super::Status;
 use crate::option_flags::{OptionFlags, flag};
@@ -34,7 +35,7 @@ impl Arguments {
         let named: Vec<(&str, &Fit)> = names.iter().map(String::as_str).zip(&fits).collect();
         let subject = study.as_ref().map_or(Subject::Fits(&named), Subject::Study);
         let answer = progress::watch(|watcher| {
-            host::answer(self.question.name, subject, &options, Tables::new(), only, watcher)
+            isomix_host::answer(self.question.name, subject, &options, Tables::new(), only, watcher)
         })?;
         self.deliver(answer)?;
         Ok(Status::of(&fits))

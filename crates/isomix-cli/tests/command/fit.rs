@@ -114,7 +114,7 @@ fn bad_input_exits_2_and_touches_nothing() {
 #[test]
 fn a_file_past_the_limit_is_refused_unread() {
     let desk = Desk::new();
-    fs::File::create(desk.path("huge.csv")).unwrap().set_len(isomix::input::MAX_FILE_BYTES + 1).unwrap();
+    fs::File::create(desk.path("huge.csv")).unwrap().set_len(isomix::input::limits::MAX_FILE_BYTES + 1).unwrap();
     assert!(desk.run("fit study --mixtures huge.csv").err.contains("huge.csv: the file is larger than the limit"));
 }
 

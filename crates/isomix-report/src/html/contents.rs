@@ -5,11 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use isomix::answers::groups;
 use isomix::fit::{Watcher, report as progress};
 use isomix::insight::{DiagnoseOptions, ResolveOptions, diagnose, resolve};
+use isomix::parallel;
 use isomix::plotting::{Exhibit, figure, gallery, predictive_figure};
 use isomix::questions::Subject;
 use isomix::table::{Note, NoteKind};
 use isomix::{Answer, Error, Fit, Result, geometry};
-use rayon::prelude::*;
 
 use super::figures::Drawn;
 
@@ -46,7 +46,7 @@ impl Contents {
             (if is_quick { guarded(ask) } else { Ok(skipped(name)) })
                 .map_or_else(|error| lacking(&format!("`{name}`"), error), Ok)
         };
-        let (resolved, (checked, diagnosed)) = rayon::join(
+        let (resolved, (checked, diagnosed)) = parallel::join(
             || ask("resolve", few_groups, &|| resolve(fit, &ResolveOptions::default())),
             || {
                 let checked = ask("check", few_mixtures, &|| geometry::check(&fit.study));
@@ -78,7 +78,7 @@ fn draw_all(fit: &Fit, diagnosed: &Answer, watcher: Watcher<'_>) -> Result<(Figu
         })
     };
     let (mut figures, mut failures) = (Vec::new(), Vec::new());
-    for (exhibit, drawn) in exhibits.iter().zip(exhibits.par_iter().map(draw).collect::<Vec<_>>()) {
+    for (exhibit, drawn) in exhibits.iter().zip(parallel::map(&exhibits, draw)) {
         match drawn {
             Ok(drawn) => figures.push((exhibit.name, drawn)),
             Err(error) => failures.extend(lacking(&format!("the figure `{}`", exhibit.name), error)?.notes),

@@ -104,7 +104,7 @@ fn cell(column: &str, values: &Values, row: usize, decimals: usize) -> String {
     match values {
         Values::Text(texts) => texts[row].clone().unwrap_or_default(),
         Values::Integer(counts) => counts[row].to_string(),
-        Values::Date(days) => isomix::table::date(days[row]).unwrap_or_default(),
+        Values::Date(days) => isomix::table::date_text(days[row]).unwrap_or_default(),
         Values::Flag(flags) => if flags[row] { "yes" } else { "no" }.into(),
         Values::Number(numbers) => match numbers[row] {
             number if number.is_nan() => String::new(),

@@ -2,6 +2,8 @@
 
 mod fonts;
 mod line;
+#[cfg(feature = "host")]
+mod system;
 mod wrap;
 
 pub use fonts::{EMBEDDED, Font};

@@ -2,9 +2,10 @@
 
 use std::io::Read;
 
+use isomix::Error;
 use isomix::fit::unwatched;
 use isomix::insight::fit_answer;
-use isomix::{Error, files};
+use isomix_host::files;
 use isomix_report::{Format, REPORT_FILE, Size, render, save};
 use serde_json::json;
 

@@ -4,10 +4,10 @@
 use std::borrow::Cow;
 
 use fearless_simd::prelude::*;
-use rayon::prelude::*;
 
 use super::likelihood::{Block, Likelihood};
 use super::scatter::Scatter;
+use crate::base::parallel;
 use crate::lanes::{Lanes, splat};
 use crate::model::Model;
 use crate::model::cells::Cells;
@@ -92,6 +92,6 @@ impl<'m, S: Simd> Blocks<'m, S> {
 fn for_each<S: Simd>(blocks: &mut [Block<S>], work: impl Fn(&mut Block<S>) + Send + Sync) {
     match blocks {
         [block] => work(block),
-        blocks => blocks.par_iter_mut().for_each(work),
+        blocks => parallel::for_each_mut(blocks, work),
     }
 }

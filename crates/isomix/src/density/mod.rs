@@ -33,7 +33,7 @@ use fearless_simd_macros::simd;
 
 pub use coordinates::{Coordinates, Form};
 
-use crate::input::limits::MAX_SOURCES;
+use crate::base::limits::MAX_SOURCES;
 use crate::lanes::{Lanes, exp, splat, zeros};
 use crate::model::{Model, Parameter};
 use crate::random::Random;

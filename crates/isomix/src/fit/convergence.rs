@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use rayon::prelude::*;
-
 use super::Draws;
+use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::model::Model;
 
@@ -68,7 +67,7 @@ impl Convergence {
         let new_summariser = || Summariser::new(Draws::CHAINS, draws.chain_length());
         let mut summariser = new_summariser();
         let mut summaries: Vec<_> = if groups.len() * model.study.sources.len() * draws.len() > PARALLEL_DRAWS {
-            groups.par_iter().map_init(new_summariser, shares).flatten_iter().collect()
+            parallel::map_with(groups, new_summariser, shares).into_iter().flatten().collect()
         } else {
             groups.iter().flat_map(|group| shares(&mut summariser, group)).collect()
         };

@@ -1,8 +1,9 @@
 //! The limit on the memory that a fit takes. The sizes are upper estimates, from measured fits.
 
 use super::{Draws, PARAMETER_ESS};
+use crate::base::limits::MAX_FIT_BYTES;
+use crate::base::text::thousands;
 use crate::error::{Error, Result};
-use crate::input::limits::{MAX_FIT_BYTES, thousands};
 use crate::model::Model;
 use crate::sampler::metropolis_length;
 use crate::settings::Sampler;
@@ -53,9 +54,7 @@ pub(super) fn share_out(models: &mut [Model]) -> Result<()> {
 #[test]
 fn many_levels_keep_shorter_chains_or_are_refused_with_an_ess_that_fits() {
     let share = |ess: usize| {
-        let folder = tempfile::tempdir().unwrap();
-        let analysis = crate::files::write_example(folder.path()).unwrap();
-        let mut study = crate::files::load_study(Some(&analysis), Default::default(), Default::default()).unwrap();
+        let mut study = crate::recipe::Recipe::default().study();
         study.settings.ess = Some(ess);
         let mut models = vec![Model::new(study).unwrap(); 2000];
         share_out(&mut models).map(|()| (models[0].longest_chain, models[0].parameters.len()))

@@ -9,13 +9,12 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 pub use control::{Progress, Watcher, report, unwatched};
 pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
 pub(crate) use draws::spaced;
 pub use draws::{Draws, Pull, Run};
 
+use crate::base::parallel;
 use crate::diagnostics::Summary;
 use crate::error::{Error, Problem, Result};
 use crate::formula::Group;
@@ -48,7 +47,7 @@ pub struct Part {
 
 impl Fit {
     /// Samples until the stopping rule holds or the limit is reached. Work that is worth it runs on
-    /// the current rayon pool; the draws do not depend on its size.
+    /// the threads that the host supplies; the draws do not depend on their number.
     ///
     /// Mixtures that no diet can make are refused. Under `by`, only their levels are left out.
     pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
@@ -63,7 +62,7 @@ impl Fit {
             watcher(Progress { stage: "fitting each level", fraction: done.load(Ordering::Relaxed) as f64 / total })
         };
         let sample = |model| Part::sample(model, &overall).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed));
-        Ok(Self { parts: models.into_par_iter().with_max_len(1).map(sample).collect::<Result<_>>()?, study })
+        Ok(Self { parts: parallel::try_map(models, sample)?, study })
     }
 
     /// Whether some levels of `by` were left out, because no diet can make their mixtures.

@@ -2,8 +2,8 @@
 
 use feruca::{Collator, Tailoring};
 
+use crate::base::names::Names;
 use crate::error::Problem;
-use crate::input::Names;
 use crate::settings::{Preset, Settings, place};
 use crate::study::Covariate;
 

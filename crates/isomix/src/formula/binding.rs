@@ -6,10 +6,10 @@ use super::baseline::baseline;
 use super::column::Column;
 use super::partition::Partition;
 use super::predictor::{Grouping, Part, Predictor, Term};
-use super::terms::{Formula, GroupTerm, Variable, same_set};
 use crate::error::{Error, Problem, Result, suggest};
 use crate::settings::place;
 use crate::study::{Covariate, Study};
+use crate::syntax::terms::{Formula, GroupTerm, Variable, same_set};
 
 /// The most fixed effects that a formula may have. Group effects do not count.
 const MAX_FIXED_EFFECTS: usize = 2000;

@@ -3,11 +3,11 @@
 use indexmap::IndexSet;
 
 use super::Loadings;
-use super::lexer::quoted;
+use crate::base::dates::Notation;
+use crate::base::text::readable;
 use crate::error::Problem;
-use crate::input::Notation;
 use crate::study::{Covariate, Mixtures};
-use crate::table::readable;
+use crate::syntax::quoted;
 
 /// Where a continuous covariate lies. A slope is the change for one `scale`.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -5,9 +5,10 @@ use super::effects::{Coefficient, Effect};
 use super::partition::Partition;
 use super::prediction::{self, Prediction};
 use super::predictor::Predictor;
-use super::{checks, groups, notes, parser};
+use super::{checks, groups, notes};
 use crate::error::Result;
 use crate::study::Study;
+use crate::syntax::parser;
 use crate::table::Note;
 
 /// Indices into [`Design::effects`] with their weights, which are never zero: `η = Σ weight × effect`.

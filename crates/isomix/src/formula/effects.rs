@@ -2,8 +2,8 @@
 
 use super::Loadings;
 use super::column::{Column, Value};
-use super::lexer::quoted;
 use super::predictor::{Grouping, Part, Predictor, Term};
+use crate::syntax::quoted;
 
 /// The prior that an effect's coefficients have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 use super::Group;
 use super::column::{Column, Scaling};
 use super::groups::RESCALED;
-use super::lexer::quoted;
 use super::predictor::Predictor;
-use crate::input::Notation;
-use crate::table::{Note, NoteKind, readable};
+use crate::base::dates::Notation;
+use crate::base::text::readable;
+use crate::syntax::quoted;
+use crate::table::{Note, NoteKind};
 
 /// A slope on no more whole values than this may have been meant as a factor.
 const FEW_VALUES: usize = 12;

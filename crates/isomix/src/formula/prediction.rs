@@ -3,8 +3,9 @@
 use super::Loadings;
 use super::column::{Column, Value};
 use super::predictor::{Grouping, Predictor};
+use crate::base::dates::Notation;
+use crate::base::names::Names;
 use crate::error::{Error, Result, list, suggest};
-use crate::input::{Names, Notation};
 
 /// The linear predictor at some values of the formula's columns.
 #[derive(Debug, Clone, PartialEq)]

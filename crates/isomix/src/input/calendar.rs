@@ -1,10 +1,10 @@
 //! A column read as dates or times.
 
 use super::column::Column;
-use super::dates::{Notation, days};
-use super::findings::Findings;
 use super::labels::Labels;
-use super::names::excerpt;
+use crate::base::dates::{Notation, days};
+use crate::base::text::excerpt;
+use crate::findings::Findings;
 use crate::settings::DateOrder;
 
 /// How many distinct values show whether a column holds dates.
@@ -96,7 +96,7 @@ impl Column<'_> {
 
     /// The remedy for a column that was taken for a slope.
     pub fn factor_remedy(&self) -> String {
-        let name = crate::formula::quoted(&self.header().text);
+        let name = crate::syntax::quoted(&self.header().text);
         format!("If the values are codes for groups, write factor({name}) in the formula.")
     }
 }

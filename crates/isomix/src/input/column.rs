@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use super::FrameColumn;
-use super::findings::{Findings, count, rows_named};
 use super::header::Header;
-use super::limits::MAX_MAGNITUDE;
-use super::names::{excerpt, fold, trim};
 use super::number::{self, Habits, Written};
 use super::sheet::{Field, Sheet, Store};
+use crate::base::limits::MAX_MAGNITUDE;
+use crate::base::names::fold;
+use crate::base::text::{count, excerpt, parse_plain, rows_named, trim};
 use crate::error::Problem;
+use crate::findings::Findings;
 
 /// How many bad cells of one column are described in full.
 pub(super) const MOST_DESCRIBED: usize = 5;
@@ -210,7 +211,7 @@ impl<'a> Column<'a> {
             _ if self.is_blank(row) => Ok(f64::NAN),
             Cell::Number(value) => Ok(value),
             Cell::Text(text) => {
-                if let Some(value) = plain.then(|| number::parse_plain(text)).flatten() {
+                if let Some(value) = plain.then(|| parse_plain(text)).flatten() {
                     return Ok(value);
                 }
                 match number::parse(text).ok_or(Unreadable::Text)? {

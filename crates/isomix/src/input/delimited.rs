@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::grid::Grid;
 use super::layout;
-use super::limits::{MAX_COLUMNS, MAX_LINE_BYTES, MAX_ROWS, at_most};
+use crate::base::limits::{MAX_COLUMNS, MAX_LINE_BYTES, MAX_ROWS, at_most};
 use crate::error::Problem;
 use crate::settings::{Encodings, Settings, place};
 

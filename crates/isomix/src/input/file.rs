@@ -1,12 +1,12 @@
 //! The file or data frame that holds a table, or the workbook that holds several.
 
-use super::findings::Findings;
 use super::grid::Grid;
-use super::limits::at_most_bytes;
 use super::sheet::Sheet;
 use super::workbook::Workbook;
 use super::{Data, delimited, layout};
+use crate::base::limits::at_most_bytes;
 use crate::error::{Problem, list};
+use crate::findings::Findings;
 use crate::settings::Settings;
 
 /// A text file, a data frame or an open workbook.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::limits::{MAX_CELLS, MAX_ROWS, at_most, at_most_bytes};
-use super::names::trim;
+use crate::base::limits::{MAX_CELLS, MAX_ROWS, at_most, at_most_bytes};
+use crate::base::text::trim;
 use crate::error::Problem;
 
 /// Rows of trimmed text, in one allocation. Empty rows, and empty cells that end a row, take no room.

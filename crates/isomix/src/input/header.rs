@@ -1,7 +1,8 @@
 //! What a header says: a name, perhaps with a unit and a statistic.
 
-use super::names::{fold, printable, trim};
 use super::vocabulary;
+use crate::base::names::fold;
+use crate::base::text::{trim, without_controls};
 
 /// What a column holds of a tracer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,7 +91,7 @@ pub struct Header {
 impl Header {
     /// Reads a header.
     pub fn new(text: &str) -> Self {
-        let text = trim(&printable(text)).to_string();
+        let text = trim(&without_controls(text)).to_string();
         let text = fatty_acid_of_time(&text).unwrap_or(text);
         let (words, unit) = words_and_unit(&text);
         let stem = join(&words);

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::FrameColumn;
 use super::column::{Column, MOST_DESCRIBED};
-use super::findings::Findings;
-use super::names::{excerpt, fold, printable, without_zero_fraction};
-use super::number::{is_error, parse_plain};
+use super::number::is_error;
 use super::sheet::Store;
+use crate::base::names::fold;
+use crate::base::text::{excerpt, parse_plain, without_controls, without_zero_fraction};
+use crate::findings::Findings;
 
 /// A column's distinct values, and which of them each row has.
 #[derive(Debug, Clone)]
@@ -117,7 +118,7 @@ impl<'a> Column<'a> {
                 let code = *folded.entry(fold(text)).or_insert(labels.levels.len());
                 match labels.levels.get(code) {
                     Some(first) => joined.push((text.to_string(), first.clone())),
-                    None => labels.levels.push(printable(text)),
+                    None => labels.levels.push(without_controls(text)),
                 }
                 code as u32
             });

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::findings::{Findings, rows_named};
 use super::grid::Grid;
 use super::header::Header;
-use super::names::fold;
 use super::number::{is_missing, parse};
 use super::vocabulary::mentions_unit;
+use crate::base::names::fold;
+use crate::base::text::rows_named;
 use crate::error::Problem;
+use crate::findings::Findings;
 
 /// How many rows are searched for the header.
 pub const SAMPLE_ROWS: usize = 60;

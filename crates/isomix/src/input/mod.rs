@@ -2,18 +2,13 @@
 
 mod calendar;
 mod column;
-mod dates;
 mod delimited;
 mod file;
-mod findings;
 mod grid;
 mod header;
 mod labels;
 mod layout;
-pub mod limits;
-mod names;
 mod number;
-mod offers;
 mod sheet;
 pub(crate) mod vocabulary;
 mod workbook;
@@ -21,16 +16,13 @@ mod workbook;
 use indexmap::IndexMap;
 
 pub(crate) use column::{Column, Quantity};
-pub use dates::Notation;
 pub(crate) use file::File;
-pub use findings::count;
-pub(crate) use findings::{Findings, rows_named};
 pub(crate) use header::{Header, Name, Statistic};
 pub(crate) use labels::Labels;
-pub use limits::MAX_FILE_BYTES;
-pub(crate) use names::{ALL, Names, excerpt, fold, is_slip, printable};
-pub(crate) use offers::{in_quotes, list_in_quotes};
 pub(crate) use sheet::Sheet;
+
+pub use crate::base::dates::Notation;
+pub use crate::base::limits;
 
 /// One column of a data frame.
 #[derive(Debug, Clone)]

@@ -2,6 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::base::text::parse_plain;
 use crate::settings::Decimal;
 
 /// A number as it was written.
@@ -70,11 +71,6 @@ pub const UNCOMPUTED: &str = "#UNCOMPUTED";
 /// Whether a cell is a spreadsheet's error, such as `#REF!`, `#NAME?` or `Err:502`.
 pub fn is_error(text: &str) -> bool {
     text.starts_with('#') && (text.ends_with(['!', '?']) || text == UNCOMPUTED) || text.starts_with("Err:5")
-}
-
-/// A number written as programs write it.
-pub fn parse_plain(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A number in any of the usual styles, with `-` or `−` for minus. A sign for per cent is a unit: `45%` is 45.

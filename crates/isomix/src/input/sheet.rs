@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use super::FrameColumn;
 use super::column::{Column, describe_error};
-use super::findings::{Findings, rows_named};
 use super::grid::Grid;
 use super::header::Header;
 use super::layout::Layout;
-use super::limits::{MAX_COLUMNS, MAX_ROWS, at_most};
-use super::names::fold;
 use super::number::{Habits, is_error};
+use crate::base::limits::{MAX_COLUMNS, MAX_ROWS, at_most};
+use crate::base::names::fold;
+use crate::base::text::rows_named;
 use crate::error::{Problem, list, suggest};
+use crate::findings::Findings;
 use crate::settings::{HiddenRows, Settings, split_names};
 
 /// Where a table's cells are.

@@ -1,5 +1,6 @@
 //! What tracers and their units are called. Everything here takes lower-case text.
 
+use crate::base::text::listed;
 const ELEMENTS: &str = "h he li be b c n o f ne na mg al si p s cl ar k ca sc ti v cr mn fe co ni cu zn ga ge as se br \
     kr rb sr y zr nb mo ru rh pd ag cd in sn sb te i xe cs ba la ce pr nd sm eu gd tb dy ho er tm yb lu hf ta w re os \
     ir pt au hg tl pb bi po rn ra th pa u pu am";
@@ -10,11 +11,6 @@ const STANDARDS: &str = "‰ permil permill permille mil mill mille vpdb pdb air
 /// The isotopes that trace food and water, by mass and element.
 pub const LIGHT_ISOTOPES: [(&str, &str); 7] =
     [("13", "c"), ("14", "c"), ("15", "n"), ("17", "o"), ("18", "o"), ("34", "s"), ("2", "h")];
-
-/// Whether `word` is one of those that `list` has between spaces.
-pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|item| item == word)
-}
 
 /// Whether a word is a chemical element.
 pub fn is_element(word: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Mixtures that belong together and meet the same sources.
 
 use super::space::{Nearest, Space};
-use crate::hull::Hull;
+use crate::base::hull::Hull;
 use crate::study::{Covariate, Study};
 
 /// No mean counts as more than this many mixtures. A gap that only more of them could show is too small

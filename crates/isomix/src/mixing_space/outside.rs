@@ -2,10 +2,11 @@
 
 use super::batch::{Batch, batches, counted, source_columns};
 use super::space::{Blend, Nearest, Space, Spaces};
+use crate::base::hull::Hull;
+use crate::base::text::readable;
 use crate::error::list;
-use crate::hull::Hull;
 use crate::study::{Covariate, Study};
-use crate::table::{Note, NoteKind, readable};
+use crate::table::{Note, NoteKind};
 
 /// The chance of a false alarm that is allowed for all means together, and again for all mixtures.
 const FALSE_ALARMS: f64 = 0.005;

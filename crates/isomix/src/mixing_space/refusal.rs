@@ -3,10 +3,11 @@
 use super::batch::{Batch, batches, counted};
 use super::outside::{tested_columns, tested_levels};
 use super::space::{Spaces, observed};
+use crate::base::hull::Hull;
+use crate::base::text::readable;
 use crate::error::{Error, Problem, Result, list};
-use crate::hull::Hull;
 use crate::study::Study;
-use crate::table::{Note, NoteKind, readable};
+use crate::table::{Note, NoteKind};
 
 /// The code of the warning that some levels of `by` were not fitted.
 const REFUSED_LEVELS: &str = "refused_levels";

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use nalgebra::DMatrix;
 
 use super::batch::Batch;
+use crate::base::hull::{Hull, dot};
 use crate::diagnostics::chi_squared_tail;
-use crate::hull::{Hull, dot};
 use crate::model::sampled::{Sampled, standardised_scatter};
 use crate::model::spread;
 use crate::settings::DiscriminationError;

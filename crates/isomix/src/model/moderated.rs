@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 
 use super::scale::mixtures_pool;
 use super::{Model, Moments, Noise};
-use crate::hull::Hull;
+use crate::base::hull::Hull;
 
 /// Where nearly every mixture has effects of its own, only the prior can tell Σ from their spread. With the
 /// residual degrees of freedom, it then counts as this many mixtures for each diet.

@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 
+use crate::base::limits::MAX_MAGNITUDE;
+use crate::base::names::{ALL, Names, fold};
 use crate::error::{Error, Result};
-use crate::input::limits::MAX_MAGNITUDE;
-use crate::input::{ALL, Names, fold};
 
 /// The number that an option gives for each of `names`. An entry called `all` stands for the rest.
 pub fn join(given: &IndexMap<String, f64>, names: &[String], option: &str) -> Result<Vec<Option<f64>>> {

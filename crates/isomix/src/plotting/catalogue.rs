@@ -107,8 +107,8 @@ impl Kind {
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
-/// # let analysis = isomix::files::write_example(folder.path())?;
-/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let analysis = isomix_host::files::write_example(folder.path())?;
+/// # let study = isomix_host::files::load_study(Some(&analysis), Default::default(), Default::default())?;
 /// use isomix::{fit::unwatched, plotting::figure, questions::Subject};
 /// let isospace = figure("isospace", Subject::Study(&study), &Default::default(), &unwatched)?;
 /// assert_eq!(isospace.panels[0].x.label, "δ¹³C (‰)");

@@ -4,9 +4,9 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
 use super::palette::GREY;
 use super::selection::{self, Share};
 use super::{FigureOptions, SHARE};
+use crate::base::text::thousands;
 use crate::error::Result;
 use crate::fit::{Draws, Fit};
-use crate::input::limits::thousands;
 use crate::posterior::FitGroup;
 
 /// The most draws of a chain that a trace shows.

@@ -1,12 +1,11 @@
 //! Medians with their credible intervals, for one group or for hundreds.
 
-use rayon::prelude::*;
-
 use super::densities::truth_series;
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent, thinned};
 use super::palette::{INK, Shape};
 use super::selection::{self, Share, family};
 use super::{FigureOptions, SHARE};
+use crate::base::parallel;
 use crate::diagnostics::quantile;
 use crate::error::Result;
 use crate::fit::Fit;
@@ -65,7 +64,7 @@ pub(super) fn intervals(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
             .map(|share| if is_there(share) { quantiles(&share.sorted(&draws)) } else { [f64::NAN; 5] })
             .collect()
     };
-    let by_group: Vec<Vec<Quantiles>> = groups.par_iter().map(summarise).collect();
+    let by_group: Vec<Vec<Quantiles>> = parallel::map(&groups, summarise);
     let mut figure = match groups.len() {
         count if count == 1 || (count <= 4 && shares.len() > 6) => by_source(&shares, &groups, &by_group),
         2..=MOST_ROWS => by_name(&shares, &groups, &by_group),

@@ -31,8 +31,8 @@ pub use palette::{Outline, Shape};
 pub use predictive::predictive_figure;
 pub use typeset::{fixed, tracer_label, tracer_name};
 
-pub use crate::input::count as counted;
-pub use crate::input::limits::thousands;
+pub use crate::base::text::count as counted;
+pub use crate::base::text::thousands;
 
 /// The label of an axis of shares.
 const SHARE: &str = "Share of the mixture";

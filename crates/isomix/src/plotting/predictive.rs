@@ -4,9 +4,9 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
 use super::palette::{ALERT, INK, Outline, Shape};
 use super::typeset::tracer_label;
 use super::{FigureOptions, selection};
+use crate::base::text::thousands;
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
-use crate::input::limits::thousands;
 use crate::questions::diagnose::{DiagnoseOptions, diagnose};
 use crate::table::Answer;
 

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 
 use super::FigureOptions;
 use super::figure::{Axis, Figure, Series};
+use crate::base::text::thousands;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
-use crate::input::limits::thousands;
 use crate::posterior::{Combination, FitGroup, Sum, groups, select};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};

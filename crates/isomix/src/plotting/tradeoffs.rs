@@ -5,9 +5,9 @@ use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, PAGE, Series, thinned}
 use super::palette::{INK, Shape};
 use super::selection::{self, Share};
 use super::typeset::fixed;
+use crate::base::text::thousands;
 use crate::error::{Error, Result};
 use crate::fit::Fit;
-use crate::input::limits::thousands;
 use crate::posterior::{Covariance, FitGroup};
 
 /// The most shares whose pairs are drawn as clouds, and the most whose correlations are printed.

@@ -1,7 +1,8 @@
 //! Sources that are reported as one.
 
+use crate::base::names::{Names, fold};
+use crate::base::text::without_controls;
 use crate::error::{Error, Result};
-use crate::input::{Names, fold, printable};
 use crate::settings::{split_names, split_quoted};
 
 /// A source, or several that are added draw by draw.
@@ -108,7 +109,9 @@ fn read_sum(text: &str, names: &Names<'_>, sources: &[String]) -> Result<Sum> {
     };
     let (name, terms) = match split_quoted(text, '=')[..] {
         [terms] => (None, terms),
-        [name, terms] if !fold(name.trim_matches('`')).is_empty() => (Some(printable(name.trim_matches('`'))), terms),
+        [name, terms] if !fold(name.trim_matches('`')).is_empty() => {
+            (Some(without_controls(name.trim_matches('`'))), terms)
+        }
         _ => return Err(malformed()),
     };
     let find = |term: &String| match names.find(term) {

@@ -3,12 +3,11 @@
 use super::groups::FitGroup;
 use super::parameters::variance_shares;
 use super::shares::summarise_parts;
+use crate::base::text::{count, readable, thousands};
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
-use crate::input::count;
-use crate::input::limits::thousands;
 use crate::settings::Sampler;
-use crate::table::{Note, NoteKind, readable};
+use crate::table::{Note, NoteKind};
 
 /// How many unsettled quantities are named.
 const MOST_NAMED: usize = 5;

@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 
+use crate::base::dates::Notation;
 use crate::fit::{Fit, Part};
 use crate::formula::Group;
-use crate::input::Notation;
 use crate::study::Covariate;
 use crate::table::{Column, Table, Values};
 

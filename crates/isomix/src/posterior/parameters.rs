@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::groups::{FitGroup, group_table};
 use super::shares::with_summaries;
+use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
 use crate::model::Parameter;
@@ -36,10 +35,7 @@ pub fn parameters_table(fit: &Fit) -> Table {
         rows
     };
     let (mut names, mut summaries) = (Vec::new(), Vec::<Summary>::new());
-    let rows = match fit.parts.as_slice() {
-        [part] => vec![summarise(part)],
-        parts => parts.par_iter().map(summarise).collect(),
-    };
+    let rows = parallel::map_if(fit.parts.len() > 1, &fit.parts, summarise);
     for (part, rows) in fit.parts.iter().zip(rows) {
         for (name, summary) in rows {
             names.push((part, name));

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::predictive::Predictive;
+use crate::base::parallel;
 use crate::error::Result;
 use crate::fit::{Draws, Fit, Part, Watcher, random, report, spaced};
 use crate::model::{Model, Values};
@@ -44,7 +43,7 @@ impl<'a> Thinned<'a> {
             Ok(work(&Predictive::new(model, &self.values, rows[0]), &rows))
         };
         let results: Vec<Vec<T>> = if rows.len() * self.values.len() > PARALLEL_WORK {
-            batches.par_iter().enumerate().map(run).collect::<Result<_>>()?
+            parallel::try_map(batches.iter().enumerate(), run)?
         } else {
             batches.iter().enumerate().map(run).collect::<Result<_>>()?
         };

@@ -1,14 +1,14 @@
 //! Choosing among the groups that a fit reports, and working through them.
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 
 use super::covariance::Covariance;
 use super::groups::{FitGroup, group_table, groups};
 use super::prior::Prior;
+use crate::base::names::{Names, fold};
+use crate::base::parallel;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
-use crate::input::{Names, fold};
 use crate::table::Table;
 
 /// What `groups` calls the typical mixture, whose label is empty, or that of each level of `by`.
@@ -89,5 +89,5 @@ pub(crate) fn map_with_priors<'a, U: Send>(
 
 /// Maps `items` in order, on several threads when there are enough to pay for starting them.
 pub(crate) fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
-    if items.len() > 16 { items.par_iter().map(map).collect() } else { items.iter().map(map).collect() }
+    parallel::map_if(items.len() > 16, items, map)
 }

@@ -1,8 +1,7 @@
 //! The summary of the shares.
 
-use rayon::prelude::*;
-
 use super::groups::{FitGroup, group_table, groups};
+use crate::base::parallel;
 use crate::diagnostics::Summary;
 use crate::fit::Fit;
 
@@ -41,7 +40,5 @@ pub fn with_summaries(table: Table, summaries: &[Summary]) -> Table {
 
 /// The parts of a fit that was read back are summarised on first use. This does them all at once.
 pub(super) fn summarise_parts(fit: &Fit) {
-    if fit.parts.len() > 1 {
-        fit.parts.par_iter().for_each(|part| _ = part.convergence());
-    }
+    parallel::map_if(fit.parts.len() > 1, &fit.parts, |part| _ = part.convergence());
 }

@@ -7,6 +7,7 @@ pub(crate) mod compare;
 pub(crate) mod contrast;
 pub(crate) mod diagnose;
 pub(crate) mod loo;
+mod one_table;
 mod options;
 pub(crate) mod plan;
 pub(crate) mod predict;
@@ -17,6 +18,7 @@ pub(crate) mod simulate;
 pub(crate) mod summary;
 
 pub use catalogue::QUESTIONS;
+pub use one_table::ask_for;
 pub(crate) use options::option;
 pub use options::{QuestionOption, Shape};
 pub use question::{Needs, Question, Subject, ask, question};

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::base::text::excerpt;
 use crate::error::{Problem, Result};
-use crate::input::excerpt;
 use crate::settings::{spelled, split_names};
 
 /// What an option takes.

@@ -94,8 +94,8 @@ pub fn question(name: &str) -> Result<&'static Question> {
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
-/// # let analysis = isomix::files::write_example(folder.path())?;
-/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let analysis = isomix_host::files::write_example(folder.path())?;
+/// # let study = isomix_host::files::load_study(Some(&analysis), Default::default(), Default::default())?;
 /// # let fit = isomix::Fit::new(study, &isomix::fit::unwatched)?;
 /// use isomix::questions::{Subject, ask};
 /// let options = serde_json::json!({ "groups": "Season", "sources": "Seal" });

@@ -2,12 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
+use crate::base::parallel;
 use crate::error::Result;
 use crate::fit::{Progress, Watcher, report};
 
-/// The results of `work` for each of `0..count`, in that order, from the current rayon pool.
+/// The results of `work` for each of `0..count`, in that order.
 pub(crate) fn run_all<T: Send>(
     count: usize,
     stage: &'static str,
@@ -21,5 +20,5 @@ pub(crate) fn run_all<T: Send>(
         report(watcher, stage, fraction())?;
         work(index, &overall).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed))
     };
-    (0..count).into_par_iter().with_max_len(1).map(run).collect()
+    parallel::try_map(0..count, run)
 }

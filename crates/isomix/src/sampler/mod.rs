@@ -28,6 +28,7 @@ use fearless_simd::Simd;
 
 pub(crate) use metropolis::metropolis_length;
 
+use crate::base::parallel;
 use crate::density::{self, Density};
 use crate::error::Result;
 use crate::fit::{Convergence, Draws, Run, Watcher};
@@ -40,7 +41,7 @@ use crate::settings::Sampler;
 pub(crate) fn sample(model: &Model, random: Random, watcher: Watcher<'_>) -> Result<(Draws, Run, Convergence)> {
     let run = || with_lanes!(simd => sample_with(simd, model, random, watcher));
     // Threads that share each gradient hand work over much faster from inside their pool.
-    if density::is_threaded(model) { rayon::scope(|_| run()) } else { run() }
+    if density::is_threaded(model) { parallel::in_pool(run) } else { run() }
 }
 
 fn sample_with<'m, S: Simd>(

@@ -2,9 +2,10 @@
 
 use super::kinds::*;
 use super::{Settings, place};
+use crate::base::limits::{MAX_CONSTRAINTS, MAX_ESS, MAX_ITERATIONS, MAX_TRACERS};
+use crate::base::text::thousands;
 use crate::error::{Problem, suggest};
-use crate::input::Findings;
-use crate::input::limits::{MAX_CONSTRAINTS, MAX_ESS, MAX_ITERATIONS, MAX_TRACERS, thousands};
+use crate::findings::Findings;
 
 impl Settings {
     /// Reports what is wrong with the settings whatever the tables hold.

@@ -19,8 +19,9 @@ pub(crate) use text::split_quoted;
 pub(crate) use value::spelled;
 use value::{Setting, Shape, convert};
 
+use crate::base::text::excerpt;
 use crate::error::{Problem, Result, nearest};
-use crate::input::{Findings, excerpt};
+use crate::findings::Findings;
 
 /// One setting, as interfaces list it.
 #[derive(Debug, Clone, Copy)]

@@ -6,8 +6,8 @@ use toml::de::{DeTable, DeValue};
 use super::shorthand::{FILTERS, spelled_out};
 use super::value::Shape;
 use super::{Settings, place};
+use crate::base::text::{excerpt, without_controls};
 use crate::error::{Error, Result};
-use crate::input::{excerpt, printable};
 
 /// The settings whose values are labels, among which `1.10` is not `1.1`.
 const LABELLED: [&str; 9] = [
@@ -30,7 +30,7 @@ impl Settings {
             let start = error.span().map_or(0, |span| span.start);
             let number = text.bytes().take(start).filter(|&byte| byte == b'\n').count();
             let line = text.lines().nth(number).unwrap_or_default();
-            let found = format!("`{}` cannot be read: {}", excerpt(line), printable(error.message()));
+            let found = format!("`{}` cannot be read: {}", excerpt(line), without_controls(error.message()));
             Error::input(format!("{file}, line {}", number + 1), found, toml_remedy(line))
         })
     }

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::kinds::*;
 use super::place;
+use crate::base::names::ALL;
+use crate::base::text::excerpt;
 use crate::error::{Problem, suggest};
-use crate::input::{ALL, excerpt};
 
 /// How the text after a flag is read.
 #[derive(Debug, Clone, Copy, PartialEq)]

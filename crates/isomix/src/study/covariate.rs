@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::subset::pick;
-use crate::input::Notation;
-use crate::table::readable;
+use crate::base::dates::Notation;
+use crate::base::text::readable;
 
 /// How many ranges a column of many numbers is cut into.
 const RANGES: usize = 4;

@@ -148,7 +148,7 @@ impl Mixtures {
 
     /// Some rows by their numbers, and how those are counted.
     pub fn rows_named(&self, rows: impl IntoIterator<Item = usize>) -> String {
-        let named = crate::input::rows_named(&Vec::from_iter(rows.into_iter().map(|row| self.rows[row])));
+        let named = crate::base::text::rows_named(&Vec::from_iter(rows.into_iter().map(|row| self.rows[row])));
         if self.numbering.is_empty() { named } else { format!("{named} ({})", self.numbering) }
     }
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::readable;
 use crate::random::Random;
-use crate::table::readable;
 
 /// The mean and the SD of each source's normal variable.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! Tables as CSV.
 
-use super::text::{date, printable, push_decimal, push_significant};
 use super::{Table, Values};
+use crate::base::dates::date_text;
+use crate::base::text::{printable, push_decimal, push_significant};
 
 const SIGNIFICANT_DIGITS: u32 = 7;
 
@@ -60,7 +61,7 @@ impl Table {
                         text.extend((values[row] < 0).then_some(b'-'));
                         push_decimal(text, values[row].unsigned_abs(), 0);
                     }
-                    Values::Date(values) => text.extend(date(values[row]).unwrap_or_default().bytes()),
+                    Values::Date(values) => text.extend(date_text(values[row]).unwrap_or_default().bytes()),
                     Values::Flag(values) => text.extend_from_slice(if values[row] { b"TRUE" } else { b"FALSE" }),
                 }
                 text.push(b',');

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::text::{date, is_unprintable};
 use super::{Answer, Table, Values};
+use crate::base::dates::date_text;
+use crate::base::text::is_unprintable;
 
 impl Answer {
     /// One object that has each table under its name, as a list of rows at full precision, and then `notes`.
@@ -43,7 +44,7 @@ fn push_row(text: &mut Vec<u8>, table: &Table, headers: &[String], row: usize) {
             Values::Text(values) => push(text, &values[row]),
             Values::Number(values) => push(text, &values[row]),
             Values::Integer(values) => push(text, &values[row]),
-            Values::Date(values) => push(text, &date(values[row])),
+            Values::Date(values) => push(text, &date_text(values[row])),
             Values::Flag(values) => push(text, &values[row]),
         }
     }

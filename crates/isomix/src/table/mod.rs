@@ -4,12 +4,11 @@ mod csv;
 mod json;
 #[cfg(test)]
 mod tests;
-mod text;
 mod tidy;
-mod workbook;
 
 pub(crate) use csv::BYTE_ORDER_MARK;
 pub use csv::csv_file;
-pub(crate) use text::is_unprintable;
-pub use text::{date, printable, readable};
 pub use tidy::*;
+
+pub use crate::base::dates::date_text;
+pub use crate::base::text::{printable, readable};

@@ -1,5 +1,3 @@
-use calamine::{Data, Reader};
-
 use super::*;
 use crate::error::Error;
 
@@ -43,16 +41,6 @@ fn json_is_exact_and_loses_no_column() {
     assert!(rows[1]["mean"].is_null());
     assert_eq!(rows[2]["source"], "\u{1b}[2J\u{9b}");
     assert_eq!(json["notes"][0]["kind"], "warning");
-}
-
-#[test]
-fn a_workbook_holds_text_and_no_formula() {
-    let mut workbook = calamine::Xlsx::new(std::io::Cursor::new(awkward().to_xlsx().unwrap())).unwrap();
-    assert_eq!(workbook.sheet_names(), ["summary", "notes"]);
-    let cells = workbook.worksheet_range("summary").unwrap();
-    assert_eq!(cells[(1, 1)], Data::String("=1+1".into()));
-    assert_eq!((&cells[(1, 2)], &cells[(2, 2)]), (&Data::Float(0.1 + 0.2), &Data::Empty));
-    assert!(workbook.worksheet_formula("summary").unwrap().is_empty());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::input::Notation;
+use crate::base::dates::Notation;
 
 /// The values of one column.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,3 +1,4 @@
+use isomix::answers::posterior;
 use isomix::answers::{draws_table, parameter_draws_table, parameters_table, summary_table};
 use isomix::insight::{fit_answer, fit_notes};
 
@@ -102,4 +103,20 @@ fn a_fit_keeps_the_release_that_made_it() {
     fit.study.release = "0.0.9".into();
     assert_eq!(from_bytes(&to_bytes(&fit).unwrap(), "").unwrap().study.release, "0.0.9");
     assert_eq!(from_bytes(include_bytes!("format-1.isomix"), "").unwrap().study.release, "0.1.0");
+}
+
+#[test]
+fn the_draws_are_those_that_the_tables_summarise() {
+    let fit = &*RICH;
+    let all = posterior(fit, None);
+    let tables = [summary_table(fit), parameters_table(fit)];
+    let means = tables.each_ref().map(|table| table.numbers("mean").unwrap()).concat();
+    assert_eq!(all.scalars.len(), means.len());
+    for (scalar, mean) in all.scalars.iter().zip(means) {
+        let total: f64 = scalar.draws.iter().sum();
+        assert!((total / (4 * all.length) as f64 - mean).abs() < 1e-10, "{}", scalar.name());
+    }
+    let few = posterior(fit, Some(10));
+    assert_eq!((few.length, few.diverging.len()), (2, 8));
+    assert_eq!(few.scalars[0].draws[3], all.scalars[0].draws[all.length + all.length / 2]);
 }

@@ -2,8 +2,8 @@ use std::fs;
 use std::path::Path;
 
 use isomix::answers::{draws_table, summary_table};
-use isomix::files::{self, Folder, check_destination, open};
 use isomix::insight::fit_answer;
+use isomix_host::files::{self, Folder, check_destination, open};
 
 use super::*;
 

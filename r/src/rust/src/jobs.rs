@@ -8,7 +8,8 @@ use isomix::fit::{Draws, Watcher};
 use isomix::insight::{DrawMatrix, fit_answer, log_likelihood, posterior_predictive};
 use isomix::plotting::{self, FIGURES, FigureOptions};
 use isomix::questions::{self, Needs};
-use isomix::{Error, Fit, Result, Settings, Study, Table, files, host, whatif};
+use isomix::{Error, Fit, Result, Settings, Study, Table, whatif};
+use isomix_host::files;
 use serde_json::json;
 
 use crate::handle::Handle;
@@ -103,7 +104,7 @@ fn has_same_data(request: &Request) -> Outcome<Object> {
 fn restore(request: &Request) -> Outcome<Object> {
     let raw = request.bytes()?;
     let bytes = raw.as_slice();
-    request.work(|_| Ok(Object::Handle(Arc::new(files::from_bytes(bytes, "the fit")?))))
+    request.work(|_| Ok(Object::Handle(Arc::new(isomix::files::from_bytes(bytes, "the fit")?))))
 }
 
 fn save(request: &Request) -> Outcome<Object> {
@@ -120,7 +121,7 @@ fn ask(request: &Request) -> Outcome<Object> {
     let wanted = request.optional_text("table")?;
     request.work(|watcher| {
         let answer = topic.with(question.needs, |subject, frames| {
-            host::answer(question.name, subject, &options, frames, wanted.as_deref(), watcher)
+            isomix_host::answer(question.name, subject, &options, frames, wanted.as_deref(), watcher)
         })?;
         if let Some(folder) = folder {
             files::write_study(&folder, &whatif::simulated_files(&answer))?;
@@ -142,12 +143,12 @@ fn figure(request: &Request) -> Outcome<Object> {
 fn draws(request: &Request) -> Outcome<Object> {
     let (fit, draws) = (request.fit()?, request.count("ndraws")?);
     request.work(|_| {
-        let posterior = host::posterior(&fit, draws);
+        let posterior = isomix::answers::posterior(&fit, draws);
         let columns = posterior.scalars.iter().map(|scalar| scalar.draws.as_slice());
         Ok(record([
             ("values", numbers(columns.collect::<Vec<_>>().concat())),
             ("dim", counts([posterior.length, Draws::CHAINS, posterior.scalars.len()])),
-            ("variables", texts(posterior.scalars.iter().map(host::Scalar::name))),
+            ("variables", texts(posterior.scalars.iter().map(isomix::answers::Scalar::name))),
             ("bases", texts(posterior.scalars.iter().map(|scalar| &scalar.variable))),
             (
                 "labels",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use isomix::fit::{Progress, Watcher};
 use isomix::input::Tables;
-use isomix::{Error, Fit, host};
+use isomix::{Error, Fit};
 use savvy::{FunctionArgs, FunctionSexp, ListSexp, RawSexp, Sexp, unwind_protect};
 use serde_json::{Map, Value};
 
@@ -125,7 +125,7 @@ impl Request {
     pub fn work<T: Send>(&self, work: impl FnOnce(Watcher<'_>) -> isomix::Result<T> + Send) -> Outcome<T> {
         let show = self.get("progress").map(FunctionSexp::try_from).transpose()?;
         let mut polled = Ok(());
-        let result = host::run(self.count("threads")?, work, |progress| {
+        let result = isomix_host::run(self.count("threads")?, work, |progress| {
             polled = poll(show.as_ref().zip(progress));
             polled.is_ok()
         });
@@ -144,7 +144,7 @@ fn poll(shown: Option<(&FunctionSexp, Progress)>) -> savvy::Result<()> {
     }
     let Some((show, progress)) = shown else { return Ok(()) };
     let mut arguments = FunctionArgs::new();
-    arguments.add("line", host::progress_line(progress))?;
+    arguments.add("line", isomix_host::progress_line(progress))?;
     show.call(arguments).map(drop)
 }
 

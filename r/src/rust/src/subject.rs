@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use isomix::input::Tables;
 use isomix::questions::{Needs, Subject};
-use isomix::{Fit, Result, Settings, Study, files};
+use isomix::{Fit, Result, Settings, Study};
+use isomix_host::files;
 use serde_json::{Map, Value};
 
 use crate::request::{Outcome, Request};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use isomix::host::Language;
 use isomix::table::{Note, Values, printable};
 use isomix::{Answer, Error, Fit, Table};
+use isomix_host::Language;
 use savvy::{IntoExtPtrSexp, Sexp, altrep::AltRaw};
 use savvy::{NotAvailableValue, OwnedIntegerSexp, OwnedListSexp, OwnedLogicalSexp, OwnedRealSexp, OwnedStringSexp};
 use serde_json::Value;

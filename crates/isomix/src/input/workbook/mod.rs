@@ -13,7 +13,7 @@ use std::io::{BufReader, Cursor};
 use calamine::{Reader, SheetType, SheetVisible, Sheets};
 
 use super::grid::Grid;
-use super::limits::at_most_bytes;
+use crate::base::limits::at_most_bytes;
 use crate::error::Problem;
 use appearance::{Appearance, Painter};
 use shown::NumberStyle;

@@ -9,8 +9,8 @@ use quick_xml::events::{BytesStart, Event};
 use super::appearance::{Appearance, Position};
 use super::shown::NumberStyle;
 use super::{Failure, attribute, damaged};
+use crate::base::limits::{MAX_ODS_CELLS, at_most, at_most_bytes};
 use crate::error::Problem;
-use crate::input::limits::{MAX_ODS_CELLS, at_most, at_most_bytes};
 use crate::input::number::UNCOMPUTED;
 
 /// The part that holds every sheet.

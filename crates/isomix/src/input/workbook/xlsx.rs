@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::appearance::{Appearance, Position};
 use super::{Archive, Failure, attribute};
-use crate::input::limits::MAX_ROWS;
+use crate::base::limits::MAX_ROWS;
 use crate::input::number::UNCOMPUTED;
 
 /// What the XML has said so far of the current cell.

@@ -2,9 +2,9 @@
 
 use super::directions::Direction;
 use super::level::Level;
+use crate::base::text::thousands;
 use crate::error::{Error, Result, suggest};
 use crate::formula::Design;
-use crate::input::limits::thousands;
 use crate::plotting::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent};
 use crate::plotting::palette::{GREY, HALO, MOST_GROUPS};
 use crate::plotting::{FigureOptions, selection};

@@ -1,14 +1,13 @@
 //! The tables of `check`.
 
-use rayon::prelude::*;
-
 use super::equations::Equations;
 use super::findings;
 use super::placement::{Placement, placements, probabilities};
 use super::separation::{ALIKE, Help, Pair, help, pairs};
+use crate::base::hull::Hull;
+use crate::base::parallel;
 use crate::error::Result;
 use crate::formula::Design;
-use crate::hull::Hull;
 use crate::mixing_space::{Batch, Outside, Space, Spaces, batches, observed, refusal_note, source_columns};
 use crate::study::{Covariate, Study};
 use crate::table::{Answer, Column, Table, Values};
@@ -55,8 +54,8 @@ pub(super) struct Feasible<'a> {
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
-/// # let analysis = isomix::files::write_example(folder.path())?;
-/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let analysis = isomix_host::files::write_example(folder.path())?;
+/// # let study = isomix_host::files::load_study(Some(&analysis), Default::default(), Default::default())?;
 /// // Two tracers leave no direction free among three sources.
 /// let answer = isomix::geometry::check(&study)?;
 /// assert!(answer.notes.iter().any(|note| note.code == "determined"));
@@ -70,7 +69,7 @@ pub fn check(study: &Study) -> Result<Answer> {
     let levels: Vec<Level> = wholes.iter().map(|batch| Level::new(study, batch, spaces.of(batch))).collect();
     let groups: Vec<Batch> = groupings.iter().flat_map(|columns| batches(study, columns)).collect();
     let solve = |batch| Feasible::new(study, &spaces, batch);
-    let feasible: Vec<Feasible> = groups.into_par_iter().with_min_len(32).map(solve).collect();
+    let feasible: Vec<Feasible> = parallel::map_if(groups.len() >= 64, groups, solve);
     let placements = placements(study);
     let mut notes = study.notes.clone();
     notes.extend(findings::describe(study, &levels, &feasible, &placements));

@@ -2,7 +2,7 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-use crate::hull::dot;
+use crate::base::hull::dot;
 use crate::mixing_space::Space;
 use crate::study::Constraint;
 

@@ -5,9 +5,8 @@ use indexmap::IndexSet;
 use super::answer::{Feasible, Level, Solution};
 use super::placement::{Placement, polygon_draws};
 use super::separation::ALIKE;
+use crate::base::text::{count, thousands};
 use crate::error::list;
-use crate::input::count;
-use crate::input::limits::thousands;
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 

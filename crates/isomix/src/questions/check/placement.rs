@@ -3,11 +3,10 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::equations::dimensions;
 use super::polygons::Polygons;
-use crate::hull::Hull;
+use crate::base::hull::Hull;
+use crate::base::parallel;
 use crate::mixing_space::{Batch, Space, Spaces, batches, observed, row_variance, source_columns};
 use crate::study::Study;
 
@@ -83,10 +82,7 @@ fn by_chunk<T: Copy + Default + Send>(
     let chunks: Vec<_> =
         batches.iter().flat_map(|batch| batch.rows.chunks(CHUNK).map(move |rows| (batch, rows))).collect();
     let run = |&(batch, rows): &(&Batch, &[usize])| work(batch, spaces.of(batch), rows);
-    let results: Vec<Vec<T>> = match study.mixtures.len() > CHUNK {
-        true => chunks.par_iter().map(run).collect(),
-        false => chunks.iter().map(run).collect(),
-    };
+    let results: Vec<Vec<T>> = parallel::map_if(study.mixtures.len() > CHUNK, &chunks, run);
     let mut all = vec![T::default(); study.mixtures.len()];
     chunks.iter().flat_map(|(_, rows)| *rows).zip(results.into_iter().flatten()).for_each(|(&row, one)| all[row] = one);
     all

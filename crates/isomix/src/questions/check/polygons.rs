@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use nalgebra::DVector;
 
-use crate::hull::Hull;
+use crate::base::hull::Hull;
 use crate::lanes::{CHAINS as LANES, Lanes, splat, with_lanes};
 use crate::mixing_space::{Space, correlations, observed};
 use crate::random::Random;

@@ -1,7 +1,7 @@
 //! How well the tracers tell the sources apart.
 
 use super::equations::Equations;
-use crate::hull::dot;
+use crate::base::hull::dot;
 use crate::mixing_space::{Pooled, Space, observed};
 
 /// Two sources that are fewer SDs apart than this merge into a single cloud.

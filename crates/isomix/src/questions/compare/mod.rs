@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::text::rough;
+use crate::base::names::fold;
+use crate::base::text::{count, rough};
 use crate::base::vector::mean;
 use crate::error::{Error, Result, list};
 use crate::fit::{Fit, Watcher};
-use crate::input::{count, fold};
 use crate::questions::loo::{LooMethod, LooPoint, loo};
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind, Table};

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 use crate::fit::spaced;
 use crate::posterior::{Combination, Estimate, Interval, grouped, map_all, select};
 
+use crate::base::names::Names;
+use crate::base::text::readable;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit};
-use crate::input::Names;
 use crate::model::layout::pair_count;
 use crate::posterior::FitGroup;
-use crate::table::{Answer, Note, NoteKind, Table, readable};
+use crate::table::{Answer, Note, NoteKind, Table};
 
 /// The most differences in one answer.
 const MOST_DIFFERENCES: usize = 200_000;

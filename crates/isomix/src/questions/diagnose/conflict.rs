@@ -2,9 +2,9 @@
 //! expects.
 
 use super::misfit::{FALSE_ALARMS, in_level};
+use crate::base::hull::Hull;
 use crate::diagnostics::chi_squared_tail;
 use crate::fit::{Fit, Part, random};
-use crate::hull::Hull;
 use crate::model::sources::MeanError;
 use crate::model::{Model, Moments, Values};
 use crate::posterior::map_all;

@@ -1,8 +1,7 @@
 //! How well a fit predicts each mixture when that mixture is left out.
 
-use rayon::prelude::*;
-
 use super::psis::{Psis, log_mean_exp, pareto_k_limit, psis};
+use crate::base::parallel;
 use crate::error::{Error, Result};
 use crate::fit::{Fit, Part, Progress, Watcher, random, report};
 use crate::model::sample::Sample;
@@ -88,7 +87,7 @@ pub fn loo(fit: &Fit, refits: Option<usize>, watcher: Watcher<'_>) -> Result<Loo
     };
     let refitted: Vec<Option<f64>> = match chosen.is_empty() {
         true => Vec::new(),
-        false => chosen.par_iter().enumerate().map(refit).collect::<Result<_>>()?,
+        false => parallel::try_map(chosen.iter().enumerate(), refit)?,
     };
     for (&(part, row), elpd) in chosen.iter().zip(refitted).filter_map(|(at, elpd)| Some((at, elpd?))) {
         let point = &mut parts[part][row];

@@ -12,7 +12,7 @@ use crate::refits::run_all;
 use crate::error::{Error, Result};
 use crate::fit::{PARAMETER_ESS, Part, Watcher};
 
-use crate::input::limits::thousands;
+use crate::base::text::thousands;
 use crate::mixing_space::without_refused;
 use crate::model::Model;
 use crate::posterior::{Combination, Covariance, Prior, Sum};

@@ -1,9 +1,9 @@
 //! What the simulated studies of a plan gave, and its means over them.
 
 use super::scenario::Scenario;
+use crate::base::text::count;
 use crate::diagnostics::quantile;
 use crate::fit::Part;
-use crate::input::count;
 use crate::posterior::{Covariance, Sum};
 use crate::table::{Note, NoteKind, Table};
 

@@ -1,9 +1,9 @@
 //! The studies that `plan` compares.
 
 use super::answer::PlanOptions;
+use crate::base::limits::MAX_ROWS;
+use crate::base::text::{count, thousands};
 use crate::error::{Error, Result, list};
-use crate::input::count;
-use crate::input::limits::{MAX_ROWS, thousands};
 use crate::options::{join, positive};
 use crate::questions::simulate::{Simulator, Truth};
 use crate::random::Random;

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::posterior::{Combination, Estimate, Interval, map_all};
 
+use crate::base::names::{ALL, Names};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Part};
 use crate::formula;
-use crate::input::{ALL, Names, Tables};
+use crate::input::Tables;
 use crate::posterior::labelled_table;
 
 use crate::study::{Covariate, read_covariates};

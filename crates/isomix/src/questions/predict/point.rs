@@ -2,10 +2,10 @@
 
 use indexmap::IndexSet;
 
+use crate::base::names::Names;
 use crate::error::{Error, Result, suggest};
 use crate::fit::{Fit, Part};
 use crate::formula::Prediction;
-use crate::input::Names;
 use crate::study::Covariate;
 
 /// Columns with their values.

@@ -1,12 +1,12 @@
 //! The changes to a study whose effect `sensitivity` measures.
 
 use super::answer::SensitivityOptions;
+use crate::base::text::readable;
 use crate::error::{Error, Result, suggest};
 use crate::options::{join, positive};
 use crate::refits::{with_tracers, without_source};
 use crate::settings::Preset;
 use crate::study::Study;
-use crate::table::readable;
 
 /// The kinds of change, as the option `vary` and the column `kind` call them.
 pub(super) const KINDS: [&str; 4] = ["discrimination", "prior", "tracer", "source"];

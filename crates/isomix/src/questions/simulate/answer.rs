@@ -4,13 +4,14 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::simulator::{Simulator, stated_diet};
+use crate::base::names::ALL;
+use crate::base::text::{count, readable};
 use crate::error::{Error, Result};
-use crate::input::{ALL, count};
 use crate::options::positive;
 use crate::random::Random;
 use crate::settings::{ConcentrationInput, DiscriminationInput, Numbers, Settings};
 use crate::study::{Profile, ProfileData, Study};
-use crate::table::{Answer, Note, NoteKind, Table, csv_file, readable};
+use crate::table::{Answer, Note, NoteKind, Table, csv_file};
 
 /// The options of [`simulate`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,8 +38,8 @@ impl Default for SimulateOptions {
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
-/// # let analysis = isomix::files::write_example(folder.path())?;
-/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let analysis = isomix_host::files::write_example(folder.path())?;
+/// # let study = isomix_host::files::load_study(Some(&analysis), Default::default(), Default::default())?;
 /// use isomix::whatif::{SimulateOptions, simulate};
 /// let diet = [("Lemming".into(), 0.7), ("Seal".into(), 0.3)].into();
 /// let answer = simulate(&study, &SimulateOptions { diet, n: Some(50), ..Default::default() })?;

@@ -3,15 +3,15 @@
 use indexmap::IndexMap;
 
 use super::unsampled::{for_one_diet, has_mixtures};
+use crate::base::limits::{MAX_CELLS, MAX_ROWS};
+use crate::base::text::{readable, thousands};
 use crate::error::{Error, Result};
-use crate::input::limits::{MAX_CELLS, MAX_ROWS, thousands};
 use crate::mixing_space::{batches, correlations, source_columns};
 use crate::model::layout::pairs;
 use crate::model::{Model, Moments, Parameter, Values};
 use crate::options::join;
 use crate::random::Random;
 use crate::study::{Covariate, Mixtures, Study, whole};
-use crate::table::readable;
 
 /// The number of mixtures when there are none to go by.
 const USUAL_MIXTURES: usize = 20;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::names::{ALL, fold};
 use crate::error::{Error, Result};
-use crate::input::{ALL, Data, Findings, FrameColumn, Labels, Tables, fold};
+use crate::findings::Findings;
+use crate::input::{Data, FrameColumn, Labels, Tables};
 use crate::settings::{Settings, place};
 use crate::study::{STAND_IN, Study, sources_alone};
 

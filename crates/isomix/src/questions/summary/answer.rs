@@ -33,8 +33,8 @@ impl Default for SummaryOptions {
 ///
 /// ```
 /// # let folder = tempfile::tempdir().unwrap();
-/// # let analysis = isomix::files::write_example(folder.path())?;
-/// # let study = isomix::files::load_study(Some(&analysis), Default::default(), Default::default())?;
+/// # let analysis = isomix_host::files::write_example(folder.path())?;
+/// # let study = isomix_host::files::load_study(Some(&analysis), Default::default(), Default::default())?;
 /// # let fit = isomix::Fit::new(study, &isomix::fit::unwatched)?;
 /// use isomix::insight::{SummaryOptions, summary};
 /// let options = SummaryOptions { combine: vec!["land=Lemming+Goose".into()], interval: 0.9, ..Default::default() };

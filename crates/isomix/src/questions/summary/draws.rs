@@ -1,8 +1,17 @@
 //! The draws themselves, as tables.
 
+use std::io::{self, Write};
+
+use crate::base::parallel;
 use crate::fit::{Fit, Part};
 use crate::posterior::{FitGroup, for_each_parameter, group_table, groups, name_table};
-use crate::table::Table;
+use crate::table::{BYTE_ORDER_MARK, Table};
+
+/// The number of groups whose draws are turned into text at a time.
+const GROUPS_AT_ONCE: usize = 16;
+
+/// Fewer groups are, if they would have more values than this.
+const VALUES_AT_ONCE: usize = 4_000_000;
 
 /// A row for each group and draw, and a column for each source.
 pub fn draws_table(fit: &Fit) -> Table {
@@ -12,8 +21,27 @@ pub fn draws_table(fit: &Fit) -> Table {
     with_shares(group_table("draws", &rows), &groups, &fit.study.sources)
 }
 
-/// One group's rows of [`draws_table`] without the detail columns, for writing a large fit piece by piece.
-pub fn group_draws(group: FitGroup<'_>) -> Table {
+/// Writes [`draws_table`] as a CSV file, a few groups at a time, so that a large fit is not in memory twice.
+pub fn write_draws(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
+    let groups = groups(fit);
+    if !fit.study.sources.iter().all(|name| name.is_ascii()) || !groups.iter().all(|group| group.label().is_ascii()) {
+        out.write_all(BYTE_ORDER_MARK)?;
+    }
+    out.write_all(&group_draws(groups[0]).to_csv())?;
+    let values = fit.parts[0].draws.len() * fit.study.sources.len();
+    for batch in groups[1..].chunks((VALUES_AT_ONCE / values).clamp(1, GROUPS_AT_ONCE)) {
+        let rows = |&group| {
+            let mut text = Vec::new();
+            group_draws(group).push_csv_rows(&mut text);
+            text
+        };
+        parallel::map(batch, rows).iter().try_for_each(|text| out.write_all(text))?;
+    }
+    Ok(())
+}
+
+/// One group's rows of [`draws_table`] without the detail columns.
+fn group_draws(group: FitGroup<'_>) -> Table {
     let table = Table::new("draws").with_text("group", std::iter::repeat_n(group.label(), group.part.draws.len()));
     with_shares(table, &[group], &group.part.model.study.sources)
 }

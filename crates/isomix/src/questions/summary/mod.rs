@@ -1,6 +1,7 @@
 //! `summary`: the tables and notes of a fit, and sums of its shares.
 
 mod answer;
+mod chains;
 mod draws;
 mod findings;
 mod overview;
@@ -8,7 +9,8 @@ mod tables;
 mod understood;
 
 pub use answer::{SummaryOptions, summary};
-pub use draws::{draws_table, group_draws, parameter_draws_table};
+pub use chains::{Posterior, Scalar, posterior};
+pub use draws::{draws_table, parameter_draws_table, write_draws};
 pub use findings::findings;
 pub use overview::{fit_answer, fit_notes};
 pub use tables::{FIT_TABLES, fit_table};

@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 
+use crate::base::text::{count, readable};
 use crate::error::list;
-use crate::input::count;
 use crate::model::{Model, Noise};
 use crate::settings::{DiscriminationError, ErrorStructure, Preset};
 use crate::study::{ProfileData, Study};
-use crate::table::{Note, NoteKind, readable};
+use crate::table::{Note, NoteKind};
 
 /// Where the levels of `by` differ, this many versions of a note are shown.
 const MOST_VERSIONS: usize = 3;

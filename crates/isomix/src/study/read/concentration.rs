@@ -4,7 +4,8 @@ use super::contents::{self, Content};
 use super::lookup::{self, Repeats};
 use super::sources::{Group, Table};
 use super::{pooling, slips};
-use crate::input::{Column, Findings, Quantity, Sheet};
+use crate::findings::Findings;
+use crate::input::{Column, Quantity, Sheet};
 use crate::settings::{ConcentrationInput, Preset, place};
 use crate::study::SourceLevel;
 

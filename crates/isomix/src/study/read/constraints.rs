@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::lookup::at_level;
 use super::{Outline, inequality};
-use crate::input::Findings;
-use crate::input::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
+use crate::base::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
+use crate::findings::Findings;
 use crate::settings::place;
 use crate::study::{Constraint, SourceLevel, innermost};
 

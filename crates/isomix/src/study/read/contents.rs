@@ -3,9 +3,11 @@
 use super::measures::{find, find_value, near_miss, report_missing, report_strays};
 use super::slips::extremes;
 use super::sources::Table;
+use crate::base::text::listed;
 use crate::error::{Problem, list};
-use crate::input::vocabulary::{compound, is_light, is_substance, listed, spellings};
-use crate::input::{Column, Findings, Header, Quantity, Sheet, Statistic};
+use crate::findings::Findings;
+use crate::input::vocabulary::{compound, is_light, is_substance, spellings};
+use crate::input::{Column, Header, Quantity, Sheet, Statistic};
 
 /// What headers put beside an element to say that they give its content. R writes `%C` as `X.C`.
 const CONTENT_WORDS: &str =

@@ -1,11 +1,15 @@
 //! The columns that describe the mixtures.
 
+use crate::base::dates::Notation;
+use crate::base::limits::{MAX_FITS, MAX_LEVELS, at_most};
+use crate::base::names::is_slip;
+use crate::base::text::excerpt;
 use crate::error::{Problem, Result};
-use crate::formula;
-use crate::input::limits::{MAX_FITS, MAX_LEVELS, at_most};
-use crate::input::{Column, Data, File, Findings, Labels, Notation, Quantity, Sheet, excerpt, is_slip};
+use crate::findings::Findings;
+use crate::input::{Column, Data, File, Labels, Quantity, Sheet};
 use crate::settings::{Settings, place};
 use crate::study::Covariate;
+use crate::syntax;
 
 /// A column that a setting names.
 pub struct Wanted {
@@ -29,8 +33,8 @@ fn partings(settings: &Settings) -> impl Iterator<Item = (&'static str, &String,
 pub fn in_formula(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     let text = settings.formula.as_deref();
     let terms =
-        text.and_then(|text| formula::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
-    let slopes = text.and_then(|text| formula::possible_slopes(text).ok()).unwrap_or_default();
+        text.and_then(|text| syntax::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
+    let slopes = text.and_then(|text| syntax::possible_slopes(text).ok()).unwrap_or_default();
     terms.into_iter().map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" }).collect()
 }
 

@@ -3,8 +3,11 @@
 use super::lookup::{self, Repeats};
 use super::weights::{self, Axis};
 use super::{Outline, measures, slips, unused};
+use crate::base::names::Names;
+use crate::base::text::list_in_quotes;
 use crate::error::list;
-use crate::input::{Findings, Names, Sheet, list_in_quotes};
+use crate::findings::Findings;
+use crate::input::Sheet;
 use crate::settings::{DiscriminationError, DiscriminationInput, Numbers, Settings, place};
 use crate::study::{Covariate, Discrimination};
 

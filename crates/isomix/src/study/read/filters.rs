@@ -1,6 +1,9 @@
 //! The rows that have some values, meet some comparisons or have some numbers.
 
-use crate::input::{Column, Findings, Names, Notation, Quantity, Sheet};
+use crate::base::dates::Notation;
+use crate::base::names::Names;
+use crate::findings::Findings;
+use crate::input::{Column, Quantity, Sheet};
 use crate::settings::{Comparison, Lists, ROW, place};
 
 /// For each row, whether it passes in `every` listed column, or else in any.

@@ -5,8 +5,10 @@ use indexmap::IndexMap;
 use super::contents::is_content_of;
 use super::tables::{Location, ROLES, how_to_decline, is_declined, usual_sheet};
 use super::unused::{says_discrimination, says_spread};
+use crate::base::names::fold;
 use crate::error::list;
-use crate::input::{Column, File, Findings, Header, Quantity, Sheet, Statistic, fold};
+use crate::findings::Findings;
+use crate::input::{Column, File, Header, Quantity, Sheet, Statistic};
 use crate::settings::Settings;
 
 /// The discrimination of carbon lies here, and the δ13C of living things does not.

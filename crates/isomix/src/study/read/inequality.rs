@@ -7,8 +7,9 @@
 //! factor     = number %? | source | ( sum )
 //! ```
 
+use crate::base::names::Names;
+use crate::base::text::{excerpt, without_controls};
 use crate::error::Problem;
-use crate::input::{Names, excerpt, printable};
 use crate::study::Constraint;
 
 const FORM: &str = "Write it like `Seal <= 0.3` or `Deer + Elk > 2 * Salmon`, with back-quotes around names that have spaces or signs.";
@@ -46,7 +47,7 @@ pub fn parse(text: &str, sources: &[String]) -> Result<Vec<Constraint>, Problem>
                 "Shares lie from 0 to 1. Write 30 percent as `0.3` or `30%`.",
             ));
         }
-        constraints.push(Constraint { text: printable(text.trim()), weights, bound });
+        constraints.push(Constraint { text: without_controls(text.trim()), weights, bound });
         left = right;
     }
     Ok(constraints)

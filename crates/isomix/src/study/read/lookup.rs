@@ -5,8 +5,11 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::{Outline, source_names};
+use crate::base::dates::Notation;
+use crate::base::names::{ALL, Names, fold};
 use crate::error::{list, nearest};
-use crate::input::{ALL, Column, Findings, Names, Notation, Sheet, fold};
+use crate::findings::Findings;
+use crate::input::{Column, Sheet};
 use crate::study::Covariate;
 
 /// What a row's label refers to, from the least specific to the most.

@@ -2,7 +2,8 @@
 
 use super::unused::says_discrimination;
 use crate::error::{Problem, nearest};
-use crate::input::{Column, Findings, Header, Name, Quantity, Sheet, Statistic};
+use crate::findings::Findings;
+use crate::input::{Column, Header, Name, Quantity, Sheet, Statistic};
 
 /// One tracer's columns in one table.
 #[derive(Debug, Clone, Copy, Default)]

@@ -3,7 +3,9 @@
 use super::covariates::{self, Wanted};
 use super::measures::{self, Measure, Readings};
 use super::{other_columns, unused};
-use crate::input::{Column, Findings, Header, Sheet, count, rows_named};
+use crate::base::text::{count, rows_named};
+use crate::findings::Findings;
+use crate::input::{Column, Header, Sheet};
 use crate::settings::Settings;
 use crate::study::Mixtures;
 

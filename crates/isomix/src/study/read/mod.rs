@@ -34,7 +34,8 @@ pub(crate) use weights::whole;
 
 use super::{Covariate, Mixtures, Study};
 use crate::error::Result;
-use crate::input::{Findings, Header, Tables};
+use crate::findings::Findings;
+use crate::input::{Header, Tables};
 use crate::settings::Settings;
 use tables::StudyTables;
 

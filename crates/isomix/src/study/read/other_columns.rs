@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::input::{Column, Findings, Notation, Sheet};
+use crate::base::dates::Notation;
+use crate::findings::Findings;
+use crate::input::{Column, Sheet};
 use crate::study::Covariate;
 
 /// The most levels that a figure tells apart.

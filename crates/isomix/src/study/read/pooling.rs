@@ -6,10 +6,12 @@ use super::Outline;
 use super::covariates::{Wanted, combined};
 use super::lookup::Targets;
 use super::source_names::NamedSources;
+use crate::base::limits::MAX_LEVELS;
+use crate::base::names::{ALL, Names, fold};
+use crate::base::text::{list_in_quotes, listed};
 use crate::error::list;
-use crate::input::limits::MAX_LEVELS;
-use crate::input::vocabulary::listed;
-use crate::input::{ALL, Column, Findings, Header, Names, Sheet, fold, list_in_quotes};
+use crate::findings::Findings;
+use crate::input::{Column, Header, Sheet};
 use crate::settings::{Selection, Settings, joined_names};
 use crate::study::Covariate;
 

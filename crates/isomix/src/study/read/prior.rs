@@ -2,7 +2,7 @@
 
 use super::Outline;
 use super::weights::{Axis, depth, normalised, whole, whole_of};
-use crate::input::Findings;
+use crate::findings::Findings;
 use crate::settings::{Numbers, Preset, Settings, place};
 use crate::study::NormalPrior;
 

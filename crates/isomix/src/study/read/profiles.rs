@@ -5,7 +5,7 @@ use super::measures::Readings;
 use super::mixtures::{interleave, measured_rows, note_missing};
 use super::sources::{Group, Table};
 use crate::error::list;
-use crate::input::Findings;
+use crate::findings::Findings;
 use crate::settings::SourceMeans;
 use crate::study::ProfileData;
 

@@ -2,7 +2,9 @@
 
 use super::filters::matching;
 use super::tables::is_mixture_label;
-use crate::input::{Column, Findings, Sheet, count, in_quotes, rows_named};
+use crate::base::text::{count, in_quotes, rows_named};
+use crate::findings::Findings;
+use crate::input::{Column, Sheet};
 use crate::settings::{Settings, place};
 
 /// The rows that are kept and not dropped, of which there must be some.

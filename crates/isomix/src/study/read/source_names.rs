@@ -3,9 +3,12 @@
 use super::covariates::Wanted;
 use super::tables::StudyTables;
 use super::{filters, rows};
+use crate::base::limits::{MAX_SOURCES, at_most};
+use crate::base::names::{Names, is_slip};
+use crate::base::text::list_in_quotes;
 use crate::error::{Problem, list};
-use crate::input::limits::{MAX_SOURCES, at_most};
-use crate::input::{Column, Findings, Labels, Names, Sheet, Statistic, is_slip, list_in_quotes};
+use crate::findings::Findings;
+use crate::input::{Column, Labels, Sheet, Statistic};
 use crate::settings::{Lists, Selection, Settings, conditions};
 
 /// The rows of the sources table that the study uses.

@@ -3,8 +3,10 @@
 use indexmap::IndexMap;
 
 use super::{idle_sheets, rows};
+use crate::base::names::{Names, fold};
 use crate::error::{Problem, list};
-use crate::input::{File, Findings, Names, Sheet, Tables, fold};
+use crate::findings::Findings;
+use crate::input::{File, Sheet, Tables};
 use crate::settings::{ConcentrationInput, Settings, place};
 
 /// Each table's setting, with the names that its sheet commonly has.

@@ -4,9 +4,11 @@ use super::contents::is_content_of;
 use super::covariates::Wanted;
 use super::measures::{find, find_value, following, propose, report_missing, resembling};
 use super::source_names::NamedSources;
+use crate::base::limits::{MAX_TRACERS, at_most};
+use crate::base::text::in_quotes;
 use crate::error::list;
-use crate::input::limits::{MAX_TRACERS, at_most};
-use crate::input::{Column, Findings, Header, Sheet, Statistic, in_quotes};
+use crate::findings::Findings;
+use crate::input::{Column, Header, Sheet, Statistic};
 use crate::settings::{Comparison, ConcentrationInput, Selection, Settings, place};
 
 /// The tracers, as the mixtures name them: in the order of `tracers`, or else in the mixtures' own.

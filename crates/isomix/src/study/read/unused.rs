@@ -1,9 +1,10 @@
 //! Columns that would change the answer if their headers were understood.
 
 use super::measures::Measure;
+use crate::base::text::listed;
 use crate::error::list;
-use crate::input::vocabulary::listed;
-use crate::input::{Column, Findings, Header, Sheet, Statistic};
+use crate::findings::Findings;
+use crate::input::{Column, Header, Sheet, Statistic};
 use crate::settings::Settings;
 
 const SPREAD_WORDS: &str = "error errors err uncertainty uncertainties unc uncert dev deviation spread precision \

@@ -3,9 +3,11 @@
 use indexmap::IndexMap;
 
 use super::Outline;
+use crate::base::limits::MAX_MAGNITUDE;
+use crate::base::names::{ALL, Names, fold};
 use crate::error::list;
-use crate::input::limits::MAX_MAGNITUDE;
-use crate::input::{ALL, Findings, Header, Names, fold};
+use crate::findings::Findings;
+use crate::input::Header;
 use crate::settings::{Numbers, place};
 use crate::study::Covariate;
 

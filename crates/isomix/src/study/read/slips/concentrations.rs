@@ -3,7 +3,8 @@
 use super::super::Outline;
 use super::super::contents::Content;
 use super::{Samples, Slip, Verdict, extremes, median, report, samples, span};
-use crate::input::{Findings, Header, Quantity};
+use crate::findings::Findings;
+use crate::input::{Header, Quantity};
 
 /// How many times the next one a concentration must be for the gap to be odd, and to be beyond belief. Living things
 /// are all much alike in carbon, but fruit has a thirtieth of the nitrogen of meat, and waters differ without limit.

@@ -3,9 +3,11 @@
 use super::super::Outline;
 use super::super::measures::{Measure, Readings};
 use super::{Slip, Verdict, is_confirmed, report};
-use crate::input::{ALL, Findings, Header};
+use crate::base::names::ALL;
+use crate::base::text::readable;
+use crate::findings::Findings;
+use crate::input::Header;
 use crate::settings::place;
-use crate::table::readable;
 
 /// An SD of a carbon or nitrogen discrimination above this is odd, in per mil.
 const WIDEST: f64 = 4.0;

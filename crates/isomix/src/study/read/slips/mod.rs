@@ -10,9 +10,11 @@ pub use concentrations::in_concentrations;
 pub use discrimination::{in_discrimination_numbers, in_discrimination_table};
 
 use super::sources::{Group, Table};
-use crate::input::{ALL, Column, Findings, Header, excerpt};
+use crate::base::names::ALL;
+use crate::base::text::{excerpt, readable};
+use crate::findings::Findings;
+use crate::input::{Column, Header};
 use crate::settings::Settings;
-use crate::table::readable;
 use means::Centre;
 
 /// How many odd cells of one column a warning describes.

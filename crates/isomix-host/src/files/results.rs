@@ -1,0 +1,81 @@
+//! What a saved folder holds.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use isomix::answers::{parameters_table, summary_table, write_draws};
+use isomix::files::{from_bytes, read_fit, write_fit};
+use isomix::table::csv_file;
+use isomix::{Answer, Error, Fit, Result, Table};
+
+use super::analysis;
+use super::folder::{Folder, check_writable};
+use super::workbook::to_xlsx;
+
+/// The name of the fit in a saved folder.
+pub const FIT_FILE: &str = "fit.isomix";
+
+const FILES: [&str; 5] = [FIT_FILE, "summary.csv", "parameters.csv", "draws.csv", "results.xlsx"];
+
+/// Finds, before any sampling, what would stop a fit from being saved into `folder` with these `extra`
+/// files added: a file that is not ours to overwrite, or a place that cannot be written. It makes nothing.
+pub fn check_destination(folder: &Path, extra: &[&str]) -> Result<()> {
+    check_writable(folder, &[FILES.as_slice(), extra].concat())
+}
+
+/// Saves the fit, and only then its tables, its draws, and a workbook of `answer`, which is the fit's own with any
+/// further tables and notes. If the fit cannot be saved, an earlier one there is whole. More files can be added to the
+/// folder that it returns.
+pub fn save(fit: &Fit, answer: &Answer, path: &Path) -> Result<Folder> {
+    let csv = |name: &str, make: fn(&Fit) -> Table| {
+        csv_file(answer.table(name).map_or_else(|| make(fit).to_csv(), Table::to_csv))
+    };
+    let folder = Folder::lock(path)?;
+    let [fit_file, summary, parameters, draws, results] = FILES;
+    folder.check_free(&FILES)?;
+    folder.write(&[(fit_file, &|out| write_fit(fit, out))])?;
+    let write_tables = || {
+        let workbook = to_xlsx(answer)?;
+        folder.write(&[
+            (summary, &|out| out.write_all(&csv("summary", summary_table))),
+            (parameters, &|out| out.write_all(&csv("parameters", parameters_table))),
+            (results, &|out| out.write_all(&workbook)),
+        ])?;
+        folder.write(&[(draws, &|out| write_draws(fit, out))])
+    };
+    write_tables().map_err(|error| {
+        Error::Failed(format!("{error}\n  The fit itself is saved there, and `isomix summary` reads it."))
+    })?;
+    Ok(folder)
+}
+
+/// After a save into `folder` has failed, makes sure that the fit is somewhere. Returns the temporary file that it was
+/// written to, unless the folder has it or that fails too.
+pub fn rescue(fit: &Fit, folder: &Path) -> Option<PathBuf> {
+    let last_bytes = |mut file: &File| {
+        let mut checksum = [0; 4];
+        let length = file.seek(SeekFrom::End(-4)).ok()?;
+        file.read_exact(&mut checksum).ok().map(|()| (length, checksum))
+    };
+    let file = tempfile::Builder::new().prefix("fit-").suffix(".isomix").tempfile().ok()?;
+    write_fit(fit, &mut file.as_file()).ok()?;
+    let is_saved =
+        File::open(folder.join(FIT_FILE)).is_ok_and(|saved| last_bytes(&saved) == last_bytes(file.as_file()));
+    if is_saved { None } else { Some(file.keep().ok()?.1) }
+}
+
+/// The fit in a saved folder, or in a fit file itself.
+pub fn open(path: &Path) -> Result<Fit> {
+    let file = if path.is_dir() { path.join(FIT_FILE) } else { path.into() };
+    if !file.exists() {
+        let found = if path.is_dir() { "this folder holds no saved fit" } else { "there is no such folder" };
+        return Err(Error::input(path.display().to_string(), found, "Name the folder that `isomix fit --out` wrote."));
+    }
+    let place = file.display().to_string();
+    match File::open(&file) {
+        Ok(opened) if file.is_file() => read_fit(opened, &place),
+        // A pipe can be read only once.
+        _ => from_bytes(&analysis::read(&file, u64::MAX)?, &place),
+    }
+}

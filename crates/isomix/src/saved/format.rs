@@ -1,0 +1,224 @@
+//! A fit as one file. `docs/output.md` describes the layout.
+
+use std::collections::{HashMap, VecDeque};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom, Take, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::soundness::is_sound;
+use super::tally::Tally;
+use crate::error::{Error, Result};
+use crate::fit::{Draws, Fit, Part, Run, models_with};
+use crate::model::Model;
+use crate::settings::{ErrorStructure, Settings, SourceMeans};
+use crate::study::Study;
+
+/// The version of the layout that this release writes. It reads all earlier ones.
+pub const FORMAT_VERSION: u32 = 2;
+
+/// What every version begins with, before its version number.
+pub const MAGIC: &[u8; 8] = b"\x89isomix\n";
+
+/// Where the file's length is: after the magic and the version.
+const LENGTH_AT: usize = 12;
+const CONTENTS_AT: u64 = 20;
+const MAX_DEPTH: usize = 32;
+const COPY_AGAIN: &str = "Copy it again from where it was saved, or fit the study again.";
+
+#[derive(Serialize, Deserialize)]
+struct Header<S> {
+    /// The release that wrote it.
+    isomix: String,
+    study: S,
+    parts: Vec<PartHeader>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PartHeader {
+    run: Run,
+    /// The number of draws in all chains.
+    draws: usize,
+    parameters: Vec<String>,
+    /// Since format 2. The default depends on the level of `by`, so the settings cannot state it.
+    #[serde(default)]
+    error: Option<ErrorStructure>,
+}
+
+impl PartHeader {
+    /// The error structure. In format 1 the parameters show which one the default was.
+    fn error(&self, settings: &Settings) -> Option<ErrorStructure> {
+        let has = |prefix: &str| self.parameters.iter().any(|name| name.starts_with(prefix));
+        let default = match (has("xi["), has("omega[")) {
+            (true, _) => ErrorStructure::Multiplicative,
+            (_, true) => ErrorStructure::Additive,
+            _ => ErrorStructure::Process,
+        };
+        let was_default = settings.error.is_none() && settings.preset.is_none() && settings.residual_sd.is_none();
+        self.error.or(was_default.then_some(default))
+    }
+}
+
+/// The fit with its data, settings and seed.
+pub fn to_bytes(fit: &Fit) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_fit(fit, &mut bytes).map_err(|error| Error::Failed(format!("the fit could not be encoded: {error}")))?;
+    Ok(bytes)
+}
+
+/// Writes [`to_bytes`] a column at a time, so that a large fit is not in memory twice.
+pub fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
+    let describe = |Part { run, draws, model, .. }: &Part| PartHeader {
+        run: run.clone(),
+        draws: draws.len(),
+        parameters: names(model),
+        error: Some(model.options.error),
+    };
+    let mut study = fit.study.clone();
+    // Stated outright, so that they outlive any change of the defaults.
+    (study.settings.seed, study.settings.ess) = (Some(study.settings.seed()), Some(study.settings.ess()));
+    study.settings.source_means = Some(study.settings.source_means());
+    let header =
+        Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
+    let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
+    rmp_serde::encode::write_named(&mut bytes, &header).map_err(io::Error::other)?;
+    let draws =
+        fit.parts.iter().map(|Part { draws, .. }| draws.len() as u64 * (8 * (draws.parameters.len() as u64 + 2) + 5));
+    let length = bytes.len() as u64 + draws.sum::<u64>() + 4;
+    bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
+    let mut tally = Tally::new(&mut *out);
+    let mut put = |bytes: Vec<u8>| tally.write_all(&bytes);
+    put(bytes)?;
+    for Part { draws, .. } in &fit.parts {
+        for column in draws.parameters.iter().chain([&draws.log_density, &draws.energy]) {
+            put(column.iter().flat_map(|value| value.to_le_bytes()).collect())?;
+        }
+        put(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
+        put(draws.diverging.iter().map(|&diverging| u8::from(diverging)).collect())?;
+    }
+    let checksum = tally.checksum();
+    out.write_all(&checksum.to_le_bytes())
+}
+
+/// The fit in `bytes`. `place` is what an error calls them.
+///
+/// ```
+/// use isomix::files::{from_bytes, to_bytes};
+/// # let bytes = std::fs::read("tests/saving/format-1.isomix").unwrap();
+/// let fit = from_bytes(&bytes, "fit.isomix")?;
+/// assert_eq!(fit.study.sources, ["Deer", "Salmon"]);
+///
+/// let error = from_bytes(&to_bytes(&fit)?[..100], "copy.isomix").unwrap_err();
+/// assert!(error.to_string().starts_with("copy.isomix: the saved fit is cut short"));
+/// # Ok::<(), isomix::Error>(())
+/// ```
+pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
+    read_fit(Cursor::new(bytes), place)
+}
+
+/// As [`from_bytes`], without holding the file in memory beside the fit.
+pub fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
+    let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
+    let unreadable = |error| Error::input(place, format!("the file cannot be read: {error}"), COPY_AGAIN);
+    let (version, mut rest) =
+        verified_contents(BufReader::with_capacity(1 << 16, file), place).map_err(unreadable)??;
+    let mut decoder = rmp_serde::Deserializer::new(&mut rest);
+    decoder.set_max_depth(MAX_DEPTH);
+    let Header::<Study> { mut study, parts: headers, .. } =
+        Header::deserialize(&mut decoder).map_err(|_| damaged("its description cannot be read"))?;
+    if !is_sound(&study) || study.parts().len() != headers.len() {
+        return Err(damaged("its study is inconsistent"));
+    }
+    let errors: Vec<_> = headers.iter().map(|header| header.error(&study.settings)).collect();
+    if version == 1 {
+        upgrade_format_1(&mut study.settings, &errors);
+    }
+    let model = |index: usize, mut part: Study| match Model::new(part.clone()) {
+        Ok(model) if errors[index].is_none_or(|error| error == model.options.error) => Ok(model),
+        _ => {
+            part.settings.error = errors[index];
+            Model::new(part)
+        }
+    };
+    let models = models_with(&study, model).map_err(|_| damaged("its study makes no model"))?;
+    let restore = |(model, header): (Model, PartHeader)| {
+        let draws =
+            read_draws(&mut rest, &header, &model).ok_or_else(|| damaged("its draws do not match its model"))?;
+        Ok(Part::restore(model, draws, header.run))
+    };
+    let parts = models.into_iter().zip(headers).map(restore).collect::<Result<_>>()?;
+    if rest.limit() == 0 { Ok(Fit { study, parts }) } else { Err(damaged("it has more draws than it lists")) }
+}
+
+/// States the settings that were the defaults in format 1, so that refits have the saved fit's model too.
+fn upgrade_format_1(settings: &mut Settings, errors: &[Option<ErrorStructure>]) {
+    settings.source_means = Some(SourceMeans::Free);
+    if errors.iter().all(|error| *error == errors[0]) {
+        settings.error = settings.error.or(errors[0]);
+    }
+}
+
+/// The format's version, and what lies between the preamble and the checksum.
+fn verified_contents<R: Read + Seek>(mut file: R, place: &str) -> io::Result<Result<(u32, Take<R>)>> {
+    let refuse = |found: String, remedy: &str| Ok(Err(Error::input(place, found, remedy)));
+    let (size, mut preamble) = (file.seek(SeekFrom::End(0))?, Vec::new());
+    file.rewind()?;
+    file.by_ref().take(CONTENTS_AT).read_to_end(&mut preamble)?;
+    if !preamble.starts_with(MAGIC) && !MAGIC.starts_with(&preamble) {
+        return refuse("this is not a fit that isomix saved".into(), "Name the folder that `isomix fit --out` wrote.");
+    }
+    let mut rest = preamble.as_slice();
+    let (Some(_), Some(version), Some(length)) = (take::<8>(&mut rest), take(&mut rest), take(&mut rest)) else {
+        return refuse(format!("the saved fit is cut short, at {size} bytes"), COPY_AGAIN);
+    };
+    let (version, length) = (u32::from_le_bytes(version), u64::from_le_bytes(length));
+    if version > FORMAT_VERSION {
+        let found = format!("the fit is in format {version}, and this release reads formats up to {FORMAT_VERSION}");
+        return refuse(found, "It was saved by a newer isomix: update to open it.");
+    }
+    if size < length {
+        return refuse(format!("the saved fit is cut short, at {size} of {length} bytes"), COPY_AGAIN);
+    }
+    let (mut tally, mut checksum) = (Tally::new(io::sink()), [0; 4]);
+    file.rewind()?;
+    io::copy(&mut file.by_ref().take(size - 4), &mut tally)?;
+    file.read_exact(&mut checksum)?;
+    if size < CONTENTS_AT + 4 || tally.checksum().to_le_bytes() != checksum {
+        return refuse("the saved fit was altered: its checksum does not match".into(), COPY_AGAIN);
+    }
+    file.seek(SeekFrom::Start(CONTENTS_AT))?;
+    Ok(Ok((version, file.take(size - CONTENTS_AT - 4))))
+}
+
+/// Joins the saved columns to the model's parameters by name.
+fn read_draws(rest: &mut Take<impl Read>, header: &PartHeader, model: &Model) -> Option<Draws> {
+    let count = Some(header.draws).filter(|&count| count > 0 && count.is_multiple_of(Draws::CHAINS))?;
+    let mut saved = HashMap::<&str, VecDeque<Vec<f64>>>::new();
+    for name in &header.parameters {
+        saved.entry(name).or_default().push_back(column(rest, count, f64::from_le_bytes)?);
+    }
+    Some(Draws {
+        parameters: names(model).iter().map(|name| saved.get_mut(name.as_str())?.pop_front()).collect::<Option<_>>()?,
+        log_density: column(rest, count, f64::from_le_bytes)?,
+        energy: column(rest, count, f64::from_le_bytes)?,
+        steps: column(rest, count, u32::from_le_bytes)?,
+        diverging: column(rest, count, |[byte]| byte != 0)?,
+    })
+}
+
+fn names(model: &Model) -> Vec<String> {
+    model.parameters.iter().map(|parameter| parameter.name(model)).collect()
+}
+
+fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
+    rest.split_off(..N)?.try_into().ok()
+}
+
+fn column<const N: usize, T>(
+    rest: &mut Take<impl Read>,
+    count: usize,
+    convert: impl Fn([u8; N]) -> T,
+) -> Option<Vec<T>> {
+    let mut bytes = vec![0; count.checked_mul(N).filter(|&length| length as u64 <= rest.limit())?];
+    rest.read_exact(&mut bytes).ok()?;
+    Some(bytes.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect())
+}

@@ -1,0 +1,92 @@
+//! Whether a study from a saved fit keeps the promises of its type. The checksum catches accidents; this
+//! catches a file that another program wrote, before anything indexes into it.
+
+use std::collections::HashSet;
+
+use crate::base::limits::{MAX_SOURCES, MAX_TRACERS};
+use crate::study::{Covariate, ProfileData, SourceLevel, Study};
+
+pub(super) fn is_sound(study: &Study) -> bool {
+    let (sources, tracers, settings) = (study.sources.len(), study.tracers.len(), &study.settings);
+    let levels = |setting: &Option<String>| study.covariate_of(setting).map_or(1, |column| column.levels.len());
+    (2..=MAX_SOURCES).contains(&sources)
+        && (1..=MAX_TRACERS).contains(&tracers)
+        && mixtures_are_sound(study)
+        && study.profiles.iter().all(|profile| profile.source < sources && profile_is_sound(&profile.data, tracers))
+        && study.source_levels.len() == levels(&settings.sources_by)
+        && study.source_levels.iter().all(|level| level_is_sound(level, study))
+        && study.discrimination.len() == levels(&settings.discrimination_by)
+        && study
+            .discrimination
+            .iter()
+            .all(|level| finite(&level.mean, sources * tracers) && at_least(0.0, &level.sd, sources * tracers))
+        && [1, levels(&settings.by)].contains(&study.prior.len())
+        && study.prior.iter().all(|weights| at_least(f64::MIN_POSITIVE, weights, sources))
+        && study
+            .normal_prior
+            .as_ref()
+            .is_none_or(|prior| finite(&prior.means, sources) && at_least(1e-3, &prior.sds, sources))
+        && study.constraints.iter().all(|limit| finite(&limit.weights, sources) && limit.bound.is_finite())
+        && study.residual_sd.as_ref().is_none_or(|sd| at_least(0.0, sd, tracers))
+        && study.truth.as_ref().is_none_or(|truth| truth.len() == sources)
+}
+
+fn mixtures_are_sound(study: &Study) -> bool {
+    let (mixtures, tracers) = (&study.mixtures, study.tracers.len());
+    let rows = mixtures.len();
+    rows > 0
+        && mixtures.values.len() == rows * tracers
+        && mixtures.values.chunks(tracers).all(|row| has_a_value(row.iter()))
+        && mixtures.sds.as_ref().is_none_or(|sds| at_least(0.0, sds, rows * tracers))
+        && mixtures.counts.as_ref().is_none_or(|counts| at_least(1.0, counts, rows))
+        && mixtures.covariates.iter().all(|column| covariate_is_sound(column, rows))
+        && mixtures.other_columns.iter().all(|column| covariate_is_sound(column, rows))
+}
+
+fn covariate_is_sound(column: &Covariate, rows: usize) -> bool {
+    let mut used = vec![false; column.levels.len()];
+    column.codes.len() == rows
+        && column.codes.iter().all(|&code| used.get_mut(code as usize).map(|used| *used = true).is_some())
+        && used.iter().all(|&used| used)
+        && column.levels.iter().collect::<HashSet<_>>().len() == used.len()
+        && column.parts.iter().all(|(_, values)| values.len() == used.len())
+        && column.numbers.as_ref().is_none_or(|numbers| finite(numbers, used.len()))
+}
+
+fn profile_is_sound(data: &ProfileData, tracers: usize) -> bool {
+    match data {
+        ProfileData::Summary { mean, sd, n } => {
+            finite(mean, tracers) && at_least(0.0, sd, tracers) && n.as_ref().is_none_or(|n| n.len() == tracers)
+        }
+        ProfileData::Raw(values) => {
+            values.len().is_multiple_of(tracers)
+                && (0..tracers).all(|j| has_a_value(values.iter().skip(j).step_by(tracers)))
+        }
+    }
+}
+
+fn level_is_sound(level: &SourceLevel, study: &Study) -> bool {
+    let is_own =
+        |source: usize, profile: usize| study.profiles.get(profile).is_some_and(|profile| profile.source == source);
+    let cells = study.sources.len() * study.tracers.len();
+    level.profiles.len() == study.sources.len()
+        && level.profiles.iter().any(Option::is_some)
+        && level
+            .profiles
+            .iter()
+            .enumerate()
+            .all(|(source, profile)| profile.is_none_or(|profile| is_own(source, profile)))
+        && level.concentration.as_ref().is_none_or(|values| at_least(f64::MIN_POSITIVE, values, cells))
+}
+
+fn has_a_value<'a>(mut values: impl Iterator<Item = &'a f64> + Clone) -> bool {
+    values.clone().any(|value| value.is_finite()) && !values.any(|value| value.is_infinite())
+}
+
+fn finite(values: &[f64], count: usize) -> bool {
+    at_least(f64::MIN, values, count)
+}
+
+fn at_least(least: f64, values: &[f64], count: usize) -> bool {
+    values.len() == count && values.iter().all(|value| (least..=f64::MAX).contains(value))
+}
