@@ -1,7 +1,9 @@
 //! Fits random awkward studies with the defaults, twice each, and counts those that fail to converge
 //! and the pairs that converge to different answers.
 //!
-//! `cargo run --release -p isomix --example awkward -- [COUNT [FIRST [PATIENCE]]]`
+//! `cargo run --release -p isomix --example awkward -- [COUNT [FIRST [PATIENCE]]] [--joint]`
+//!
+//! `--joint` fits free source means with the multiplicative error, and refuses no mixtures, as the presets do.
 //!
 //! With `PATIENCE`, a study is set aside once a fit has reported its progress that many times. Reports
 //! follow the work and not the clock, so the same studies are set aside on any machine.
@@ -50,8 +52,9 @@ enum Outcome {
 }
 
 /// Fits one study twice, unless its first fit fails. Also returns the seconds for each fit.
-fn trial(seed: u64, patience: u64) -> (Outcome, f64) {
-    let (recipe, start, mut fits) = (awkward(seed), Instant::now(), 0.0);
+fn trial(seed: u64, patience: u64, joint: bool) -> (Outcome, f64) {
+    let recipe = if joint { awkward(seed).joint() } else { awkward(seed) };
+    let (start, mut fits) = (Instant::now(), 0.0);
     let parts = (1..=2).inspect(|_| fits += 1.0).map(|seed| fit(recipe.study(), seed, patience));
     let outcome = match parts.collect::<Result<Vec<Part>, Outcome>>() {
         Ok(parts) if disagreement(&parts[0], &parts[1]) > 1.0 => Outcome::Disagree,
@@ -68,14 +71,14 @@ fn trial(seed: u64, patience: u64) -> (Outcome, f64) {
 }
 
 fn main() {
-    let argument = |index: usize, default: u64| {
-        std::env::args().nth(index).map_or(default, |text| text.parse().expect("a whole number"))
-    };
+    let (joint, numbers): (Vec<_>, Vec<_>) = std::env::args().partition(|argument| argument == "--joint");
+    let argument =
+        |index: usize, default: u64| numbers.get(index).map_or(default, |text| text.parse().expect("a whole number"));
     let seeds: Vec<u64> = (argument(2, 0)..).take(argument(1, 1000) as usize).collect();
     // Each study keeps to one thread, so that its time is its own.
     let alone = |&seed: &u64| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread");
-        let run = || pool.install(|| trial(seed, argument(3, u64::MAX)));
+        let run = || pool.install(|| trial(seed, argument(3, u64::MAX), !joint.is_empty()));
         std::thread::scope(|scope| scope.spawn(run).join().expect("no panic"))
     };
     let (outcomes, mut seconds): (Vec<_>, Vec<f64>) = seeds.iter().par_bridge().map(alone).unzip();

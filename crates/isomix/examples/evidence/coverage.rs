@@ -95,7 +95,7 @@ fn estimates(scenario: &Scenario, part: &Part, truths: Vec<Vec<f64>>) -> Vec<(Ve
         Diets::Bent => {
             let mut averages = vec![(vec![0.0; part.draws.len()], 0.0); scenario.sources];
             for (diet, truth) in design.diets.iter().zip(&truths) {
-                let shares = part.draws.shares(&part.model, diet, &design.groups[0].present);
+                let shares = part.shares_at(diet, &design.groups[0].present);
                 for (((sums, total), draws), share) in averages.iter_mut().zip(shares).zip(truth) {
                     sums.iter_mut().zip(draws).for_each(|(sum, draw)| *sum += draw / truths.len() as f64);
                     *total += share / truths.len() as f64;

@@ -49,6 +49,19 @@ impl From<Problem> for Error {
     }
 }
 
+impl From<isomix_mcmc::Error> for Error {
+    fn from(error: isomix_mcmc::Error) -> Self {
+        match error {
+            isomix_mcmc::Error::Cancelled => Self::Cancelled,
+            isomix_mcmc::Error::ZeroDensity => Self::input(
+                "",
+                "the model gives these data no probability at any diet that was tried",
+                "Check that mixtures and sources are in the same units, and their SDs.",
+            ),
+        }
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.place.is_empty() {

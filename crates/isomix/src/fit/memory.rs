@@ -4,8 +4,8 @@ use super::{Draws, PARAMETER_ESS};
 use crate::base::limits::MAX_FIT_BYTES;
 use crate::base::text::thousands;
 use crate::error::{Error, Result};
+use crate::inference::metropolis_length;
 use crate::model::Model;
-use crate::sampler::metropolis_length;
 use crate::settings::Sampler;
 
 /// The bytes of a model, its summaries and its rows in the results, apart from its data and draws.

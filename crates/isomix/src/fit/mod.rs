@@ -1,7 +1,5 @@
 //! A study with its posterior draws.
 
-mod control;
-mod convergence;
 mod draws;
 mod memory;
 
@@ -9,19 +7,18 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use control::{Progress, Watcher, report, unwatched};
-pub use convergence::{Convergence, PARAMETER_ESS, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
+pub use crate::inference::{Convergence, PARAMETER_ESS, Quantity};
 pub(crate) use draws::spaced;
-pub use draws::{Draws, Pull, Run};
+pub use isomix_mcmc::{Draws, Progress, Pull, RHAT_LIMIT, Run, TOLERATED_DIVERGENCES, Watcher, report, unwatched};
 
 use crate::base::parallel;
 use crate::diagnostics::Summary;
 use crate::error::{Error, Problem, Result};
 use crate::formula::Group;
+use crate::inference;
 use crate::mixing_space;
 use crate::model::{Model, Parameter, Values};
 use crate::random::Random;
-use crate::sampler;
 use crate::study::Study;
 
 /// The posterior of a study.
@@ -111,7 +108,7 @@ pub(crate) fn models_with(study: &Study, model: impl Fn(usize, Study) -> Result<
 impl Part {
     /// Samples one model.
     pub fn sample(model: Model, watcher: Watcher<'_>) -> Result<Self> {
-        let (draws, run, convergence) = sampler::sample(&model, random(&model, 0), watcher)?;
+        let (draws, run, convergence) = inference::sample(&model, random(&model, 0), watcher)?;
         Ok(Self { model, draws, run, convergence: convergence.into() })
     }
 
@@ -133,7 +130,7 @@ impl Part {
 
     /// Whether the stopping rule holds, around a mode that the search could vouch for and without drift.
     pub fn converged(&self) -> bool {
-        !self.run.unexplored && !self.run.drifting && self.convergence().converged()
+        self.run.is_reliable() && self.convergence().converged()
     }
 
     /// The summary of one source's share in one of the design's groups.
@@ -143,7 +140,12 @@ impl Part {
 
     /// A group's draws by source.
     pub fn shares(&self, group: &Group) -> Vec<Vec<f64>> {
-        self.draws.shares(&self.model, &group.loadings, &group.present)
+        self.shares_at(&group.loadings, &group.present)
+    }
+
+    /// The draws by source of the diet with these loadings on the effects, and these sources present.
+    pub fn shares_at(&self, loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
+        inference::shares(&self.draws, &self.model, loadings, present)
     }
 
     /// The draws of these parameters. If they were integrated out while sampling they are drawn now, at no more
@@ -162,7 +164,7 @@ impl Part {
     /// How hard the mixtures pull on each parameter that is cut, as a normal score.
     pub(crate) fn pull_scores(&self) -> HashMap<Parameter, f64> {
         let parameters = self.model.cut_parameters().into_iter().map(|(parameter, _)| parameter);
-        parameters.zip(self.run.pulls.iter().map(Pull::score)).collect()
+        parameters.zip(self.run.pulls.iter().map(draws::score)).collect()
     }
 
     /// Every parameter at one draw, including those that were integrated out while sampling.

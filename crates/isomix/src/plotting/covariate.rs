@@ -90,7 +90,7 @@ fn curves(group: &FitGroup<'_>, name: &str, shares: &[Share]) -> Result<Vec<Vec<
     for x in evenly(scaling.min, scaling.max, STEPS) {
         let others = of.values.iter().filter(|(column, _)| column != name).cloned();
         let values: Vec<(String, String)> = others.chain([(name.into(), scaling.notation.show(x))]).collect();
-        let draws = part.draws.shares(&part.model, &part.model.design.at(&values)?.loadings, &of.present);
+        let draws = part.shares_at(&part.model.design.at(&values)?.loadings, &of.present);
         curves.iter_mut().zip(shares).for_each(|(curve, share)| curve.push((x, quantiles(&share.sorted(&draws)))));
     }
     Ok(curves)

@@ -31,7 +31,7 @@ fn assert_recovers(summary: Summary, truth: f64, widest: f64) {
 fn assert_recovers_rows(part: &Part, study: &Simulated, widest: f64) {
     for row in (0..study.shares.len()).step_by(17) {
         let loadings = &part.model.design.diets[part.model.design.diet_of[row] as usize];
-        let shares = part.draws.shares(&part.model, loadings, &[true; 3]);
+        let shares = part.shares_at(loadings, &[true; 3]);
         (0..3).for_each(|k| assert_recovers(summarise(&shares[k]), study.shares[row][k], widest));
     }
 }

@@ -1,0 +1,141 @@
+//! The windows of warm-up, and the step size and trajectory length that they lead to.
+
+use std::f64::consts::PI;
+
+use fearless_simd::prelude::*;
+
+use super::window::Window;
+use crate::constants::{
+    CHECKPOINTS, DIVERGENCE_WEIGHT, MOST_STEPS, MOST_WINDOWS, STEP_REDUCTION, STUCK, TARGET_ACCEPTANCE,
+};
+use crate::hmc::{Hamiltonian, Outcome};
+use crate::kernel::Kernel;
+use crate::lanes::CHAINS;
+use crate::progress::Result;
+use crate::random::Random;
+
+/// How trajectories are run.
+#[derive(Debug, Clone, Copy)]
+pub struct Tuning {
+    pub step: f64,
+    /// The most steps in a trajectory.
+    pub steps: f64,
+    /// The effective draws expected from one iteration of one chain.
+    pub efficiency: f64,
+    /// The mean acceptance that the step size aims for.
+    pub target: f64,
+    /// The iterations so far.
+    pub iterations: usize,
+}
+
+impl Tuning {
+    /// A first guess for `size` coordinates.
+    pub fn new(size: usize) -> Self {
+        Self {
+            step: 0.7 / (size as f64).sqrt().sqrt(),
+            steps: 5.0,
+            efficiency: 0.0,
+            target: TARGET_ACCEPTANCE,
+            iterations: 0,
+        }
+    }
+
+    /// The steps of one trajectory. They vary, so that no period of the dynamics can be hit.
+    #[inline]
+    pub fn draw_steps(&self, random: &mut Random) -> usize {
+        (self.steps * (0.25 + 0.75 * random.uniform())) as usize + 1
+    }
+
+    /// Makes the steps smaller, and the trajectories as long as they were.
+    pub fn shorten_steps(&mut self) {
+        self.step /= STEP_REDUCTION;
+        self.steps = (self.steps * STEP_REDUCTION).min(MOST_STEPS);
+        self.raise_target();
+    }
+
+    /// Makes the next warm-up aim for steps that are as much smaller. Rejections grow as their square.
+    pub fn raise_target(&mut self) {
+        self.target = 1.0 - (1.0 - self.target) / STEP_REDUCTION.powi(2);
+    }
+
+    /// Runs ever longer windows until one has given `effective` draws, or the next would take the
+    /// warm-up past about this much `work`.
+    pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64, work: f64) -> Result<()> {
+        let last = kernel.work() + work;
+        self.window(kernel, 16, self.steps)?;
+        let (mut length, mut most_steps) = (24.0, 1.5 * self.steps);
+        for round in 0..MOST_WINDOWS {
+            let before = self.step;
+            let window = self.window(kernel, length as usize, most_steps)?;
+            let long_enough = self.choose_steps(kernel, &window);
+            let draws = length * CHAINS as f64;
+            let walled = !kernel.chains.layout.walls.all.is_empty() || !kernel.chains.layout.long_tailed.is_empty();
+            let covariance = window.covariance(
+                &kernel.hamiltonian.metric.covariance,
+                draws * self.efficiency.sqrt().min(1.0),
+                walled,
+            );
+            kernel.hamiltonian = Hamiltonian::new(&kernel.chains, covariance);
+            // While a better metric still lets the steps grow, more of them would be wasted.
+            let wanted = (0.5 / self.efficiency).sqrt().min(3.0) * (before / self.step).min(1.0);
+            let growth = if long_enough { 1.3 } else { wanted.max(1.5) };
+            most_steps = (self.steps * growth).clamp(3.0, MOST_STEPS);
+            if round > 0 && draws * self.efficiency >= effective && draws >= 2.0 * kernel.chains.layout.dense as f64 {
+                break;
+            }
+            let longer = length * if long_enough || most_steps == MOST_STEPS { 1.7 } else { 1.2 };
+            if kernel.work() + 1.5 * longer * kernel.cost(most_steps) > last {
+                break;
+            }
+            length = longer;
+        }
+        let window = self.window(kernel, (0.7 * length).max(40.0) as usize, most_steps)?;
+        self.choose_steps(kernel, &window);
+        Ok(())
+    }
+
+    /// Iterates with trajectories of up to `most_steps` steps, adapting the step size.
+    fn window<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, length: usize, most_steps: f64) -> Result<Window<S>> {
+        let (simd, most) = (kernel.chains.simd, most_steps.ceil() as usize);
+        kernel.check_approximation();
+        let mut window = Window::new(&kernel.chains, &kernel.hamiltonian.metric.covariance, most);
+        let (mut log_step, mut late_sum) = (libm::log(self.step), 0.0);
+        for iteration in 0..length {
+            let steps = if iteration % 2 == 0 { most } else { kernel.chains.random.index(most) + 1 };
+            let outcome = kernel.iterate(libm::exp(log_step), steps, Some(&mut window.checkpoints));
+            window.add(simd, steps, outcome.acceptance, &kernel.chains.current);
+            // Robbins–Monro steps, averaged over the second half.
+            log_step = (log_step + self.surplus(&outcome) * 6.0 / (iteration as f64 + 4.0)).clamp(-30.0, 1.0);
+            late_sum += if iteration >= length / 2 { log_step } else { 0.0 };
+            kernel.report("warming up", 0.0)?;
+        }
+        self.step = libm::exp(late_sum / (length - length / 2) as f64);
+        self.iterations += length;
+        Ok(window)
+    }
+
+    /// How much better than the target an iteration went.
+    fn surplus<S: Simd>(&self, outcome: &Outcome<S>) -> f64 {
+        let divergences = f64::from(outcome.diverged.to_bitmask().count_ones());
+        ((outcome.acceptance.iter().sum::<f64>() - DIVERGENCE_WEIGHT * divergences) / CHAINS as f64 - self.target)
+            .max(-1.0)
+    }
+
+    /// Takes the length that gave the most effective draws for its cost. Returns whether a longer
+    /// one was tried too.
+    fn choose_steps<S: Simd>(&mut self, kernel: &Kernel<'_, S>, window: &Window<S>) -> bool {
+        let efficiencies = window.efficiencies(&kernel.chains.layout.ess_ratios);
+        let score = |index: usize| efficiencies[index].0 / kernel.cost(efficiencies[index].1);
+        // The scores are noisy and blind to what is slow but small, so a near tie goes to the longer.
+        let good = 0.9 * (0..CHECKPOINTS).map(score).fold(0.0, f64::max);
+        let mut best = (0..CHECKPOINTS).rfind(|&index| score(index) >= good).unwrap_or(CHECKPOINTS - 1);
+        // Chains in separate modes seem stuck at any length, which would favour the shortest.
+        if efficiencies[best].0 < STUCK {
+            best = best.max(
+                window.checkpoints.steps.partition_point(|&index| index as f64 * self.step < PI).min(CHECKPOINTS - 1),
+            );
+        }
+        (self.steps, self.efficiency) = (window.checkpoints.steps[best] as f64, efficiencies[best].0.max(1e-6));
+        window.checkpoints.steps[best] < window.checkpoints.steps[CHECKPOINTS - 1]
+    }
+}

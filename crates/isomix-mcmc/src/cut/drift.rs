@@ -1,0 +1,90 @@
+//! Whether the inner chains of a cut posterior are long enough.
+//!
+//! If they are, their draws halfway and at the end have one distribution. A difference bounds the bias that is
+//! left at the end, as long as the bias at least halves when the chains double.
+
+use fearless_simd::prelude::*;
+
+use crate::chains::Chains;
+use crate::constants::{DENSITY_DRIFT, NEGLIGIBLE_DRIFT, SIGNIFICANT_DRIFT};
+use crate::lanes::Lanes;
+
+pub struct Drift<S: Simd> {
+    /// The number of coordinates.
+    size: usize,
+    /// Halfway and at the end: draw after draw of the log density and then the monitored quantities.
+    series: [Vec<Lanes<S>>; 2],
+    width: usize,
+}
+
+impl<S: Simd> Drift<S> {
+    pub fn new(size: usize) -> Self {
+        Self { size, series: Default::default(), width: 1 }
+    }
+
+    /// Adds the chains' state to the series of the halves (0) or the ends (1).
+    pub fn record(&mut self, chains: &mut Chains<'_, S>, series: usize) {
+        let series = &mut self.series[series];
+        let before = series.len();
+        series.push(chains.current.value);
+        chains.density.target.monitored(&chains.current.x, series);
+        self.width = series.len() - before;
+    }
+
+    /// One quantity halfway and at the end.
+    fn pairs(&self, quantity: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let [halves, ends] = self.series.each_ref().map(|series| series[quantity..].iter().step_by(self.width));
+        halves.zip(ends).flat_map(|(half, end)| half.iter().copied().zip(end.iter().copied()))
+    }
+
+    /// Whether the mean or the variance of a monitored quantity changes by more than its Monte Carlo error at `ess` draws.
+    pub fn in_monitored(&self, ess: f64) -> bool {
+        (1..self.width).any(|quantity| {
+            let pairs = self.pairs(quantity);
+            let mean = average(pairs.clone().map(|(_, end)| end));
+            let squares = pairs.clone().map(|(half, end)| ((half - mean).powi(2), (end - mean).powi(2)));
+            let variance = average(squares.clone().map(|(_, end)| end));
+            let spread = average(squares.clone().map(|(_, end)| (end - variance).powi(2)));
+            let negligible = NEGLIGIBLE_DRIFT * (2.0 * variance.sqrt() + NEGLIGIBLE_DRIFT);
+            changes(pairs, (variance / ess).sqrt().max(NEGLIGIBLE_DRIFT))
+                || changes(squares, (spread / ess).sqrt().max(negligible))
+        })
+    }
+
+    /// Whether the log density changes. It shows lags too small for any other quantity to, and lags that do not matter.
+    pub fn in_density(&self, ess: f64) -> bool {
+        // Given the first stage, the log density has a variance of about half the number of coordinates.
+        changes(self.pairs(0), DENSITY_DRIFT * (0.5 * self.size as f64 / ess).sqrt())
+    }
+}
+
+fn average(values: impl Iterator<Item = f64>) -> f64 {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    sum / count
+}
+
+/// Whether the mean change within `pairs` is beyond both chance and the `tolerance`.
+fn changes(pairs: impl Iterator<Item = (f64, f64)>, tolerance: f64) -> bool {
+    let add = |(count, sum, squares): (f64, f64, f64), (half, end): (f64, f64)| {
+        (count + 1.0, sum + (end - half), squares + (end - half).powi(2))
+    };
+    let (count, sum, squares) = pairs.fold((0.0, 0.0, 0.0), add);
+    sum.abs() > (SIGNIFICANT_DRIFT * squares.sqrt()).max(count * tolerance)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn a_change_counts_when_it_is_both_sure_and_large() {
+        let pairs = |shift: f64, noise: f64| {
+            let mut random = Random::new(1, 0);
+            (0..1000).map(move |_| (noise * random.normal(), shift + noise * random.normal()))
+        };
+        assert!(changes(pairs(0.4, 1.0), 0.03) && changes(pairs(-0.4, 1.0), 0.03));
+        assert!(!changes(pairs(0.0, 1.0), 0.0));
+        assert!(!changes(pairs(0.01, 0.001), 0.03));
+    }
+}

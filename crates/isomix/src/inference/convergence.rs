@@ -1,0 +1,175 @@
+//! The stopping rule.
+
+use std::collections::HashSet;
+
+use isomix_mcmc::{Draws, Stop};
+
+use super::shares;
+use crate::base::parallel;
+use crate::diagnostics::{Summariser, Summary};
+use crate::model::Model;
+
+/// The bulk ESS that effects, τ, ξ, ω and the log density must reach.
+pub const PARAMETER_ESS: f64 = 400.0;
+
+/// The number of groups that are checked before all are.
+const WATCHED_GROUPS: usize = 24;
+
+/// Summaries of this many draws in all are worth the start of a thread pool.
+const PARALLEL_DRAWS: usize = 400_000;
+
+/// Something that the stopping rule watches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    /// A reported share.
+    Share {
+        /// The index into the design's groups.
+        group: usize,
+        /// The index of the source.
+        source: usize,
+    },
+    /// The index into [`Model::parameters`].
+    Parameter(usize),
+    /// The log density.
+    LogDensity,
+}
+
+/// The summaries of everything that the stopping rule watches.
+#[derive(Debug, Clone)]
+pub struct Convergence {
+    /// Group after group of shares by source, then the watched parameters, then the log density.
+    pub summaries: Vec<(Quantity, Summary)>,
+    /// The bulk and tail ESS that shares must reach.
+    pub ess: f64,
+    /// The shares that are constant by construction: of an absent source, or of the only one.
+    constants: HashSet<(usize, usize)>,
+}
+
+impl Convergence {
+    /// Summarises every watched quantity.
+    pub(crate) fn new(model: &Model, draws: &Draws) -> Self {
+        let groups = (0..model.design.groups.len()).collect::<Vec<_>>();
+        Self::of_groups(model, draws, &groups)
+    }
+
+    /// Summarises the watched quantities, with the shares of only these groups.
+    fn of_groups(model: &Model, draws: &Draws, groups: &[usize]) -> Self {
+        let of_group = |summariser: &mut Summariser, &group: &usize| -> Vec<(Quantity, Summary)> {
+            let of = &model.design.groups[group];
+            let columns = shares(draws, model, &of.loadings, &of.present);
+            columns
+                .iter()
+                .enumerate()
+                .map(|(source, c)| (Quantity::Share { group, source }, summariser.summarise(c)))
+                .collect()
+        };
+        let new_summariser = || Summariser::new(Draws::CHAINS, draws.chain_length());
+        let mut summariser = new_summariser();
+        let mut summaries: Vec<_> = if groups.len() * model.study.sources.len() * draws.len() > PARALLEL_DRAWS {
+            parallel::map_with(groups, new_summariser, of_group).into_iter().flatten().collect()
+        } else {
+            groups.iter().flat_map(|group| of_group(&mut summariser, group)).collect()
+        };
+        let watched = (0..model.parameters.len()).filter(|&index| model.parameters[index].is_watched(model));
+        summaries
+            .extend(watched.map(|index| (Quantity::Parameter(index), summariser.summarise(&draws.parameters[index]))));
+        summaries.push((Quantity::LogDensity, summariser.summarise(&draws.log_density)));
+        let constants = groups.iter().flat_map(|&group| {
+            let present = &model.design.groups[group].present;
+            let is_alone = present.iter().filter(|&&present| present).count() == 1;
+            (0..present.len()).filter(move |&source| is_alone || !present[source]).map(move |source| (group, source))
+        });
+        Self { summaries, ess: model.study.settings.ess() as f64, constants: constants.collect() }
+    }
+
+    /// By what factor the chains must grow for a quantity to meet the rule: at most 1 when it does.
+    /// It is infinite for draws that are not numbers, or that never move although they could.
+    fn shortfall_of(&self, quantity: Quantity, summary: &Summary) -> f64 {
+        let may_be_constant = match quantity {
+            Quantity::Share { group, source } => self.constants.contains(&(group, source)),
+            Quantity::Parameter(_) => false,
+            // Sources that are alike leave the density flat.
+            Quantity::LogDensity => true,
+        };
+        if !summary.mean.is_finite() || (summary.ess_bulk.is_nan() && !may_be_constant) {
+            return f64::INFINITY;
+        }
+        let (wanted, ess) = match quantity {
+            Quantity::Share { .. } => (self.ess, summary.ess_bulk.min(summary.ess_tail)),
+            _ => (PARAMETER_ESS, summary.ess_bulk),
+        };
+        isomix_mcmc::shortfall(wanted, ess, summary.rhat)
+    }
+
+    /// The quantities that do not meet the rule, the worst first.
+    pub fn unsettled(&self) -> Vec<(Quantity, Summary)> {
+        let shortfall = |(quantity, summary): &(Quantity, Summary)| self.shortfall_of(*quantity, summary);
+        let mut unsettled: Vec<_> = self.summaries.iter().filter(|entry| shortfall(entry) > 1.0).copied().collect();
+        unsettled.sort_by(|a, b| shortfall(b).total_cmp(&shortfall(a)));
+        unsettled
+    }
+
+    /// Whether the rule holds.
+    pub fn converged(&self) -> bool {
+        self.shortfall() <= 1.0
+    }
+
+    /// By what factor the chains must grow for every quantity to meet the rule.
+    fn shortfall(&self) -> f64 {
+        self.summaries.iter().map(|(quantity, summary)| self.shortfall_of(*quantity, summary)).fold(0.0, f64::max)
+    }
+}
+
+/// Groups from all over the design, which are checked first.
+pub(super) fn first_watched(model: &Model) -> Vec<usize> {
+    let groups = model.design.groups.len();
+    (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1)).collect()
+}
+
+/// Checks some groups, and all groups if those pass.
+pub(super) struct StoppingRule<'m> {
+    model: &'m Model,
+    /// The groups that are likely to be the last to converge.
+    watched: Vec<usize>,
+    /// The last check, if it was of all groups.
+    last: Option<Convergence>,
+}
+
+impl<'m> StoppingRule<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, watched: first_watched(model), last: None }
+    }
+
+    /// The summaries of the final draws.
+    pub fn finish(self, draws: &Draws) -> Convergence {
+        self.last.unwrap_or_else(|| Convergence::new(self.model, draws))
+    }
+}
+
+impl Stop for StoppingRule<'_> {
+    fn ess(&self) -> f64 {
+        PARAMETER_ESS.max(self.model.study.settings.ess() as f64)
+    }
+
+    fn shortfall(&mut self, draws: &Draws) -> f64 {
+        self.last = None;
+        if self.watched.len() < self.model.design.groups.len() {
+            let partial = Convergence::of_groups(self.model, draws, &self.watched);
+            if !partial.converged() {
+                return partial.shortfall();
+            }
+        }
+        let whole = self.last.insert(Convergence::new(self.model, draws));
+        for (quantity, _) in whole.unsettled().into_iter().take(WATCHED_GROUPS) {
+            match quantity {
+                Quantity::Share { group, .. } if !self.watched.contains(&group) => self.watched.push(group),
+                _ => {}
+            }
+        }
+        whole.shortfall()
+    }
+
+    fn longest_chain(&self) -> usize {
+        self.model.longest_chain
+    }
+}

@@ -1,0 +1,31 @@
+//! The shares of any diet, from the draws of the typical diet and the effects.
+
+use isomix_mcmc::Draws;
+
+use crate::lanes::exp_in_place;
+use crate::model::Model;
+
+/// The draws by source of the diet with these effects and these sources present.
+pub fn shares(draws: &Draws, model: &Model, loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
+    let sources = model.study.sources.len();
+    if loadings.is_empty() && present.iter().all(|&present| present) {
+        return draws.parameters[..sources].to_vec();
+    }
+    let mut shares = vec![vec![0.0; draws.len()]; sources];
+    let mut totals = vec![0.0; draws.len()];
+    for (k, column) in shares.iter_mut().enumerate().filter(|(k, _)| present[*k]) {
+        for &(effect, weight) in loadings {
+            let effect = &draws.parameters[(1 + effect) * sources + k];
+            column.iter_mut().zip(effect).for_each(|(sum, effect)| *sum += weight * effect);
+        }
+        exp_in_place(column);
+        for ((share, total), base) in column.iter_mut().zip(&mut totals).zip(&draws.parameters[k]) {
+            *share *= base;
+            *total += *share;
+        }
+    }
+    for column in &mut shares {
+        column.iter_mut().zip(&totals).for_each(|(share, total)| *share /= total);
+    }
+    shares
+}

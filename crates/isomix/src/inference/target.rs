@@ -1,0 +1,159 @@
+//! A model's density as the sampler's target.
+
+use fearless_simd::Simd;
+use isomix_mcmc::{Layout, Need, Target, Wall, Walls};
+
+use super::convergence::first_watched;
+use super::sparse::sparse_sources;
+use crate::density::{self, Density, Form};
+use crate::lanes::{CHAINS, Lanes};
+use crate::model::Model;
+use crate::random::Random;
+
+/// The Dirichlet weight of an extreme start, in which one source dominates.
+const UNEVEN: f64 = 0.3;
+
+/// How many times fewer effective draws than the shares are enough: of a source's SD or correlation, which the
+/// stopping rule does not watch, and of any other coordinate that is neither dense nor an effect.
+const SOURCE_SHAPE_RATIO: f64 = 5.0;
+const OTHER_RATIO: f64 = 2.0;
+
+pub struct Posterior<'m, S: Simd> {
+    density: Density<'m, S>,
+    /// The groups whose shares are tested for drift.
+    monitored: Vec<usize>,
+    /// The standard error of each parameter that is cut.
+    cut_errors: Vec<f64>,
+}
+
+impl<'m, S: Simd> Posterior<'m, S> {
+    pub fn new(simd: S, model: &'m Model) -> Self {
+        let cut_errors = model.cut_parameters().into_iter().map(|(_, error)| error).collect();
+        Self { density: Density::new(simd, model), monitored: first_watched(model), cut_errors }
+    }
+
+    /// The coordinates of the effects that do not follow from the anchors.
+    fn effects(&self) -> impl Iterator<Item = usize> {
+        let width = self.density.model.study.sources.len() - 1;
+        self.density.coordinates.effects.iter().flat_map(move |&(_, offset)| offset..offset + width)
+    }
+}
+
+fn need(need: Need) -> density::Need {
+    match need {
+        Need::Gradient => density::Need::Slope,
+        Need::Approximate => density::Need::Estimate,
+        Need::Exact => density::Need::Exact,
+    }
+}
+
+impl<S: Simd> Target<S> for Posterior<'_, S> {
+    fn layout(&self) -> Layout {
+        let (model, coordinates) = (self.density.model, &self.density.coordinates);
+        let walls = model.constraints.iter().map(|of| Wall { weights: of.weights.clone(), bound: of.bound }).collect();
+        let mut ess_ratios = vec![OTHER_RATIO; coordinates.size];
+        self.effects().chain(0..coordinates.dense).for_each(|index| ess_ratios[index] = 1.0);
+        coordinates.source_shapes.iter().for_each(|block| ess_ratios[block.clone()].fill(SOURCE_SHAPE_RATIO));
+        Layout {
+            size: coordinates.size,
+            dense: coordinates.dense,
+            parameters: model.parameters.len(),
+            walls: if coordinates.linear() {
+                Walls::linear(model.study.sources.len(), walls)
+            } else {
+                Walls::softmax(walls)
+            },
+            held: coordinates.held.clone(),
+            leading: (0..coordinates.shares).chain(self.effects()).collect(),
+            // The mixtures' own covariance can be put down to any one raw source.
+            expects_modes: model.covaries(),
+            long_tailed: sparse_sources(model),
+            ess_ratios,
+            has_laplace_approximation: coordinates.held.is_empty() && !coordinates.holds_noise,
+            cut: model.is_cut().then_some(self.cut_errors.len()),
+        }
+    }
+
+    fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], wanted: Need) -> Lanes<S> {
+        self.density.evaluate(simd, x, gradient, need(wanted))
+    }
+
+    fn cost(&self, wanted: Need) -> f64 {
+        self.density.cost(need(wanted))
+    }
+
+    fn parameters(&mut self, x: &[Lanes<S>], values: &mut [Lanes<S>], random: &mut Random) {
+        self.density.parameters(self.density.simd, x, values, random);
+    }
+
+    fn proportions(&self) -> &[Lanes<S>] {
+        self.density.shares()
+    }
+
+    fn initialise(&self, x: &mut [Lanes<S>], extreme: bool, random: &mut Random) {
+        let (coordinates, weight) = (&self.density.coordinates, if extreme { UNEVEN } else { 1.0 });
+        self.effects().for_each(|index| x[index] *= 2.0);
+        for chain in 0..CHAINS {
+            let x = x[..coordinates.shares].iter_mut().map(|x| &mut x[chain]);
+            if let Form::Anchors(_) = coordinates.form {
+                x.for_each(|x| *x = random.normal() / weight.sqrt());
+            } else {
+                let shares = random_diet(self.density.model, weight, random);
+                x.zip(shares).for_each(|(x, share)| *x = if coordinates.linear() { share } else { libm::log(share) });
+            }
+        }
+    }
+
+    fn set_searching(&mut self, searching: bool) {
+        self.density.hold_noise(searching);
+    }
+
+    fn reparameterise(&mut self, modes: &mut [Vec<f64>]) -> bool {
+        self.density.recentre(modes) | self.density.straighten(modes)
+    }
+
+    fn reset(&mut self) {
+        self.density = Density::new(self.density.simd, self.density.model);
+    }
+
+    fn is_approximate(&self) -> bool {
+        self.density.is_sketched()
+    }
+
+    fn refine(&mut self) {
+        self.density.refine();
+    }
+
+    fn draw_cut(&mut self, random: Option<&mut Random>) {
+        match random {
+            Some(random) => self.density.draw_sources(random),
+            None => self.density.measured_sources(),
+        }
+    }
+
+    fn share_cut(&mut self, chain: Option<usize>) {
+        self.density.share_sources(chain);
+    }
+
+    /// The scores are for each standard error of the parameter.
+    fn cut_scores(&mut self, x: &[Lanes<S>], scratch: &mut [Lanes<S>], scores: &mut [Lanes<S>]) {
+        let derivatives = self.density.source_scores(x, scratch).zip(&self.cut_errors);
+        scores.iter_mut().zip(derivatives).for_each(|(score, (derivative, &error))| *score = derivative * error);
+    }
+
+    fn monitored(&mut self, x: &[Lanes<S>], values: &mut Vec<Lanes<S>>) {
+        self.density.push_shares(self.density.simd, x, &self.monitored, values);
+    }
+}
+
+/// A draw from a symmetric Dirichlet, pulled towards the model's inner diet until it meets the constraints.
+pub fn random_diet(model: &Model, weight: f64, random: &mut Random) -> Vec<f64> {
+    let mut shares = random.dirichlet(&vec![weight; model.inner_diet.len()]);
+    for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
+        shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
+        if model.allows(&shares) {
+            break;
+        }
+    }
+    shares
+}
