@@ -46,22 +46,8 @@ impl StudyArgs {
         read_study(self.analysis.as_deref(), self.overrides()?, needs)
     }
 
-    /// A flag that is repeated adds to a list or a set of names, and otherwise takes its last value.
     fn overrides(&self) -> Result<Map<String, Value>> {
-        let mut overrides = Map::new();
-        for (key, text) in &self.flags {
-            match (overrides.entry(*key).or_insert(Value::Null), Settings::parse_flag(key, text)?) {
-                (Value::Array(items), Value::Array(more)) => items.extend(more),
-                (Value::Object(entries), Value::Object(more)) => more.into_iter().for_each(|(name, value)| {
-                    let joined = entries
-                        .get(&name)
-                        .map(|earlier| as_list(earlier).iter().chain(as_list(&value)).cloned().collect());
-                    entries.insert(name, joined.unwrap_or(value));
-                }),
-                (slot, value) => *slot = value,
-            }
-        }
-        Ok(overrides)
+        Settings::parse_flags(self.flags.iter().map(|(key, text)| (*key, text.as_str())))
     }
 }
 
@@ -74,10 +60,6 @@ pub fn read_study(analysis: Option<&Path>, overrides: Map<String, Value>, needs:
 /// Whether a path is a folder with a saved fit, or the fit's own file under any name with its ending.
 pub fn holds_fit(path: &Path) -> bool {
     path.join(files::FIT_FILE).is_file() || path.extension() == Path::new(files::FIT_FILE).extension() && !path.is_dir()
-}
-
-fn as_list(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 impl Args for StudyArgs {

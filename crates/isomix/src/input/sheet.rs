@@ -14,7 +14,8 @@ use crate::base::names::fold;
 use crate::base::text::rows_named;
 use crate::error::{Problem, list, suggest};
 use crate::findings::Findings;
-use crate::settings::{HiddenRows, Settings, split_names};
+use crate::options::split_names;
+use crate::settings::{HiddenRows, Settings};
 
 /// Where a table's cells are.
 #[derive(Debug)]

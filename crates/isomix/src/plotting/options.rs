@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::questions::{QuestionOption, Shape, option};
+use crate::options::{QuestionOption, Shape, option};
 
 /// What a figure shows. Each figure takes the options that its [`Kind`](super::Kind) lists, and an option that
 /// is empty has its default.

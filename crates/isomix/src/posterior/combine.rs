@@ -3,7 +3,7 @@
 use crate::base::names::{Names, fold};
 use crate::base::text::without_controls;
 use crate::error::{Error, Result};
-use crate::settings::{split_names, split_quoted};
+use crate::options::{split_names, split_quoted};
 
 /// A source, or several that are added draw by draw.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,9 +1,9 @@
 //! Every question, with its options.
 
 use super::{
-    Needs, Question, QuestionOption, Shape, check, compare, contrast, diagnose, option, plan, predict, resolve,
-    sensitivity, simulate, summary,
+    Needs, Question, check, compare, contrast, diagnose, plan, predict, resolve, sensitivity, simulate, summary,
 };
+use crate::options::{QuestionOption, Shape, option};
 use crate::questions::summary::{FIT_TABLES, fit_answer};
 
 const COMBINE: QuestionOption =

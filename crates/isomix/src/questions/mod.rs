@@ -8,7 +8,6 @@ pub(crate) mod contrast;
 pub(crate) mod diagnose;
 pub(crate) mod loo;
 mod one_table;
-mod options;
 pub(crate) mod plan;
 pub(crate) mod predict;
 mod question;
@@ -19,6 +18,6 @@ pub(crate) mod summary;
 
 pub use catalogue::QUESTIONS;
 pub use one_table::ask_for;
-pub(crate) use options::option;
-pub use options::{QuestionOption, Shape};
 pub use question::{Needs, Question, Subject, ask, question};
+
+pub use crate::options::{QuestionOption, Shape};

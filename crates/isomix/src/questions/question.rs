@@ -3,10 +3,11 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{QUESTIONS, QuestionOption, Shape, simulate};
+use super::{QUESTIONS, simulate};
 use crate::error::{Error, Problem, Result, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
+use crate::options::{QuestionOption, Shape};
 use crate::posterior::convergence_notes;
 use crate::settings::Settings;
 use crate::study::Study;

@@ -14,14 +14,13 @@ use serde_json::{Map, Value};
 
 pub use kinds::*;
 pub(crate) use shorthand::{Comparison, ROW, conditions, joined_names};
-pub use text::split_names;
-pub(crate) use text::split_quoted;
-pub(crate) use value::spelled;
-use value::{Setting, Shape, convert};
+use value::Setting;
 
 use crate::base::text::excerpt;
 use crate::error::{Problem, Result, nearest};
 use crate::findings::Findings;
+pub use crate::options::split_names;
+use crate::options::{FromValue, Syntax, convert};
 
 /// One setting, as interfaces list it.
 #[derive(Debug, Clone, Copy)]
@@ -47,15 +46,15 @@ macro_rules! settings {
 
             fn set(&mut self, key: &str, value: &Value) -> std::result::Result<(), Problem> {
                 match key {
-                    $(stringify!($name) => self.$name = convert(key, value)?,)+
+                    $(stringify!($name) => self.$name = convert(&place(key), value, <$type>::parse, <$type>::remedy)?,)+
                     _ => return Err(unknown_key(key)),
                 }
                 Ok(())
             }
 
-            fn shape(key: &str) -> std::result::Result<Shape, Problem> {
+            fn syntax(key: &str) -> std::result::Result<Syntax, Problem> {
                 match key {
-                    $(stringify!($name) => Ok(<$type>::SHAPE),)+
+                    $(stringify!($name) => Ok(<$type>::SYNTAX),)+
                     _ => Err(unknown_key(key)),
                 }
             }

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use serde_json::{Value, json};
 
 use super::Lists;
-use super::text::{split_names, unquote};
-use super::value::Setting;
+use crate::options::{FromValue, split_names, unquote};
 
 /// What a filter calls the numbers of the rows.
 pub const ROW: &str = "row";
