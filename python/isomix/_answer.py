@@ -26,8 +26,9 @@ class Note(NamedTuple):
 class Answer(Mapping[str, Frame]):
     """Every table of an answer by name, the main one first, with its `notes`."""
 
-    def __init__(self, tables: dict[str, Frame], notes: list[Note]) -> None:
+    def __init__(self, tables: dict[str, Frame], notes: list[Note], cells: "dict[str, _core.Cells]") -> None:
         self._tables = tables
+        self._cells = cells
         self.notes = notes
 
     def __getitem__(self, name: str) -> Frame:
@@ -43,7 +44,7 @@ class Answer(Mapping[str, Frame]):
 
     def __repr__(self) -> str:
         before, after = self._notes_around()
-        tables = [f"{name}:\n{to_text(table)}" for name, table in self.items() if len(table)]
+        tables = [f"{name}:\n{to_text(self._cells[name])}" for name, table in self.items() if len(table)]
         lines = "\n\n".join(filter(None, ["\n".join(before), *tables, "\n".join(after)])).split("\n")
         return "\n".join(map(_core.printable, lines))
 

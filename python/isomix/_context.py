@@ -53,7 +53,8 @@ class Context:
     def answer(self, reply: _core.Reply) -> Answer:
         """The library's reply, with frames for tables."""
         tables, notes = reply
-        return Answer({name: to_frame(columns, self.kind) for name, columns in tables}, to_notes(notes))
+        frames = {name: to_frame(columns, self.kind) for name, columns, _ in tables}
+        return Answer(frames, to_notes(notes), {name: cells for name, _, cells in tables})
 
     def progress(self, line: str | None) -> None:
         """Show a line of progress over the last, or clear it."""

@@ -7,7 +7,8 @@ from ._context import Context
 
 Columns: TypeAlias = list[tuple[str, Array | list[str | None]]]
 Notes: TypeAlias = list[tuple[str, str, str]]
-Reply: TypeAlias = tuple[list[tuple[str, Columns]], Notes]
+Cells: TypeAlias = list[list[str]]
+Reply: TypeAlias = tuple[list[tuple[str, Columns, Cells]], Notes]
 Scalar: TypeAlias = tuple[str, list[tuple[str, str]], Array]
 Topic: TypeAlias = Analysis | list[tuple[str, Fit]]
 

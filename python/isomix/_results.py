@@ -1,9 +1,9 @@
-"""The library's tables as pandas and polars frames, and those as text."""
+"""The library's tables as pandas and polars frames, and as text."""
 
 from __future__ import annotations
 
 from . import _core
-from ._frames import Frame, FrameKind, kind_of
+from ._frames import Frame, FrameKind
 
 
 def to_frame(columns: _core.Columns, kind: FrameKind) -> Frame:
@@ -21,11 +21,7 @@ def to_frame(columns: _core.Columns, kind: FrameKind) -> Frame:
     return pd.DataFrame(data, copy=False)
 
 
-def to_text(frame: Frame) -> str:
-    """A frame for reading: every column, three decimals, and the ends of a long one."""
-    if kind_of(frame) == "pandas":
-        return str(frame.to_string(index=False, max_rows=60, float_format="{:.3f}".format, na_rep=""))
-    import polars as pl
-
-    with pl.Config(tbl_cols=-1, tbl_rows=60, tbl_width_chars=-1, float_precision=3):
-        return str(frame)
+def to_text(cells: _core.Cells) -> str:
+    """The library's cells for a reader, in columns."""
+    widths = [max(map(len, column)) for column in cells]
+    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in zip(*cells, strict=True))

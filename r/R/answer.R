@@ -24,7 +24,7 @@ answer_of <- function(x) {
 }
 
 plain_answer <- function(answer) {
-  list(tables = lapply(answer$tables, list2DF), notes = list2DF(answer$notes))
+  list(tables = lapply(answer$tables, list2DF), notes = list2DF(answer$notes), text = answer$text)
 }
 
 # `shown` names the table that is returned, then the others that printing shows.
@@ -45,62 +45,46 @@ as.data.frame.isomix_answer <- function(x, ...) {
 }
 
 #' @export
-print.isomix_answer <- function(x, digits = 3, ...) {
+print.isomix_answer <- function(x, digits = NULL, ...) {
   answer <- attr(x, "answer")
   shown <- attr(x, "shown")
   if (!identical(as.data.frame(x), answer$tables[[shown[1]]])) {
     print(as.data.frame(x), digits = digits, ...)
     return(invisible(x))
   }
-  print_answer(answer$tables[shown], answer$notes, digits)
+  print_answer(answer, shown, digits)
   others <- setdiff(names(answer$tables), shown)
   if (length(others) > 0) cat("\nMore in isomix_tables():", toString(others), "\n")
   invisible(x)
 }
 
 #' @export
-print.isomix_fit <- function(x, digits = 3, ...) {
-  print_answer(lapply(x$answer$tables, at_a_glance), x$answer$notes, digits, most_rows = 60)
+print.isomix_fit <- function(x, digits = NULL, ...) {
+  print_answer(x$answer, names(x$answer$tables), digits, brief = TRUE)
   invisible(x)
 }
 
-# The label stands for the columns that spell it out. Empty columns and Monte Carlo errors are left to `summary()`.
-at_a_glance <- function(table) {
-  first <- match(TRUE, names(table) %in% c("source", "parameter"))
-  table <- table[setdiff(c(intersect("group", names(table)), names(table)[first:ncol(table)]), "mcse_mean")]
-  table[vapply(table, function(column) !all(is.na(column) | column %in% ""), TRUE)]
-}
-
-print_answer <- function(tables, notes, digits, most_rows = Inf) {
+print_answer <- function(answer, shown, digits, brief = FALSE) {
+  notes <- answer$notes
   understood <- notes$kind == "understood"
-  tables <- Filter(function(table) nrow(table) > 0, tables)
+  shown <- Filter(function(name) nrow(answer$tables[[name]]) > 0, shown)
   print_notes(notes[understood, ])
-  for (index in seq_along(tables)) {
-    if (index > 1 || any(understood)) cat("\n")
-    if (length(tables) > 1) cat(names(tables)[index], ":\n", sep = "")
-    print_table(tables[[index]], digits, most_rows)
+  for (name in shown) {
+    if (name != shown[1] || any(understood)) cat("\n")
+    if (length(shown) > 1) cat(name, ":\n", sep = "")
+    print_table(answer$tables[[name]], answer$text[[name]], digits, brief)
   }
-  if (!all(understood) && length(tables) > 0) cat("\n")
+  if (!all(understood) && length(shown) > 0) cat("\n")
   print_notes(notes[!understood, ])
 }
 
-print_table <- function(table, digits, most_rows) {
-  rows <- min(nrow(table), most_rows, max(1, getOption("max.print") %/% ncol(table)))
-  cells <- lapply(utils::head(table, rows), format_column, digits)
-  print(list2DF(cells), row.names = FALSE)
-  if (rows < nrow(table)) cat("... and", nrow(table) - rows, "more rows\n")
-}
-
-# Decimals that suit the column's largest value, so that one share of 1e-20 does not make all the rest unreadable.
-format_column <- function(column, digits) {
-  text <- if (is.double(column) && !is.object(column)) {
-    largest <- max(abs(column[is.finite(column)]), 0)
-    magnitude <- if (largest > 0) floor(log10(largest)) else 0
-    formatC(column, format = "f", digits = max(0, digits - magnitude - (magnitude != 0)))
-  } else {
-    as.character(column)
-  }
-  replace(text, is.na(column), "")
+# The library has chosen the columns and written the cells. With `digits`, R writes the numbers itself.
+print_table <- function(table, text, digits, brief) {
+  cells <- list2DF(if (brief) text$cells[text$brief] else text$cells)
+  rows <- seq_len(min(nrow(cells), if (brief) 60, max(1, getOption("max.print") %/% ncol(cells))))
+  if (!is.null(digits)) cells <- table[intersect(names(cells), names(table))]
+  print(cells[rows, , drop = FALSE], digits = digits, row.names = FALSE)
+  if (length(rows) < nrow(table)) cat("... and", nrow(table) - length(rows), "more rows\n")
 }
 
 print_notes <- function(notes) {

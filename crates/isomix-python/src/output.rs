@@ -1,6 +1,6 @@
 //! Tables and notes for Python.
 
-use isomix::table::{Note, NoteKind, Values};
+use isomix::table::{Extent, Note, NoteKind, Shown, Values};
 use isomix::{Answer, Table};
 use isomix_host::Language;
 use pyo3::IntoPyObjectExt;
@@ -15,8 +15,11 @@ pub type Columns<'py> = Vec<(String, Bound<'py, PyAny>)>;
 /// Each note's kind, code and text.
 pub type Notes = Vec<(&'static str, String, String)>;
 
-/// The tables by name, and the notes.
-pub type Reply<'py> = (Vec<(String, Columns<'py>)>, Notes);
+/// Each column's header and cells, as a reader sees them.
+pub type Cells = Vec<Vec<String>>;
+
+/// Each table's name, columns and cells, and the notes.
+pub type Reply<'py> = (Vec<(String, Columns<'py>, Cells)>, Notes);
 
 fn columns(py: Python<'_>, table: Table) -> PyResult<Columns<'_>> {
     let cells = |values| match values {
@@ -27,6 +30,21 @@ fn columns(py: Python<'_>, table: Table) -> PyResult<Columns<'_>> {
         Values::Flag(values) => Array::from(values).into_bound_py_any(py),
     };
     table.headers().into_iter().zip(table.columns).map(|(name, column)| Ok((name, cells(column.values)?))).collect()
+}
+
+/// A long table is shown by its ends, with dots between them.
+fn cells(table: &Table) -> Cells {
+    const END_ROWS: usize = 30;
+    let count = table.rows();
+    let rows: Vec<usize> = (0..count).filter(|&row| row < END_ROWS || row + END_ROWS >= count).collect();
+    let lines = |Shown { header, mut cells, .. }| {
+        if rows.len() < count {
+            cells.insert(END_ROWS, "...".into());
+        }
+        cells.insert(0, header);
+        cells
+    };
+    table.shown(Extent::Detailed, &rows).into_iter().map(lines).collect()
 }
 
 /// A table of draws repeats each label thousands of times, so a run of them shares one string.
@@ -51,6 +69,9 @@ pub fn notes(notes: Vec<Note>) -> Notes {
 
 /// An answer's tables and notes.
 pub fn reply(py: Python<'_>, answer: Answer) -> PyResult<Reply<'_>> {
-    let tables = answer.tables.into_iter().map(|table| Ok((table.name.clone(), columns(py, table)?)));
+    let tables = answer.tables.into_iter().map(|table| {
+        let cells = cells(&table);
+        Ok((table.name.clone(), columns(py, table)?, cells))
+    });
     Ok((tables.collect::<PyResult<_>>()?, notes(answer.notes)))
 }

@@ -31,7 +31,6 @@ mod html;
 mod layout;
 mod markup;
 mod output;
-mod precision;
 mod render;
 #[cfg(feature = "host")]
 mod saving;
@@ -39,7 +38,6 @@ mod scene;
 mod text;
 
 pub use html::{Methods, Report, methods, report};
-pub use precision::decimals;
 pub use render::{Format, Image, Size, render};
 #[cfg(feature = "host")]
 pub use saving::{REPORT_FILE, check_destination, file_stem, save, save_figure};

@@ -6,7 +6,7 @@ use crate::base::dates::Notation;
 use crate::fit::{Fit, Part};
 use crate::formula::Group;
 use crate::study::Covariate;
-use crate::table::{Column, Table, Values};
+use crate::table::{Format, Table, Values};
 
 /// One group of one part of a fit.
 #[derive(Debug, Clone, Copy)]
@@ -95,7 +95,7 @@ pub fn group_table(name: &str, rows: &[FitGroup<'_>]) -> Table {
 
 /// As [`group_table`], for any diets.
 pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
-    let mut table = Table::new(name).with_text("group", rows.iter().map(Labelled::label));
+    let mut table = Table::new(name).with_text("group", rows.iter().map(Labelled::label)).formatted(Format::Group);
     let names: IndexSet<&str> = rows.iter().flat_map(Labelled::values).map(|(name, _)| name).collect();
     for name in names {
         let cells = rows.iter().map(|row| row.values().find(|(column, _)| *column == name).map(|(_, value)| value));
@@ -106,7 +106,7 @@ pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
             ),
             None => Values::Text(cells.map(|cell| cell.map(String::from)).collect()),
         };
-        table.columns.push(Column { name: name.into(), values, detail: true });
+        table = table.with_detail(name, values);
     }
     table
 }

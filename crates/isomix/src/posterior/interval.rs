@@ -3,7 +3,7 @@
 use crate::base::vector::mean;
 use crate::diagnostics::quantile;
 use crate::error::{Error, Result};
-use crate::table::Table;
+use crate::table::{Format, Table};
 
 /// The probability that a central interval holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,6 +57,7 @@ impl Interval {
         table
             .with_numbers("mean", estimates.iter().map(|estimate| estimate.mean))
             .with_numbers("sd", estimates.iter().map(|estimate| estimate.sd))
+            .formatted(Format::Spread)
             .with_numbers(&lower, estimates.iter().map(|estimate| estimate.lower))
             .with_numbers("q50", estimates.iter().map(|estimate| estimate.median))
             .with_numbers(&upper, estimates.iter().map(|estimate| estimate.upper))

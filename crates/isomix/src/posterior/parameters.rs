@@ -8,7 +8,7 @@ use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
 use crate::model::Parameter;
-use crate::table::Table;
+use crate::table::{Format, Table};
 
 /// The draws of each chain that summarise a parameter which was integrated out while sampling.
 const SUMMARISED_DRAWS: usize = 250;
@@ -53,6 +53,7 @@ pub(crate) fn name_table(name: &str, rows: &[(&Part, Name)]) -> Table {
         .with_optional_text("term", rows.iter().map(|(_, name)| name.term.as_ref()))
         .with_optional_text("source", rows.iter().map(|(_, name)| name.source.as_ref()))
         .with_optional_text("tracer", rows.iter().map(|(_, name)| name.tracer.as_ref()))
+        .formatted(Format::Tracer)
 }
 
 /// Visits the draws of each reported parameter. One that was integrated out has at `most` so many in each chain.

@@ -5,7 +5,7 @@ use crate::base::parallel;
 use crate::diagnostics::Summary;
 use crate::fit::Fit;
 
-use crate::table::Table;
+use crate::table::{Format, Table};
 
 /// A row for each group and source, with the true share when it is known.
 pub fn summary_table(fit: &Fit) -> Table {
@@ -29,13 +29,18 @@ pub fn with_summaries(table: Table, summaries: &[Summary]) -> Table {
     table
         .with_numbers("mean", column(|summary| summary.mean))
         .with_numbers("sd", column(|summary| summary.sd))
+        .formatted(Format::Spread)
         .with_numbers("q2.5", column(|summary| summary.lower))
         .with_numbers("q50", column(|summary| summary.median))
         .with_numbers("q97.5", column(|summary| summary.upper))
         .with_numbers("mcse_mean", column(|summary| summary.mcse_mean))
+        .formatted(Format::MonteCarloError)
         .with_numbers("rhat", column(|summary| summary.rhat))
+        .formatted(Format::Unitless)
         .with_numbers("ess_bulk", column(|summary| summary.ess_bulk))
+        .formatted(Format::Whole)
         .with_numbers("ess_tail", column(|summary| summary.ess_tail))
+        .formatted(Format::Whole)
 }
 
 /// The parts of a fit that was read back are summarised on first use. This does them all at once.

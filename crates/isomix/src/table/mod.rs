@@ -1,6 +1,7 @@
 //! The one shape that every result takes, tidy tables with notes, and the formats that it is written in.
 
 mod csv;
+mod display;
 mod json;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ mod tidy;
 
 pub(crate) use csv::BYTE_ORDER_MARK;
 pub use csv::csv_file;
+pub use display::{Extent, Format, Shown, TYPICAL};
 pub use tidy::*;
 
 pub use crate::base::dates::date_text;

@@ -48,3 +48,27 @@ fn errors_show_no_control_character_of_a_name() {
     let error = Error::input("a\r.csv", "`x\n\u{1b}y` is unknown\nsecond line", "Fix\u{7} it.");
     assert_eq!(error.to_string(), "a\\r.csv: `x\\n\\u{1b}y` is unknown\nsecond line\n  Fix\\u{7} it.");
 }
+
+#[test]
+fn a_reader_sees_each_column_in_its_format() {
+    let table = Table::new("parameters")
+        .with_text("group", ["", "Sex=F"])
+        .formatted(Format::Group)
+        .with_detail("Sex", Values::Text(vec![None, Some("F".into())]))
+        .with_text("source", ["", ""])
+        .with_optional_text("tracer", [Some("Sr"), None])
+        .formatted(Format::Tracer)
+        .with_numbers("mean", [0.709123, -0.0001])
+        .with_numbers("sd", [0.00004, 0.00004])
+        .formatted(Format::Spread)
+        .with_numbers("mcse_mean", [0.0000012, 0.0012])
+        .formatted(Format::MonteCarloError)
+        .with_numbers("rhat", [1.00123, f64::NAN])
+        .formatted(Format::Unitless);
+    let row = |extent, row| {
+        table.shown(extent, &[row]).into_iter().flat_map(|column| column.cells).collect::<Vec<_>>().join("|")
+    };
+    assert_eq!(row(Extent::Brief, 0), "(typical)|Sr|0.709123|0.000040|1.001");
+    assert_eq!(row(Extent::Full, 0), "(typical)|Sr|0.709123|0.000040|0.0000012|1.001");
+    assert_eq!(row(Extent::Detailed, 1), "Sex=F|F||0.000|0.000|0.0012|");
+}

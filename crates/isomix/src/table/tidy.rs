@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Format;
 use crate::base::dates::Notation;
 
 /// The values of one column.
@@ -29,6 +30,8 @@ pub struct Column {
     /// One of the columns that spell a `group` label out factor by factor. JSON, R and Python have
     /// them; CSV and the terminal have the label alone.
     pub detail: bool,
+    /// How a reader is shown it.
+    pub format: Format,
 }
 
 /// A tidy table: named columns of equal length.
@@ -116,7 +119,20 @@ impl Table {
     /// Adds a column.
     pub fn with(mut self, name: &str, values: Values) -> Self {
         debug_assert!(self.columns.is_empty() || values.len() == self.rows());
-        self.columns.push(Column { name: name.into(), values, detail: false });
+        self.columns.push(Column { name: name.into(), values, detail: false, format: Format::Plain });
+        self
+    }
+
+    /// Adds a [`detail`](Column::detail) column.
+    pub fn with_detail(self, name: &str, values: Values) -> Self {
+        let mut table = self.with(name, values);
+        table.columns.last_mut().into_iter().for_each(|column| column.detail = true);
+        table
+    }
+
+    /// Sets the format of the column that was added last.
+    pub fn formatted(mut self, format: Format) -> Self {
+        self.columns.last_mut().into_iter().for_each(|column| column.format = format);
         self
     }
 

@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::handle::Handle;
 use crate::request::{Outcome, Request};
 use crate::subject::{Analysis, Topic};
-use crate::to_r::{Object, counts, flag, numbers, record, texts};
+use crate::to_r::{Object, counts, flag, numbers, printable_answer, record, texts};
 
 /// Does the job called `name`.
 pub fn run(name: &str, request: &Request) -> Outcome<Object> {
@@ -53,7 +53,7 @@ fn describe(study: &Study) -> Object {
 fn hold(fit: Fit) -> Object {
     let fit = Arc::new(fit);
     record([
-        ("answer", fit_answer(&fit).into()),
+        ("answer", printable_answer(fit_answer(&fit))),
         ("about", describe(&fit.study)),
         ("converged", flag(fit.converged())),
         ("bytes", Object::Bytes(fit.clone())),
@@ -126,7 +126,7 @@ fn ask(request: &Request) -> Outcome<Object> {
         if let Some(folder) = folder {
             files::write_study(&folder, &whatif::simulated_files(&answer))?;
         }
-        Ok(record([("answer", answer.into()), ("leading", counts([question.leading]))]))
+        Ok(record([("answer", printable_answer(answer)), ("leading", counts([question.leading]))]))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use isomix::table::{Note, Values, printable};
+use isomix::table::{Extent, Note, Values, printable};
 use isomix::{Answer, Error, Fit, Table};
 use isomix_host::Language;
 use savvy::{IntoExtPtrSexp, Sexp, altrep::AltRaw};
@@ -65,10 +65,27 @@ impl From<Vec<Note>> for Object {
 }
 
 impl From<Answer> for Object {
-    fn from(Answer { tables, notes }: Answer) -> Self {
-        let tables = record(tables.into_iter().map(|table| (table.name.clone(), table.into())));
-        record([("tables", tables), ("notes", notes.into())])
+    fn from(answer: Answer) -> Self {
+        record(parts(answer))
     }
+}
+
+/// An answer that R can also print: it has each table's first rows as text, and the names of its brief columns.
+pub fn printable_answer(answer: Answer) -> Object {
+    const MOST_ROWS: usize = 1000;
+    let text = |table: &Table| {
+        let shown = table.shown(Extent::Detailed, &Vec::from_iter(0..table.rows().min(MOST_ROWS)));
+        let brief = texts(shown.iter().filter(|one| one.column.is_shown(Extent::Brief)).map(|one| &one.header));
+        let cells = record(shown.into_iter().map(|one| (one.header, texts(one.cells))));
+        (table.name.clone(), record([("cells", cells), ("brief", brief)]))
+    };
+    let text = record(answer.tables.iter().map(text));
+    record(parts(answer).into_iter().chain([("text", text)]))
+}
+
+fn parts(Answer { tables, notes }: Answer) -> [(&'static str, Object); 2] {
+    let tables = record(tables.into_iter().map(|table| (table.name.clone(), table.into())));
+    [("tables", tables), ("notes", notes.into())]
 }
 
 /// Settings as a user would type them. Their lists hold only text, and a seed that a double cannot hold is text too.

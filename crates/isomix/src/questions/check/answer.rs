@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::formula::Design;
 use crate::mixing_space::{Batch, Outside, Space, Spaces, batches, observed, refusal_note, source_columns};
 use crate::study::{Covariate, Study};
-use crate::table::{Answer, Column, Table, Values};
+use crate::table::{Answer, Format, Table, Values};
 
 /// What the sources of one level allow.
 pub(super) struct Level<'a> {
@@ -170,10 +170,10 @@ fn grouped<'a>(name: &str, batches: impl Iterator<Item = (&'a Batch<'a>, usize)>
         labels.resize(labels.len() + rows, batch.label());
     }
     let rows = labels.len();
-    let mut table = Table::new(name).with_text("group", labels);
+    let mut table = Table::new(name).with_text("group", labels).formatted(Format::Group);
     for (name, mut levels) in details {
         levels.resize(rows, None);
-        table.columns.push(Column { name, values: Values::Text(levels), detail: true });
+        table = table.with_detail(&name, Values::Text(levels));
     }
     table
 }

@@ -10,7 +10,7 @@ use crate::base::vector::mean;
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
 use crate::posterior::{Estimate, FitGroup, Interval, Thinned, grouped, in_study_order, map_all};
-use crate::table::{Answer, Note, NoteKind, Table};
+use crate::table::{Answer, Format, Note, NoteKind, Table};
 
 /// The options of [`diagnose`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,11 +90,13 @@ fn tracers(fit: &Fit, surprises: &[Surprise], estimates: &[Arc<[Estimate]>]) -> 
     let errors: Vec<(f64, f64, f64)> = tracers().map(errors).collect();
     Table::new("tracers")
         .with_text("tracer", &fit.study.tracers)
+        .formatted(Format::Tracer)
         .with_integers("mixtures", tracers().map(|j| covered(surprises, j, 1.0).1))
         .with_numbers("coverage_50", tracers().map(|j| coverage(j, 0.5)))
         .with_numbers("coverage_95", tracers().map(|j| coverage(j, 0.95)))
         .with_numbers("bias", errors.iter().map(|errors| errors.0))
         .with_numbers("rmse", errors.iter().map(|errors| errors.1))
+        .formatted(Format::Spread)
         .with_numbers("variance_explained", errors.iter().map(|errors| errors.2))
 }
 
@@ -123,6 +125,7 @@ fn predictions(fit: &Fit, surprises: &[Surprise], estimates: &[Arc<[Estimate]>],
     let table = Table::new("predictions")
         .with_integers("row", cells.iter().map(|&(row, _)| study.mixtures.rows[row] as usize))
         .with_text("tracer", cells.iter().map(|&(_, j)| &study.tracers[j]))
+        .formatted(Format::Tracer)
         .with_numbers("observed", cells.iter().map(|&(row, j)| study.mixture(row)[j]));
     (interval.columns(table, cells.iter().map(|&(row, j)| estimates[row][j])))
         .with_numbers("percentile", cells.iter().map(|&(row, j)| surprises[row].percentiles[j]))
