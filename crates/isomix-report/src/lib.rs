@@ -38,6 +38,6 @@ mod scene;
 mod text;
 
 pub use html::{Methods, Report, methods, report};
-pub use render::{Format, Image, Size, render};
+pub use render::{Format, Image, Size, file_stem, render};
 #[cfg(feature = "host")]
-pub use saving::{REPORT_FILE, check_destination, file_stem, save, save_figure};
+pub use saving::{REPORT_FILE, check_destination, save, save_figure};

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use isomix::error::{list, suggest};
-use isomix::plotting::Figure;
+use isomix::plotting::{Exhibit, Figure};
 use isomix::table::{Note, NoteKind};
 use isomix::{Error, Result};
 
@@ -115,4 +115,10 @@ pub(crate) fn missing_glyphs(scene: &Scene) -> Option<Note> {
         list(&named)
     );
     (!named.is_empty()).then(|| Note::new(NoteKind::Warning, "missing_glyph", text))
+}
+
+/// A figure's file name without its ending, such as `intervals-Pack`. It is safe on every system.
+pub fn file_stem(exhibit: &Exhibit) -> String {
+    let safe = exhibit.variant.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
+    exhibit.name.chars().chain((!exhibit.variant.is_empty()).then_some('-')).chain(safe).collect()
 }

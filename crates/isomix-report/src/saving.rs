@@ -1,4 +1,4 @@
-//! A fit's folder with its report, and the names of figures' files.
+//! A fit's folder with its report, and its figures.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use isomix::{Answer, Fit, Result};
 use isomix_host::files;
 
 use crate::html::report;
-use crate::render::{Format, Image};
+use crate::render::{Format, Image, file_stem};
 
 /// The name of the report in a saved folder.
 pub const REPORT_FILE: &str = "report.html";
@@ -34,10 +34,4 @@ pub fn save_figure(exhibit: &Exhibit, image: &Image, format: Format, folder: &Pa
     let name = format!("{}.{}", file_stem(exhibit), format.extension());
     files::Folder::lock(folder)?.add(&name, &image.bytes)?;
     Ok(folder.join(name))
-}
-
-/// A figure's file name without its ending, such as `intervals-Pack`. It is safe on every system.
-pub fn file_stem(exhibit: &Exhibit) -> String {
-    let safe = exhibit.variant.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '_' });
-    exhibit.name.chars().chain((!exhibit.variant.is_empty()).then_some('-')).chain(safe).collect()
 }

@@ -1,8 +1,8 @@
 //! Bayesian mixing models for stable isotopes and other tracers.
 //!
-//! Data flows one way: [`input`] tables become a checked [`study`], the study a [`model`], the
-//! model's draws a [`fit`], and the fit tidy [`answers`] and [`insight`]. Only [`files`] touches
-//! the file system, and nothing here prints.
+//! Data flows one way: [`input`] tables and [`settings`] become a checked [`Study`], the study a [`Fit`], and the fit
+//! tidy [`table`]s and figures. Ask any of the [`questions`] by name, or call its function in [`geometry`], [`insight`]
+//! or [`whatif`]. Nothing here prints, or uses files or the clock: the crate `isomix-host` adds files and threads.
 //!
 //! ```
 //! use isomix::input::{Data, Tables};
@@ -22,6 +22,8 @@
 //! # Ok::<(), isomix::Error>(())
 //! ```
 
+// What is hidden from the documentation is public only for the sibling crates and the tests.
+
 mod base;
 mod density;
 pub mod diagnostics;
@@ -31,6 +33,7 @@ pub mod formula;
 mod inference;
 pub mod input;
 mod mixing_space;
+#[doc(hidden)]
 pub mod model;
 mod options;
 pub mod plotting;
@@ -44,9 +47,11 @@ mod syntax;
 pub mod table;
 
 pub use base::error::{self, Error, Result};
+#[doc(hidden)]
 pub use base::parallel;
 pub use fit::Fit;
 use isomix_mcmc::lanes;
+#[doc(hidden)]
 pub use isomix_mcmc::random;
 pub use settings::Settings;
 pub use study::Study;
@@ -54,18 +59,18 @@ pub use table::{Answer, Table};
 
 /// A fit as the bytes of a file, and back. Files on a disk are the job of `isomix_host::files`.
 pub mod files {
-    pub use crate::saved::{FORMAT_VERSION, MAGIC, Tally, from_bytes, read_fit, to_bytes, write_fit};
+    pub use crate::saved::{FORMAT_VERSION, from_bytes, read_fit, to_bytes, write_fit};
+    #[doc(hidden)]
+    pub use crate::saved::{MAGIC, Tally};
 }
 
 /// The tables and notes of a fit, one at a time.
 pub mod answers {
-    pub use crate::posterior::{
-        FitGroup, convergence_notes, group_table, groups, parameters_table, sources_table, summary_table,
-        with_summaries,
-    };
+    pub use crate::posterior::{FitGroup, convergence_notes, groups, parameters_table, summary_table};
+    #[doc(hidden)]
+    pub use crate::questions::summary::understood_notes;
     pub use crate::questions::summary::{
-        FIT_TABLES, Posterior, Scalar, draws_table, fit_table, parameter_draws_table, posterior, understood_notes,
-        write_draws,
+        FIT_TABLES, Posterior, Scalar, draws_table, fit_table, parameter_draws_table, posterior, write_draws,
     };
 }
 
@@ -74,23 +79,24 @@ pub mod answers {
 /// A table's `group` column is the summary's label. An interval's columns are named after its quantiles, `q2.5` and
 /// `q97.5` by default.
 pub mod insight {
-    pub use crate::posterior::{Combination, Covariance, Prior, Sum};
+    pub use crate::posterior::{Combination, Covariance, Sum};
     pub use crate::questions::compare::{CompareOptions, compare};
     pub use crate::questions::contrast::{ContrastOptions, contrast};
     pub use crate::questions::diagnose::{DiagnoseOptions, diagnose};
-    pub use crate::questions::loo::{
-        DrawMatrix, Loo, LooMethod, LooPoint, Psis, log_likelihood, loo, pareto_k_limit, posterior_predictive, psis,
-        refit,
-    };
+    pub use crate::questions::loo::{DrawMatrix, Loo, LooMethod, LooPoint, log_likelihood, loo, posterior_predictive};
+    #[doc(hidden)]
+    pub use crate::questions::loo::{psis, refit};
     pub use crate::questions::predict::{PredictOptions, predict};
-    pub use crate::questions::resolve::{Grouping, RESOLVED_RATIO, ResolveOptions, resolve, resolved_groupings};
+    pub use crate::questions::resolve::{Grouping, ResolveOptions, resolve, resolved_groupings};
     pub use crate::questions::summary::{SummaryOptions, findings, fit_answer, fit_notes, summary};
 }
 
 /// The question that needs no fit: what the sources can make, and what the tracers can tell apart.
 pub mod geometry {
     pub use crate::mixing_space::warnings;
-    pub use crate::questions::check::{Placement, check, placements};
+    pub use crate::questions::check::check;
+    #[doc(hidden)]
+    pub use crate::questions::check::placements;
 }
 
 /// The questions that fit altered or simulated studies.

@@ -81,7 +81,7 @@ impl Arguments {
             let draw = |one: &Exhibit| render(&figure(one.name, subject, &one.options, watcher)?, format, size);
             parallel::map(&exhibits, draw)
         });
-        let mut notes = doubts(fit.as_ref());
+        let mut notes = convergence_warnings(fit.as_ref());
         let save = |(exhibit, image): (&Exhibit, Result<Image>)| {
             let image = image?;
             let path = match file {
@@ -121,7 +121,7 @@ impl Arguments {
 }
 
 /// The warnings of a fit that did not converge.
-fn doubts(fit: Option<&Fit>) -> Vec<Note> {
+fn convergence_warnings(fit: Option<&Fit>) -> Vec<Note> {
     let notes = fit.filter(|fit| !fit.converged()).map(convergence_notes).unwrap_or_default();
     notes.into_iter().filter(|note| note.kind == NoteKind::Warning).collect()
 }

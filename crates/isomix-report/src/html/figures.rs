@@ -36,7 +36,7 @@ impl Drawn {
             format!(r#"<div class="{class}" style="--mm:{}">{svg}</div>"#, figure.grid.width)
         };
         let narrow = (figure.grid.width > PHONE).then(|| scene(PHONE).ok()).flatten();
-        let file = crate::saving::file_stem(exhibit);
+        let file = crate::render::file_stem(exhibit);
         let pdf = download("PDF", &format!("{file}.pdf"), "application/pdf", &pdf::encode(&wide, title)?);
         Ok(Self {
             pictures: match &narrow {

@@ -77,13 +77,14 @@ impl Column<'_> {
         readings.sort_by_key(|reading| std::cmp::Reverse(count(reading)));
         let [best, rivals @ ..] = readings;
         let rivals = rivals.iter().filter(|rival| count(rival) == count(&best));
-        let doubt = rivals.flat_map(|rival| rival.iter().zip(&best).enumerate()).find_map(|(level, pair)| match pair {
-            (&Some(other), &Some(one)) if one != other => {
-                Some((level, [one, other].map(|day| Notation::Date.show(day))))
-            }
-            _ => None,
-        });
-        if let Some((level, [one, other])) = doubt {
+        let ambiguity =
+            rivals.flat_map(|rival| rival.iter().zip(&best).enumerate()).find_map(|(level, pair)| match pair {
+                (&Some(other), &Some(one)) if one != other => {
+                    Some((level, [one, other].map(|day| Notation::Date.show(day))))
+                }
+                _ => None,
+            });
+        if let Some((level, [one, other])) = ambiguity {
             let remedy = format!(
                 "Set `date_order = \"dmy\"` if the day comes first, \"mdy\" for the month or \"ymd\" for the year. {}",
                 self.factor_remedy()

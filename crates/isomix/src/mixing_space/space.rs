@@ -107,10 +107,10 @@ impl Space {
             let profile = &study.profiles[index];
             let ((mean, _, n), at) = (profile.data.moments(j, tracers), profile.source * tracers + j);
             // An SD from few samples can be well below the true one: this is the variance of Student's t.
-            let doubt = if n > 1.0 { (n - 1.0).max(3.0) / (n - 3.0).max(1.0) } else { 1.0 };
+            let inflation = if n > 1.0 { (n - 1.0).max(3.0) / (n - 3.0).max(1.0) } else { 1.0 };
             let sd = sampled.get(index).map_or_else(|| spread(study, profile, j), |sampled| sampled.sds[j].mode);
             let variance =
-                sampled.get(index).map_or(doubt * sd * sd, |sampled| sampled.sds[j].root_mean_square().powi(2));
+                sampled.get(index).map_or(inflation * sd * sd, |sampled| sampled.sds[j].root_mean_square().powi(2));
             Corner {
                 position: mean + discrimination.mean[at],
                 concentration: level.concentration.as_ref().map_or(1.0, |all| all[at]),

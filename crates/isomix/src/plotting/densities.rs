@@ -30,18 +30,20 @@ struct Curves {
     peaks: Layer,
 }
 
-/// Where a curve stands: its panel, its baseline, the height of a unit of density, and its room.
+/// Where a curve stands: its panel, its baseline, the height of a unit of density, and its ceiling.
 #[derive(Clone, Copy)]
 struct Stand {
     panel: usize,
     base: f64,
     unit: f64,
-    room: f64,
+    ceiling: f64,
 }
 
 impl Stand {
     fn area(self, curve: &Curve) -> impl Iterator<Item = ([f64; 2], [f64; 2])> {
-        curve.iter().map(move |&[x, density]| ([x, self.base + (density * self.unit).min(self.room)], [x, self.base]))
+        curve
+            .iter()
+            .map(move |&[x, density]| ([x, self.base + (density * self.unit).min(self.ceiling)], [x, self.base]))
     }
 }
 
@@ -60,15 +62,15 @@ impl Curves {
         self.area.spans(stand.panel, series, stand.area(curve));
         let tops: Vec<[f64; 2]> = stand.area(curve).map(|(top, _)| top).collect();
         // Where a curve is cut off, its outline stays open.
-        for run in tops.chunk_by(|a, b| a[1].min(b[1]) < stand.base + stand.room).filter(|run| run.len() > 1) {
+        for run in tops.chunk_by(|a, b| a[1].min(b[1]) < stand.base + stand.ceiling).filter(|run| run.len() > 1) {
             self.outline.points(stand.panel, series, run.iter().copied());
         }
     }
 
     /// Puts a curve's shape on its top, so that curves which share a panel differ by more than colour.
-    fn mark_peak(&mut self, panel: usize, series: usize, curve: &Curve, room: f64) {
+    fn mark_peak(&mut self, panel: usize, series: usize, curve: &Curve, ceiling: f64) {
         let top = curve.iter().max_by(|a, b| a[1].total_cmp(&b[1]));
-        self.peaks.points(panel, series, top.map(|&[share, density]| [share, density.min(room)]));
+        self.peaks.points(panel, series, top.map(|&[share, density]| [share, density.min(ceiling)]));
     }
 
     fn truth(&mut self, figure: &mut Figure, panel: usize, share: &Share, groups: &[FitGroup<'_>]) {
@@ -104,11 +106,11 @@ pub(super) fn densities(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
             let sorted = share.sorted(&draws);
             let (curve, prior) = (curve::estimate(&sorted, constraints), prior_of(share));
             let stand = if ridges {
-                Stand { panel, base: Axis::row(row), unit: RIDGE / height(&curve), room: RIDGE }
+                Stand { panel, base: Axis::row(row), unit: RIDGE / height(&curve), ceiling: RIDGE }
             } else {
-                let room = 1.05 * height(&curve).max(height(&prior).min(1.5 * height(&curve)));
-                (figure.panels[panel].y.max, figure.panels[panel].remark) = (room, spike(&sorted));
-                Stand { panel, base: 0.0, unit: 1.0, room }
+                let ceiling = 1.05 * height(&curve).max(height(&prior).min(1.5 * height(&curve)));
+                (figure.panels[panel].y.max, figure.panels[panel].remark) = (ceiling, spike(&sorted));
+                Stand { panel, base: 0.0, unit: 1.0, ceiling }
             };
             is_cut |= peak(&curve) > height(&curve);
             curves.prior.spans(panel, prior_series, stand.area(&prior));
@@ -179,13 +181,13 @@ pub(super) fn sums(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
         let shown: Vec<(Curve, Share)> = parts.chain([sum.clone()]).map(with_curve).collect();
         // A source's spike at zero is cut off, or it would flatten the sum.
         let own = peak(&shown[shown.len() - 1].0);
-        let room = 1.05 * shown.iter().map(|(curve, _)| peak(curve)).fold(0.0, f64::max).min(2.0 * own);
+        let ceiling = 1.05 * shown.iter().map(|(curve, _)| peak(curve)).fold(0.0, f64::max).min(2.0 * own);
         let title = if sums.len() > 1 { sum.name() } else { "" };
-        let panel = figure.panel(title, Axis::between(SHARE, 0.0, 1.0), Axis::between("Density", 0.0, room));
+        let panel = figure.panel(title, Axis::between(SHARE, 0.0, 1.0), Axis::between("Density", 0.0, ceiling));
         for (curve, share) in shown {
             let series = figure.series(share.series.keyed(Key::Area));
-            curves.posterior(Stand { panel, base: 0.0, unit: 1.0, room }, series, &curve);
-            curves.mark_peak(panel, series, &curve, room);
+            curves.posterior(Stand { panel, base: 0.0, unit: 1.0, ceiling }, series, &curve);
+            curves.mark_peak(panel, series, &curve, ceiling);
         }
     }
     sums.iter().enumerate().for_each(|(panel, sum)| curves.truth(&mut figure, panel, sum, &[group]));

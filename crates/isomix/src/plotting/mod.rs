@@ -29,7 +29,7 @@ pub use gallery::{Exhibit, exhibits, gallery};
 pub use options::{FIGURE_OPTIONS, FigureOptions};
 pub use palette::{Outline, Shape};
 pub use predictive::predictive_figure;
-pub use typeset::{fixed, tracer_label, tracer_name};
+pub use typeset::{fixed, tracer_name};
 
 pub use crate::base::text::count as counted;
 pub use crate::base::text::thousands;

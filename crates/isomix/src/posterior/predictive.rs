@@ -180,9 +180,9 @@ impl Marginal<'_> {
         let mut value = centre + sd * normal_quantile(probability);
         for _ in 0..100 {
             let (below, densities) = self.curve(value);
-            let slope = dot(&densities, &self.inverse_sds) / densities.len() as f64;
+            let derivative = dot(&densities, &self.inverse_sds) / densities.len() as f64;
             *if below < probability { &mut low } else { &mut high } = value;
-            let next = value + (probability - below) / slope;
+            let next = value + (probability - below) / derivative;
             if (probability - below).abs() < SETTLED * probability.min(1.0 - probability) {
                 return next.max(low).min(high);
             }

@@ -115,12 +115,12 @@ pub fn ask(
     let question = question(name)?;
     let request = Request { name: question.name, subject, options: question.convert(options)?, tables, watcher };
     let mut answer = (question.answer)(&request)?;
-    let mut doubts = subject.reading_warnings();
+    let mut warnings = subject.reading_warnings();
     if matches!(question.needs, Needs::Fit | Needs::Fits) {
-        doubts.extend(request.doubts()?);
+        warnings.extend(request.convergence_warnings()?);
     }
-    doubts.retain(|doubt| !answer.notes.contains(doubt));
-    answer.notes.extend(doubts);
+    warnings.retain(|warning| !answer.notes.contains(warning));
+    answer.notes.extend(warnings);
     Ok(answer)
 }
 
@@ -163,7 +163,7 @@ impl<'a> Request<'a> {
     }
 
     /// The warnings about the sampling of each fit, which bear on any answer from it.
-    fn doubts(&self) -> Result<Vec<Note>> {
+    fn convergence_warnings(&self) -> Result<Vec<Note>> {
         let fits = self.fits()?;
         let of = |&(name, fit): &(&str, &Fit)| {
             let prefix = if fits.len() > 1 { format!("`{name}`: ") } else { String::new() };

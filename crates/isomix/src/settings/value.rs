@@ -51,12 +51,13 @@ setting!(Numbers, Map, "Give a number for each name, such as { one = 2, other = 
     entries(value).map(Self::Named).or_else(|| f64::parse(value).map(Self::One))
 });
 
-setting!(
-    Selection,
-    Lists,
-    "Give a list of sources, or columns with their values, such as { Year = [2020] }.",
-    |value| { entries(value).map(Self::Values).or_else(|| Vec::parse(value).map(Self::Names)) }
-);
+setting!(Selection, Lists, "Give a list of sources, or columns with their values, such as { Year = [2020] }.");
+
+impl FromValue for Selection {
+    fn parse(value: &Value) -> Option<Self> {
+        entries(value).map(Self::Values).or_else(|| Vec::parse(value).map(Self::Names))
+    }
+}
 
 setting!(
     DiscriminationInput,

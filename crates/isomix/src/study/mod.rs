@@ -12,5 +12,6 @@ pub use data::*;
 pub(crate) use innermost::innermost;
 pub use normal_prior::NormalPrior;
 pub(crate) use read::MOST_COLOURS;
+#[doc(hidden)]
 pub use read::read_covariates;
 pub(crate) use read::{STAND_IN, sources_alone, whole};

@@ -8,4 +8,4 @@ mod polygons;
 mod separation;
 
 pub use answer::check;
-pub use placement::{Placement, placements};
+pub use placement::placements;

@@ -111,8 +111,8 @@ pub(crate) fn excess_spread(fit: &Fit) -> Option<Note> {
     let ratios = map_all(&fit.parts, variance_ratios);
     for (tracer, name) in fit.study.tracers.iter().enumerate() {
         let all = ratios.iter().map(|ratios| &ratios[tracer][..]);
-        let doubt = FALSE_ALARMS / fit.parts.len() as f64;
-        let sure = |xi: &&[f64]| (xi.iter().filter(|&&xi| xi < EXCESS_XI).count() as f64) < doubt * xi.len() as f64;
+        let level = FALSE_ALARMS / fit.parts.len() as f64;
+        let sure = |xi: &&[f64]| (xi.iter().filter(|&&xi| xi < EXCESS_XI).count() as f64) < level * xi.len() as f64;
         let factor = |xi: &[f64]| xi.iter().map(|xi| xi.sqrt()).sum::<f64>() / xi.len() as f64;
         if let Some(factor) = all.filter(sure).map(factor).reduce(f64::max) {
             names.push(name);

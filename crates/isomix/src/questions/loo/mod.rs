@@ -6,4 +6,4 @@ mod psis;
 
 pub use matrices::{DrawMatrix, log_likelihood, posterior_predictive};
 pub use pointwise::{Loo, LooMethod, LooPoint, loo, refit};
-pub use psis::{Psis, pareto_k_limit, psis};
+pub use psis::psis;

@@ -8,6 +8,6 @@ mod spreads;
 mod verdicts;
 
 pub use answer::{ResolveOptions, resolve};
-pub use groupings::{Grouping, RESOLVED_RATIO, resolved_groupings};
+pub use groupings::{Grouping, resolved_groupings};
 pub(crate) use resolution::Resolution;
 pub(crate) use verdicts::Verdicts;

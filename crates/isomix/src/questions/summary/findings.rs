@@ -19,8 +19,10 @@ pub fn findings(fit: &Fit) -> Vec<Note> {
     let mut notes = mixing_space::warnings(&fit.study);
     notes.extend(misfit_warnings(fit, &surprises));
     notes.extend([verdicts.two_modes(), verdicts.narrow_by_spread()].into_iter().flatten());
-    let room = MOST_FINDINGS.saturating_sub(notes.len());
-    notes.extend([verdicts.unresolved(), verdicts.uninformed(), excess_spread(fit)].into_iter().flatten().take(room));
+    let remaining = MOST_FINDINGS.saturating_sub(notes.len());
+    notes.extend(
+        [verdicts.unresolved(), verdicts.uninformed(), excess_spread(fit)].into_iter().flatten().take(remaining),
+    );
     notes
 }
 

@@ -9,8 +9,8 @@ use crate::findings::Findings;
 use crate::settings::place;
 use crate::study::{Constraint, SourceLevel, innermost};
 
-/// The least room, in shares, that the constraints must leave. It is above the solver's tolerance.
-const ROOM: f64 = 1e-6;
+/// The least slack, in shares, that the constraints must leave. It is above the solver's tolerance.
+const LEAST_SLACK: f64 = 1e-6;
 
 pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Findings) -> Vec<Constraint> {
     let settings = outline.settings;
@@ -35,7 +35,7 @@ pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Fi
     if let Some((present, at)) = menus
         .iter()
         .rev()
-        .find(|(present, _)| present.contains(&true) && room(&Vec::from_iter(&constraints), present) < ROOM)
+        .find(|(present, _)| present.contains(&true) && slack(&Vec::from_iter(&constraints), present) < LEAST_SLACK)
     {
         report_conflict(&constraints, present, at, findings);
     }
@@ -47,14 +47,14 @@ fn report_conflict(constraints: &[Constraint], present: &[bool], at: &str, findi
     let mut conflict: Vec<&Constraint> = constraints.iter().collect();
     for index in (0..conflict.len()).rev() {
         let removed = conflict.remove(index);
-        if room(&conflict, present) >= ROOM {
+        if slack(&conflict, present) >= LEAST_SLACK {
             conflict.insert(index, removed);
         }
     }
     let mut texts: Vec<String> = conflict.iter().map(|constraint| format!("\"{}\"", constraint.text)).collect();
     texts.dedup();
     let named = texts.join(" together with ");
-    if room(&conflict, present) > -ROOM {
+    if slack(&conflict, present) > -LEAST_SLACK {
         let remedy = "Leave some room for every share to vary, or remove a source with `drop_sources`.";
         findings.problem(place("constraints"), format!("only an exact boundary meets {named}{at}"), remedy);
     } else {
@@ -66,6 +66,6 @@ fn report_conflict(constraints: &[Constraint], present: &[bool], at: &str, findi
     }
 }
 
-fn room(constraints: &[&Constraint], present: &[bool]) -> f64 {
-    innermost(constraints, present).map_or(-1.0, |(room, _)| room)
+fn slack(constraints: &[&Constraint], present: &[bool]) -> f64 {
+    innermost(constraints, present).map_or(-1.0, |(slack, _)| slack)
 }

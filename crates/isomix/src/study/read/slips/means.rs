@@ -64,8 +64,8 @@ fn of_delta(centre: &Centre, others: &Others, mixtures: (f64, f64), (least, most
     let value = centre.value;
     let natural = |value: &f64| (least..=most).contains(value);
     let (low, high) = extremes([others.values.0, others.values.1, mixtures.0, mixtures.1].into_iter().filter(natural));
-    let room = (high - low).max(2.0 * REACH);
-    let fits = |meant: &f64| natural(meant) && (low - room..=high + room).contains(meant);
+    let margin = (high - low).max(2.0 * REACH);
+    let fits = |meant: &f64| natural(meant) && (low - margin..=high + margin).contains(meant);
     let reason = |kind: &str| format!("is {kind}, and the other sources and the mixtures are {}", span((low, high)));
     let shrunk = [value / 10.0, value / 100.0].into_iter().take(if value.fract() == 0.0 { 2 } else { 1 }).find(fits);
     if value < least {
