@@ -25,6 +25,8 @@ test_that("an answer is a data frame with its other tables and notes", {
   answer$mine <- 1
   expect_output(print(answer), "mine")
   expect_output(print(seasonal), "Season=winter +Seal")
+  expect_output(print(seasonal), "\\(typical\\) +Seal 0\\.\\d{3} ")
+  expect_output(print(seasonal, digits = 6), "Seal 0\\.\\d{6}")
 })
 
 test_that("predictions at a known level are the summary's", {

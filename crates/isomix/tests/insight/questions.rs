@@ -61,6 +61,24 @@ fn r_python_and_flags_give_the_same_answer() {
 }
 
 #[test]
+fn an_option_is_read_as_a_setting_is() {
+    let diet = question("simulate").unwrap().options[0];
+    let as_setting = |flags: &[&str]| {
+        let settings =
+            isomix::Settings::from_map(isomix::Settings::parse_flags(flags.iter().map(|&text| ("truth", text)))?)?;
+        isomix::Result::Ok(json!(settings.truth))
+    };
+    let as_option = |flags: &[&str]| diet.from_flags(&Vec::from_iter(flags.iter().map(|&text| text.into())));
+    for flags in [&["a=70,`b,c`=30"][..], &["a=70%", "`b,c`=30"], &["{ a = 70, 'b,c' = 30 }"]] {
+        assert_eq!(as_option(flags).unwrap(), json!({ "a": 70.0, "b,c": 30.0 }));
+        assert_eq!(as_setting(flags), as_option(flags));
+    }
+    for flags in [&["a=1,a=2"][..], &["a=x"], &["{ a = "]] {
+        assert!(as_option(flags).is_err() && as_setting(flags).is_err(), "{flags:?}");
+    }
+}
+
+#[test]
 fn unknown_names_and_wrong_values_are_refused() {
     let fit = fit(&tutorial(3, THREE, json!({})));
     assert!(refusal(&fit, "resolv", json!({})).contains("Did you mean `resolve`?"));
