@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use isomix::Error;
 use isomix::fit::unwatched;
 use isomix::insight::fit_answer;
+use isomix::{Error, table};
 use isomix_host::files;
 use isomix_report::{Format, REPORT_FILE, Size, render, save};
 use serde_json::json;
@@ -109,9 +109,12 @@ fn a_report_that_is_not_ours_is_never_overwritten() {
 fn the_report_shows_the_residual_sd_of_a_tracer_as_fine_as_a_strontium_ratio() {
     let parameters = isomix::Table::new("parameters")
         .with_text("tracer", ["d13C", "87Sr/86Sr"])
+        .formatted(table::Format::Tracer)
         .with_numbers("mean", [0.5, 0.000213])
         .with_numbers("sd", [0.1, 0.000041])
-        .with_numbers("rhat", [1.0, 1.0]);
+        .formatted(table::Format::Spread)
+        .with_numbers("rhat", [1.0, 1.0])
+        .formatted(table::Format::Unitless);
     let mut answer = fit_answer(&PLAIN);
     answer.tables[1] = parameters;
     let html = isomix_report::report(&PLAIN, &answer, &unwatched).unwrap().html;
