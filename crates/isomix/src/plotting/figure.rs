@@ -138,7 +138,7 @@ pub struct Layer {
 pub struct Mark {
     /// The index into [`Figure::panels`].
     pub panel: usize,
-    /// The index into [`Figure::series`].
+    /// The index into [`Figure::series`](field@Figure::series).
     pub series: usize,
     /// The line or area that it belongs to.
     pub path: usize,
