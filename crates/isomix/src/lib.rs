@@ -42,6 +42,7 @@ pub mod questions;
 mod refits;
 mod saved;
 pub mod settings;
+pub mod spec;
 pub mod study;
 mod syntax;
 pub mod table;

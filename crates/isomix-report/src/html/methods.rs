@@ -1,14 +1,12 @@
 //! The methods paragraph, written from what the fit really did.
 
 use isomix::fit::{Draws, Part, Quantity};
-use isomix::model::{Model, Noise};
+use isomix::model::and;
 use isomix::plotting::{counted, thousands, tracer_name};
-use isomix::settings::{DiscriminationError, Preset, Sampler};
-use isomix::study::ProfileData;
+use isomix::settings::Sampler;
+use isomix::spec::Tool;
 use isomix::table::readable;
 use isomix::{Fit, Study};
-
-use super::priors;
 
 /// How the paragraph cites each work, and its entry in the list.
 const REFERENCES: [(&str, &str); 6] = [
@@ -50,57 +48,29 @@ pub struct Methods {
 
 /// A methods paragraph that is true to this fit.
 pub fn methods(fit: &Fit) -> Methods {
-    let (study, model) = (&fit.study, &fit.parts[0].model);
-    let treatment_coding = study.settings.preset == Some(Preset::Mixsiar);
-    let constraints = (!study.constraints.is_empty()).then(|| {
-        let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
-        texts.dedup();
-        format!("The prior was restricted to {}.", and(texts))
-    });
-    let sentences = [
+    let study = &fit.study;
+    let clauses: Vec<Vec<String>> = fit.parts.iter().map(|part| part.model.methods(tracer_name)).collect();
+    let data = [
         Some(opening(study)),
-        study.settings.preset.map(|tool| preset(tool, &study.settings.departures_from_preset())),
+        fit.parts[0].model.spec.tool.map(|tool| preset(tool, study)),
         study.covariate_of(&study.settings.by).map(|by| {
             format!("Each of the {} of {} was fitted on its own.", counted(by.levels.len(), "level"), by.name)
         }),
         left_out(study),
         mixtures(study),
-        Some(sources(study, model)),
-        study
-            .source_levels
-            .iter()
-            .any(|level| level.concentration.is_some())
-            .then(|| "The mixing was weighted by the sources' mean concentrations.".into()),
-        Some(discrimination(study, model)),
-        Some("Tracer values were normal around the weighted mean of the sources.".into()),
-        each_level(fit, priors::error),
-        standardising(fit),
-        formula(study, model),
-        each_level(fit, priors::shares),
-        each_level(fit, |model| priors::effects(model, treatment_coding)),
-        constraints,
-        Some(sampling(fit)),
-        Some(convergence(fit)),
-        Some("We report posterior means and medians with equal-tailed 95% credible intervals.".into()),
     ];
-    let paragraph = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let model = (0..clauses[0].len()).map(|index| each_level(fit, clauses.iter().map(|clauses| &*clauses[index])));
+    let reported = "We report posterior means and medians with equal-tailed 95% credible intervals.".into();
+    let sentences = data.into_iter().chain(model).flatten().chain([sampling(fit), convergence(fit), reported]);
+    let paragraph = sentences.collect::<Vec<_>>().join(" ");
     let cited = REFERENCES.iter().filter(|(citation, _)| paragraph.contains(citation));
     Methods { references: cited.map(|(_, entry)| *entry).collect(), paragraph }
 }
 
-/// `a, b and c`.
-pub(super) fn and<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().into()).collect();
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 /// The sentence that a clause makes, or one sentence for each version of it where the levels of `by` differ.
-fn each_level(fit: &Fit, clause: impl Fn(&Model) -> String) -> Option<String> {
-    let mut versions: Vec<(String, Vec<&str>)> = Vec::new();
-    for (part, clause) in fit.parts.iter().map(|part| (part, clause(&part.model))) {
+fn each_level<'a>(fit: &Fit, clauses: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut versions: Vec<(&str, Vec<&str>)> = Vec::new();
+    for (part, clause) in fit.parts.iter().zip(clauses) {
         match versions.iter_mut().find(|(known, _)| *known == clause) {
             Some((_, levels)) => levels.extend(part.level()),
             None => versions.push((clause, part.level().into_iter().collect())),
@@ -109,7 +79,7 @@ fn each_level(fit: &Fit, clause: impl Fn(&Model) -> String) -> Option<String> {
     if let [(clause, _)] = &versions[..] {
         return clause.get(..1).map(|first| format!("{}{}.", first.to_uppercase(), &clause[1..]));
     }
-    let sentence = |(clause, levels): &(String, Vec<&str>)| {
+    let sentence = |(clause, levels): &(&str, Vec<&str>)| {
         let levels = if levels.len() > 5 { counted(levels.len(), "level") } else { and(levels) };
         format!("For {levels}, {clause}.")
     };
@@ -130,13 +100,9 @@ fn opening(study: &Study) -> String {
     )
 }
 
-fn preset(preset: Preset, departures: &[&str]) -> String {
-    let tool = match preset {
-        Preset::Mixsiar => "MixSIAR (Stock et al. 2018)",
-        Preset::Siar => "SIAR (Parnell et al. 2010)",
-        Preset::Mixsir => "MixSIR (Moore and Semmens 2008)",
-        Preset::Simmr => "simmr",
-    };
+fn preset(tool: Tool, study: &Study) -> String {
+    let departures = tool.departures(&study.settings);
+    let tool = tool.citation.map_or(tool.name.into(), |citation| format!("{} ({citation})", tool.name));
     let changed =
         if departures.is_empty() { String::new() } else { format!(", but changed it by setting {}", and(departures)) };
     format!("We used its preset for the model of {tool}{changed}.")
@@ -163,72 +129,6 @@ fn mixtures(study: &Study) -> Option<String> {
     let missing =
         (missing > 0).then(|| format!("The likelihood left out {}.", counted(missing, "missing tracer value")));
     form.into_iter().chain(missing).reduce(|a, b| format!("{a} {b}"))
-}
-
-fn sources(study: &Study, model: &Model) -> String {
-    let by =
-        study.settings.sources_by.as_ref().map_or(String::new(), |by| format!(", separately for each level of {by}"));
-    let known = model.options.known_sources;
-    let treatment = match study.profiles.first().map(|profile| &profile.data) {
-        _ if model.cuts_sources() => format!(
-            "The sources' means and spreads were estimated from their own samples alone{by}, with each SD shrunk towards \
-             those of the other sources, and the shares were estimated for every draw of them, so that the mixtures \
-             could not move a source (a cut posterior; Plummer 2015)."
-        ),
-        Some(ProfileData::Raw(_)) if !known => format!(
-            "The sources' means and covariances were estimated from their samples within the model{by}; on the standardised \
-             scale the means had normal priors with variance 1000, the SDs inverse-gamma(0.001, 0.001) priors and the \
-             correlations an LKJ({}) prior.",
-            readable(model.options.correlation_shape)
-        ),
-        Some(ProfileData::Summary { n: Some(_), .. }) if !known => {
-            format!(
-                "The sources' means and variances were estimated within the model from their sample means, SDs and sizes{by}."
-            )
-        }
-        _ => format!("The sources' means and SDs were taken as known{by}."),
-    };
-    let absent = study.source_levels.iter().any(|level| level.profiles.contains(&None));
-    treatment + if absent { " A source's share was fixed at zero where it is absent." } else { "" }
-}
-
-fn discrimination(study: &Study, model: &Model) -> String {
-    let any = |values: &[f64]| values.iter().any(|&value| value != 0.0);
-    let uncertain = study.discrimination.iter().any(|level| any(&level.sd));
-    if !uncertain && !study.discrimination.iter().any(|level| any(&level.mean)) {
-        return "No discrimination was applied.".into();
-    }
-    let by = study.settings.discrimination_by.as_ref().map_or(String::new(), |by| format!(" for each level of {by}"));
-    let steps =
-        study.settings.trophic_steps.map_or(String::new(), |steps| format!(" over {} trophic steps", readable(steps)));
-    let error = match model.options.discrimination_error {
-        _ if !uncertain => "and treated as exact",
-        DiscriminationError::Shared if model.cuts_discrimination() => {
-            "with a normal error of the stated SD that all sources and mixtures shared, and that the mixtures did not inform"
-        }
-        DiscriminationError::Shared => "with a normal error of the stated SD that all sources and mixtures shared",
-        DiscriminationError::Independent => "with their variance added to that of each source",
-    };
-    format!("Discrimination factors{by} were added to the sources{steps}, {error}.")
-}
-
-/// Said only where a prior is on the standardised scale.
-fn standardising(fit: &Fit) -> Option<String> {
-    let needs_it = |part: &Part| {
-        let (model, raw) = (&part.model, matches!(fit.study.profiles[0].data, ProfileData::Raw(_)));
-        let scaled = !matches!(model.noise, Noise::Known(_) | Noise::Multiplicative(_));
-        (raw && !model.options.known_sources && !model.cuts_sources())
-            || (scaled && priors::error(model).contains("standardised"))
-    };
-    fit.parts
-        .iter()
-        .any(needs_it)
-        .then(|| "Tracers were standardised by the pooled mean and SD of mixtures and sources.".into())
-}
-
-fn formula(study: &Study, model: &Model) -> Option<String> {
-    let formula = study.settings.formula.as_ref().filter(|_| !model.design.effects.is_empty())?;
-    Some(format!("The shares varied on the isometric log-ratio scale according to the formula {}.", formula.trim()))
 }
 
 fn sampling(fit: &Fit) -> String {

@@ -5,7 +5,6 @@ mod figures;
 mod lead;
 mod methods;
 mod page;
-mod priors;
 mod sections;
 mod tables;
 

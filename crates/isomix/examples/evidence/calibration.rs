@@ -4,7 +4,7 @@
 use isomix::Study;
 use isomix::diagnostics::chi_squared_tail;
 use isomix::fit::{Part, unwatched};
-use isomix::model::{Model, Moments, Parameter, Values};
+use isomix::model::{Model, Moments, Parameter, Values, discrimination, sources};
 use isomix::random::Random;
 use isomix::study::ProfileData;
 use rayon::prelude::*;
@@ -75,10 +75,9 @@ impl Calibration {
         let raw_sources = raw_sources(&model, studies);
         let trial = |index: usize| {
             let random = &mut Random::new(case.name.bytes().map(u64::from).sum(), index as u64);
-            let mut truth = model.prior_values(model.prior_shares(1, random).remove(0), random);
+            let mut truth = model.prior_values(model.shares.draw(1, random).remove(0), random);
             if let Some(drawn) = raw_sources.get(index) {
-                truth.source_means.clone_from(&drawn.source_means);
-                truth.source_covariances.clone_from(&drawn.source_covariances);
+                truth.sources.clone_from(&drawn.sources);
             }
             Trial::new(&model, truth, case.fault, random)
         };
@@ -121,13 +120,13 @@ impl Calibration {
 impl Trial {
     fn new(model: &Model, mut truth: Values, fault: Option<Fault>, random: &mut Random) -> Self {
         if fault == Some(Fault::XiJacobian) {
-            truth.xi.iter_mut().for_each(|xi| *xi *= f64::exp(1.5 * 1.5));
+            truth.noise.xi.iter_mut().for_each(|xi| *xi *= f64::exp(1.5 * 1.5));
         }
         let mut study = simulate(model, &truth, random);
         misread(&mut study, fault);
         let mut fitted = Model::with_scale(study, model.scale.clone()).expect("the simulated study is valid");
         // Like the scale, the centre of the moderated prior must not follow the simulated mixtures.
-        fitted.noise = model.noise.clone();
+        fitted.noise.prior = model.noise.prior.clone();
         let part = Part::sample(fitted, &unwatched).expect("nothing cancels the fit");
         let truths = numbers(&part.model, &truth);
         let draw = |index: usize| numbers(&part.model, &part.values(index * part.draws.len() / DRAWS));
@@ -138,7 +137,7 @@ impl Trial {
             let rank = (below as f64 + (tied + 1) as f64 * random.uniform()) / (DRAWS + 1) as f64;
             if tied == DRAWS { f64::NAN } else { rank }
         };
-        let sources = truth.p0.len();
+        let sources = truth.shares.len();
         let shares = part.model.design.groups.len() * sources;
         let holds = |&at: &usize| {
             let summary = part.summary(at / sources, at % sources);
@@ -200,9 +199,8 @@ fn misread(study: &mut Study, fault: Option<Fault>) {
 fn other_parameters(model: &Model) -> Vec<Parameter> {
     let mut all = model.parameters[model.study.sources.len()..].to_vec();
     for tracer in 0..model.tracers() {
-        let means = (0..model.study.profiles.len()).map(|profile| Parameter::SourceMean { profile, tracer });
-        let errors =
-            (0..model.study.discrimination.len()).map(|level| Parameter::DiscriminationError { level, tracer });
+        let means = (0..model.study.profiles.len()).map(|profile| sources::MEAN.at([profile, tracer]));
+        let errors = (0..model.study.discrimination.len()).map(|level| discrimination::ERROR.at([level, tracer]));
         all.extend(means.chain(errors).filter(|parameter| !model.parameters.contains(parameter)));
     }
     all

@@ -10,7 +10,7 @@ use super::scatter::Scatter;
 use crate::base::parallel;
 use crate::lanes::{Lanes, splat};
 use crate::model::Model;
-use crate::model::cells::Cells;
+use crate::model::data::cells::Cells;
 
 /// A run of cells is worth a thread of its own from about this many nanoseconds.
 const BLOCK_COST: f64 = 15_000.0;
@@ -49,8 +49,8 @@ impl<'m, S: Simd> Blocks<'m, S> {
     }
 
     /// The derivatives by the inputs at the last evaluation.
-    pub fn slopes(&self) -> &[Lanes<S>] {
-        &self.blocks[0].slopes
+    pub fn adjoints(&self) -> &[Lanes<S>] {
+        &self.blocks[0].adjoints
     }
 
     /// Brings the scatter up to date, if there is one.
@@ -58,33 +58,33 @@ impl<'m, S: Simd> Blocks<'m, S> {
     pub fn gather(&mut self, simd: S, likelihood: &Likelihood<'_>, inputs: &[Lanes<S>]) -> Option<&mut Scatter<S>> {
         let (cells, scatter) = (&*self.cells, self.scatter.as_mut()?);
         for_each(&mut self.blocks, |block| likelihood.find_residuals(simd, cells, inputs, block));
-        scatter.gather(simd, self.blocks.iter().flat_map(|block| &block.residuals));
+        scatter.gather(simd, self.blocks.iter().filter_map(Block::residuals));
         Some(scatter)
     }
 
-    /// The log likelihood if it is `valued`, and its derivatives by the inputs.
+    /// The log likelihood if `with_value` is set, and its derivatives by the inputs.
     #[inline(always)]
     pub fn evaluate(
         &mut self,
         simd: S,
         likelihood: &Likelihood<'_>,
         inputs: &[Lanes<S>],
-        valued: bool,
+        with_value: bool,
     ) -> (Lanes<S>, &mut [Lanes<S>]) {
         let value = match self.gather(simd, likelihood, inputs) {
-            Some(scatter) => scatter.score(simd, valued),
+            Some(scatter) => scatter.log_likelihood(simd, with_value),
             None => splat(simd, 0.0),
         };
         let (cells, precision) = (&*self.cells, self.scatter.as_ref().map_or(&[][..], |scatter| &scatter.total.matrix));
-        for_each(&mut self.blocks, |block| likelihood.evaluate(simd, cells, (inputs, precision), block, valued));
+        for_each(&mut self.blocks, |block| likelihood.evaluate(simd, cells, (inputs, precision), block, with_value));
         let (first, rest) = self.blocks.split_first_mut().expect("there is a cell");
         for block in rest {
             first.value += block.value;
-            for (sum, &slope) in first.slopes.iter_mut().zip(&block.slopes) {
-                *sum += slope;
+            for (sum, &adjoint) in first.adjoints.iter_mut().zip(&block.adjoints) {
+                *sum += adjoint;
             }
         }
-        (value + first.value, &mut first.slopes)
+        (value + first.value, &mut first.adjoints)
     }
 }
 

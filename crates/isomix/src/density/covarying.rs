@@ -2,21 +2,22 @@
 
 use fearless_simd::prelude::*;
 
-use super::Slots;
-use super::gaussian::Gaussian;
-use super::likelihood::{Likelihood, Mixing};
-use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
-use crate::model::cells::Statistic;
-use crate::model::sample::Sample;
+use super::likelihood::Likelihood;
+use crate::lanes::{Lanes, ln, splat, zeros};
+use crate::model::data::cells::Statistic;
+use crate::model::data::sample::Sample;
+use crate::model::math::gaussian::Gaussian;
+use crate::model::mixing::fast::{Adjoints, Blend, Mixing};
+use crate::model::slots::Slots;
+
+/// A cell's pooled rows, its statistics by tracer, and its group's factor on each residual SD.
+type Cell<'a> = (&'a Sample, &'a [Statistic], &'a [f64]);
 
 /// One observed tracer of the cell.
 #[derive(Clone, Copy)]
 struct Tracer<S: Simd> {
-    /// One over the diet's concentration.
-    unit: Lanes<S>,
-    mean: Lanes<S>,
-    /// The derivative by the logarithm of `unit`.
-    by_unit: Lanes<S>,
+    blend: Blend<S>,
+    by_log_unit: Lanes<S>,
 }
 
 /// Space for one cell. Matrices run over its observed tracers.
@@ -32,96 +33,90 @@ pub struct Covarying<S: Simd> {
 }
 
 impl<S: Simd> Covarying<S> {
-    pub fn new(simd: S, slots: &Slots) -> Self {
-        let (size, zero) = (slots.tracers, splat(simd, 0.0));
+    pub fn new(simd: S, tracers: usize) -> Self {
+        let zero = splat(simd, 0.0);
         Self {
-            tracers: vec![Tracer { unit: zero, mean: zero, by_unit: zero }; size],
-            process: zeros(simd, size * size),
-            uncertainty: zeros(simd, size * size),
-            rows: Gaussian::new(simd, size),
-            centre: Gaussian::new(simd, size),
+            tracers: vec![Tracer { blend: Blend { mean: zero, unit: zero }, by_log_unit: zero }; tracers],
+            process: zeros(simd, tracers * tracers),
+            uncertainty: zeros(simd, tracers * tracers),
+            rows: Gaussian::new(simd, tracers),
+            centre: Gaussian::new(simd, tracers),
         }
     }
 
-    /// The cell's log likelihood. Adds its derivatives to `mixing`.
+    /// The cell's log likelihood. Adds to the adjoints.
     #[inline(always)]
-    pub fn cell(
+    pub fn evaluate(
         &mut self,
         simd: S,
         likelihood: &Likelihood<'_>,
-        mixing: &mut Mixing<'_, S>,
-        (sample, statistics): (&Sample, &[Statistic]),
-        valued: bool,
+        (mixing, to): (&Mixing<'_, S>, &mut Adjoints<'_, S>),
+        cell @ (sample, statistics, factors): Cell<'_>,
+        with_value: bool,
     ) -> Lanes<S> {
         let size = sample.observed.len();
         (self.rows.size, self.centre.size) = (size, size);
-        self.mix(simd, likelihood, mixing, sample, statistics);
-        let rows = sample.rows - f64::from(likelihood.integrated);
-        let mut value = self.rows.score(simd, rows, valued);
+        self.forward(simd, &likelihood.slots, mixing, cell);
+        if likelihood.integrated {
+            self.centre.matrix[..size * size].copy_from_slice(&self.rows.matrix[..size * size]);
+        }
+        let mut value = self.rows.determinant_term(simd, sample.rows - f64::from(likelihood.integrated), with_value);
         for (sign, root) in [(1.0, &sample.scatter_root), (-1.0, &sample.deficit_root)] {
             if !root.is_empty() {
-                value += self.rows.scatter(simd, sign, root);
+                value += self.rows.scatter_term(simd, sign, root);
             }
         }
         if likelihood.integrated {
-            value += self.integrate(simd, likelihood, mixing, sample, valued);
+            value += self.integrate(simd, likelihood, (mixing, to), sample, with_value);
+        } else if likelihood.by_row {
+            // The derivatives are those of a normal row that counts `weight` times.
+            let (log_kernel, weight) = likelihood.model.family.weigh(self.rows.distance(simd), size, with_value);
+            self.rows.residual_term(simd, weight * sample.count);
+            value += log_kernel * sample.count;
         } else {
-            value += self.rows.surprise(simd, sample.count);
+            value += self.rows.residual_term(simd, splat(simd, sample.count));
         }
         // The SDs of summary rows speak of each tracer's variance alone.
         for (a, &j) in sample.observed.iter().enumerate() {
             let Statistic { df, squares, .. } = statistics[j];
             if df != 0.0 {
-                let variance = self.variance(likelihood, mixing, a, j);
+                let variance = mixing.covariance(j, self.process[a * size + a], factors[j] * factors[j]);
                 value -= (ln(variance) * df + squares / variance) * 0.5;
-                self.rows.slope[a * size + a] += (squares / variance - df) / variance * 0.5;
+                self.rows.adjoint[a * size + a] += (squares / variance - df) / variance * 0.5;
             }
         }
-        self.unmix(likelihood, mixing, sample);
+        self.backward(&likelihood.slots, (mixing, to), cell);
         value
     }
 
-    /// The variance of observed tracer `a`, which is tracer `j`, without measurement error.
+    /// The product of the units of two observed tracers.
     #[inline(always)]
-    fn variance(&self, likelihood: &Likelihood<'_>, mixing: &Mixing<'_, S>, a: usize, j: usize) -> Lanes<S> {
-        let slots = &likelihood.slots;
-        let residual = mixing.inputs[slots.addends + j] * mixing.factors[j].powi(2);
-        self.process[a * self.rows.size + a] * mixing.inputs[slots.multipliers + j] + residual
+    fn units(&self, a: usize, b: usize) -> Lanes<S> {
+        self.tracers[a].blend.unit * self.tracers[b].blend.unit
+    }
+
+    /// Adds to the derivatives by the logarithms of both.
+    #[inline(always)]
+    fn add_to_units(&mut self, a: usize, b: usize, by_log_unit: Lanes<S>) {
+        self.tracers[a].by_log_unit += by_log_unit;
+        self.tracers[b].by_log_unit += by_log_unit;
     }
 
     /// The residual and the covariance of one individual.
     #[inline(always)]
-    fn mix(
-        &mut self,
-        simd: S,
-        likelihood: &Likelihood<'_>,
-        mixing: &Mixing<'_, S>,
-        sample: &Sample,
-        statistics: &[Statistic],
-    ) {
-        let (slots, size, model) = (&likelihood.slots, self.rows.size, likelihood.model);
+    fn forward(&mut self, simd: S, slots: &Slots, mixing: &Mixing<'_, S>, (sample, statistics, factors): Cell<'_>) {
+        let size = self.rows.size;
         for (a, &j) in sample.observed.iter().enumerate() {
-            let mut unit = splat(simd, 1.0);
-            if likelihood.concentrated {
-                unit /= dot(mixing.shares, likelihood.concentrations(mixing.stratum, j));
-            }
-            let mean = mixing.linear(slots.means(mixing.stratum, j)) * unit;
-            self.tracers[a] = Tracer { unit, mean, by_unit: splat(simd, 0.0) };
-            self.rows.residual[a] = sample.mean[a] - mean;
+            let blend = mixing.mean(j);
+            self.tracers[a] = Tracer { blend, by_log_unit: splat(simd, 0.0) };
+            self.rows.residual[a] = sample.mean[a] - blend.mean;
             for (b, &l) in sample.observed[..=a].iter().enumerate() {
                 let entry = slots.entry(j, l);
-                let mut process = mixing.quadratic(slots.spreads(mixing.stratum, entry));
-                if likelihood.concentrated && model.options.weighted_variance {
-                    process *= unit * self.tracers[b].unit;
-                }
-                let residual = mixing.inputs[slots.addends + entry] * (mixing.factors[j] * mixing.factors[l]);
-                let covariance = process * mixing.inputs[slots.multipliers + entry] + residual;
-                (self.process[a * size + b], self.rows.matrix[a * size + b]) = (process, covariance);
+                let process = mixing.process(entry, self.units(a, b));
+                self.process[a * size + b] = process;
+                self.rows.matrix[a * size + b] = mixing.covariance(entry, process, factors[j] * factors[l]);
             }
             self.rows.matrix[a * size + a] += statistics[j].measurement;
-        }
-        if likelihood.integrated {
-            self.centre.matrix[..size * size].copy_from_slice(&self.rows.matrix[..size * size]);
         }
     }
 
@@ -132,74 +127,60 @@ impl<S: Simd> Covarying<S> {
         &mut self,
         simd: S,
         likelihood: &Likelihood<'_>,
-        mixing: &mut Mixing<'_, S>,
+        (mixing, to): (&Mixing<'_, S>, &mut Adjoints<'_, S>),
         sample: &Sample,
-        valued: bool,
+        with_value: bool,
     ) -> Lanes<S> {
         let (slots, size, each) = (&likelihood.slots, self.rows.size, sample.count.recip());
         for (a, &j) in sample.observed.iter().enumerate() {
-            let shift = dot(mixing.shares, &likelihood.shifts[j * slots.sources..]);
+            let shifts = likelihood.shifts(j);
             for (b, &l) in sample.observed[..=a].iter().enumerate() {
-                let sources = mixing.quadratic(slots.uncertainties(0, slots.entry(j, l)));
-                let extra = if a == b { sources + shift * shift } else { sources }
-                    * (self.tracers[a].unit * self.tracers[b].unit);
-                self.uncertainty[a * size + b] = extra;
-                self.centre.matrix[a * size + b] = self.centre.matrix[a * size + b] * each + extra;
+                let uncertainty = mixing.uncertainty(slots.entry(j, l), self.units(a, b), (a == b).then_some(shifts));
+                self.uncertainty[a * size + b] = uncertainty;
+                self.centre.matrix[a * size + b] = self.centre.matrix[a * size + b] * each + uncertainty;
             }
             self.centre.residual[a] = self.rows.residual[a];
         }
-        let value = self.centre.score(simd, 1.0, valued) + self.centre.surprise(simd, 1.0);
+        let value =
+            self.centre.determinant_term(simd, 1.0, with_value) + self.centre.residual_term(simd, splat(simd, 1.0));
         for (a, &j) in sample.observed.iter().enumerate() {
-            self.rows.pull[a] = self.centre.pull[a];
+            let shifts = likelihood.shifts(j);
+            self.rows.by_mean[a] = self.centre.by_mean[a];
             for (b, &l) in sample.observed[..=a].iter().enumerate() {
-                self.rows.slope[a * size + b] += self.centre.slope[a * size + b] * each;
-                let slope = self.centre.slope[a * size + b] * if a == b { 1.0 } else { 2.0 };
-                let inner = self.pass_units(a, b, slope, self.uncertainty[a * size + b]);
-                mixing.pass_quadratic(slots.uncertainties(0, slots.entry(j, l)), inner);
-                if a == b {
-                    let shifts = &likelihood.shifts[j * slots.sources..];
-                    add_scaled(mixing.by_share, inner * dot(mixing.shares, shifts) * 2.0, shifts);
-                }
+                let (at, entry) = (a * size + b, (slots.entry(j, l), (a == b).then_some(shifts)));
+                self.rows.adjoint[at] += self.centre.adjoint[at] * each;
+                let by_entry = self.centre.adjoint[at] * if a == b { 1.0 } else { 2.0 };
+                let by_log_unit =
+                    mixing.pass_uncertainty(to, entry, (self.uncertainty[at], self.units(a, b)), by_entry);
+                self.add_to_units(a, b, by_log_unit);
             }
         }
         value
     }
 
-    /// For `value = inner × unit_a × unit_b`, passes on its derivative and returns that by `inner`.
-    #[inline(always)]
-    fn pass_units(&mut self, a: usize, b: usize, slope: Lanes<S>, value: Lanes<S>) -> Lanes<S> {
-        self.tracers[a].by_unit += slope * value;
-        self.tracers[b].by_unit += slope * value;
-        slope * self.tracers[a].unit * self.tracers[b].unit
-    }
-
     /// Passes the derivatives by the mean and the covariance on to the shares and the inputs.
     #[inline(always)]
-    fn unmix(&mut self, likelihood: &Likelihood<'_>, mixing: &mut Mixing<'_, S>, sample: &Sample) {
-        let (slots, size, model) = (&likelihood.slots, self.rows.size, likelihood.model);
+    fn backward(
+        &mut self,
+        slots: &Slots,
+        (mixing, to): (&Mixing<'_, S>, &mut Adjoints<'_, S>),
+        (sample, _, factors): Cell<'_>,
+    ) {
+        let size = self.rows.size;
         for (a, &j) in sample.observed.iter().enumerate() {
             for (b, &l) in sample.observed[..=a].iter().enumerate() {
                 let (entry, process) = (slots.entry(j, l), self.process[a * size + b]);
-                let slope = self.rows.slope[a * size + b] * if a == b { 1.0 } else { 2.0 };
-                mixing.slopes[slots.multipliers + entry] += slope * process;
-                mixing.slopes[slots.addends + entry] += slope * (mixing.factors[j] * mixing.factors[l]);
-                let mut by_process = slope * mixing.inputs[slots.multipliers + entry];
-                if likelihood.concentrated && model.options.weighted_variance {
-                    by_process = self.pass_units(a, b, by_process, process);
+                let by_entry = self.rows.adjoint[a * size + b] * if a == b { 1.0 } else { 2.0 };
+                let by_process = mixing.pass_covariance(to, entry, (process, factors[j] * factors[l]), by_entry);
+                let by_log_unit = mixing.pass_process(to, entry, (process, self.units(a, b)), by_process);
+                if mixing.is_weighted() {
+                    self.add_to_units(a, b, by_log_unit);
                 }
-                mixing.pass_quadratic(slots.spreads(mixing.stratum, entry), by_process);
             }
         }
         for (a, &j) in sample.observed.iter().enumerate() {
-            let (Tracer { unit, mean, by_unit }, pull) = (self.tracers[a], self.rows.pull[a]);
-            mixing.pass_linear(slots.means(mixing.stratum, j), pull * unit);
-            if likelihood.concentrated {
-                add_scaled(
-                    mixing.by_share,
-                    -(by_unit + pull * mean) * unit,
-                    likelihood.concentrations(mixing.stratum, j),
-                );
-            }
+            let Tracer { blend, by_log_unit } = self.tracers[a];
+            mixing.pass_mean(to, j, blend, self.rows.by_mean[a], by_log_unit);
         }
     }
 }

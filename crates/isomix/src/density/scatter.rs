@@ -8,11 +8,12 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use nalgebra::DMatrix;
 
-use super::gaussian::Gaussian;
-use super::likelihood::{Likelihood, Mixing};
 use crate::lanes::{Lanes, add_scaled, dot, splat, zeros};
 use crate::model::Model;
-use crate::model::cells::Cells;
+use crate::model::data::cells::Cells;
+use crate::model::data::sample::Sample;
+use crate::model::math::gaussian::Gaussian;
+use crate::model::mixing::fast::{Adjoints, Blend, Mixing};
 use crate::random::Random;
 
 /// While Σ is held, its prior counts this many times as much as everything else.
@@ -27,29 +28,32 @@ pub struct Scatter<S: Simd> {
     centre: DMatrix<f64>,
     /// Whether Σ is held near `centre`.
     pub held: bool,
-    /// Before [`Self::score`], the lower triangle of `R`; after it, the posterior mean of `Σ⁻¹`.
+    /// Before [`Self::log_likelihood`], the lower triangle of `R`; after it, the posterior mean of `Σ⁻¹`.
     pub total: Gaussian<S>,
-    room: [Vec<Lanes<S>>; 2],
+    scratch: [Vec<Lanes<S>>; 2],
 }
 
 /// One run of cells' part in `R`.
 pub struct Residuals<S: Simd> {
     /// Cell after cell of `r` by tracer.
     residuals: Vec<Lanes<S>>,
-    /// Likewise the mean and one over the diet's concentration, if concentrations differ.
-    means: Vec<[Lanes<S>; 2]>,
+    /// Likewise the blends, if concentrations differ.
+    blends: Vec<Blend<S>>,
+    tracers: usize,
     /// The lower triangle of `Σ n r rᵀ`.
     pub sum: Vec<Lanes<S>>,
 }
 
 impl<S: Simd> Scatter<S> {
     pub fn new(simd: S, model: &Model, cells: &Cells) -> Option<Self> {
-        let (mut df, root) = model.inverse_wishart().filter(|_| model.integrates_covariance())?;
-        let (tracers, mut constant, centre) = (model.tracers(), &root * root.transpose(), model.rough_residual());
+        let (mut df, root) =
+            model.noise.prior.inverse_wishart(model.tracers()).filter(|_| model.integrates_covariance())?;
+        let (tracers, mut constant, centre) =
+            (model.tracers(), &root * root.transpose(), model.noise.rough_factor(model));
         for (cell, sample) in
             cells.cells.iter().zip(&cells.samples).filter(|(_, sample)| sample.observed.len() == tracers)
         {
-            let factors = model.replicates.factors(cell.row);
+            let factors = model.noise.replicates.factors(cell.row);
             for (sign, root) in [(1.0, &sample.scatter_root), (-1.0, &sample.deficit_root)] {
                 for column in root.chunks(tracers) {
                     constant += DMatrix::from_fn(tracers, tracers, |j, l| {
@@ -66,7 +70,7 @@ impl<S: Simd> Scatter<S> {
             centre,
             held: false,
             total: Gaussian::new(simd, tracers),
-            room: [square.clone(), square],
+            scratch: [square.clone(), square],
         })
     }
 
@@ -89,11 +93,11 @@ impl<S: Simd> Scatter<S> {
         }
     }
 
-    /// The log likelihood, if it is `valued`.
+    /// The log likelihood, if `with_value` is set.
     #[inline(always)]
-    pub fn score(&mut self, simd: S, valued: bool) -> Lanes<S> {
+    pub fn log_likelihood(&mut self, simd: S, with_value: bool) -> Lanes<S> {
         let df = self.df + self.extra_weight();
-        let value = self.total.score(simd, df, valued);
+        let value = self.total.determinant_term(simd, df, with_value);
         self.total.matrix.iter_mut().for_each(|entry| *entry *= df);
         value
     }
@@ -107,7 +111,7 @@ impl<S: Simd> Scatter<S> {
     /// with `B = C A⁻¹`, where `C Cᵀ = R` and `Aᵀ A` is a standard Wishart matrix, both factors lower triangular.
     #[simd]
     pub fn draw(&mut self, simd: S, random: &mut Random) -> &[Lanes<S>] {
-        let (size, matrix, [factor, bartlett]) = (self.total.size, &mut self.total.matrix, &mut self.room);
+        let (size, matrix, [factor, bartlett]) = (self.total.size, &mut self.total.matrix, &mut self.scratch);
         for j in 0..size {
             for l in 0..=j {
                 let mut left = matrix[j * size + l];
@@ -133,60 +137,50 @@ impl<S: Simd> Scatter<S> {
 }
 
 impl<S: Simd> Residuals<S> {
-    pub fn new(simd: S, likelihood: &Likelihood<'_>, cells: usize) -> Self {
-        let tracers = likelihood.slots.tracers;
+    pub fn new(simd: S, model: &Model, cells: usize) -> Self {
+        let (tracers, zero) = (model.tracers(), splat(simd, 0.0));
         Self {
             residuals: zeros(simd, cells * tracers),
-            means: vec![[splat(simd, 0.0); 2]; if likelihood.concentrated { cells * tracers } else { 0 }],
+            blends: vec![Blend { mean: zero, unit: zero }; if model.weights.differ { cells * tracers } else { 0 }],
+            tracers,
             sum: zeros(simd, tracers * tracers),
         }
     }
 
-    /// Adds cell number `index`, which is number `at` of this run and has these shares.
+    /// Adds cell number `at` of this run, whose group has these `factors` on the residual SDs.
     #[inline(always)]
-    pub fn add(
-        &mut self,
-        likelihood: &Likelihood<'_>,
-        cells: &Cells,
-        (index, at): (usize, usize),
-        shares: &[Lanes<S>],
-        inputs: &[Lanes<S>],
-    ) {
-        let (slots, cell, sample) = (&likelihood.slots, &cells.cells[index], &cells.samples[index]);
-        let (size, factors) = (slots.tracers, likelihood.model.replicates.factors(cell.row));
+    pub fn add(&mut self, mixing: &Mixing<'_, S>, at: usize, sample: &Sample, factors: &[f64]) {
+        let size = self.tracers;
         let residuals = &mut self.residuals[at * size..][..size];
         // A row that was blanked for cross-validation has a cell with no count and fewer tracers.
         for (j, &observed) in sample.mean.iter().enumerate() {
-            let mut mean = dot(shares, &inputs[slots.means(cell.stratum, j)..]);
-            if likelihood.concentrated {
-                let unit = 1.0 / dot(shares, likelihood.concentrations(cell.stratum, j));
-                mean *= unit;
-                self.means[at * size + j] = [mean, unit];
+            let blend = mixing.mean(j);
+            if mixing.is_weighted() {
+                self.blends[at * size + j] = blend;
             }
-            residuals[j] = (observed - mean) * factors[j].recip();
+            residuals[j] = (observed - blend.mean) * factors[j].recip();
             add_scaled(&mut self.sum[j * size..][..=j], residuals[j] * sample.count, residuals);
         }
     }
 
-    /// Passes that cell's derivatives on to `mixing`, given the posterior mean of `Σ⁻¹`.
+    /// Passes on that cell's derivatives, given the posterior mean of `Σ⁻¹`.
     #[inline(always)]
-    pub fn pass(
+    pub fn backward(
         &self,
-        likelihood: &Likelihood<'_>,
-        (count, at): (f64, usize),
+        (mixing, to): (&Mixing<'_, S>, &mut Adjoints<'_, S>),
+        at: usize,
+        (count, factors): (f64, &[f64]),
         precision: &[Lanes<S>],
-        mixing: &mut Mixing<'_, S>,
     ) {
-        let (slots, size) = (&likelihood.slots, likelihood.slots.tracers);
+        let size = self.tracers;
         let residuals = &self.residuals[at * size..][..size];
         for j in 0..size {
-            let mut pull = dot(residuals, &precision[j * size..]) * (count / mixing.factors[j]);
-            if likelihood.concentrated {
-                let [mean, unit] = self.means[at * size + j];
-                pull *= unit;
-                add_scaled(mixing.by_share, -pull * mean, likelihood.concentrations(mixing.stratum, j));
-            }
-            mixing.pass_linear(slots.means(mixing.stratum, j), pull);
+            let by_mean = dot(residuals, &precision[j * size..]) * (count / factors[j]);
+            let zero = splat(by_mean.simd, 0.0);
+            // Without concentrations the derivatives do not depend on the blend.
+            let blend =
+                if mixing.is_weighted() { self.blends[at * size + j] } else { Blend { mean: zero, unit: zero } };
+            mixing.pass_mean(to, j, blend, by_mean, zero);
         }
     }
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use super::{Density, Need};
 use crate::lanes::{Lanes, splat, with_lanes, zeros};
-use crate::model::{Model, Moments, Values};
+use crate::model::{Capabilities, Model, Moments, Values};
 use crate::random::Random;
 use crate::recipe::{Kind, Recipe};
 
@@ -94,27 +94,24 @@ fn at<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> (f64, Vec<f64>) 
     (value[0], parameters.iter().map(|value| value[0]).collect())
 }
 
+fn check_gradient<S: Simd>(simd: S, name: &str, model: &Model) {
+    let (mut density, x) = somewhere(simd, model, 1);
+    let (mut gradient, mut scratch) = (zeros(simd, x.len()), zeros(simd, x.len()));
+    density.evaluate(simd, &x, &mut gradient, Need::Exact);
+    for i in 0..x.len() {
+        let (mut moved, step) = (x.clone(), 1e-4);
+        moved[i] += Lanes::simd_from(simd, [-2.0 * step, -step, step, 2.0 * step]);
+        let values = density.evaluate(simd, &moved, &mut scratch, Need::Exact);
+        let numeric = (values[0] - 8.0 * values[1] + 8.0 * values[2] - values[3]) / (12.0 * step);
+        let tolerance = 1e-6 * (1.0 + numeric.abs()) + 1e-8 * values[0].abs();
+        assert!((gradient[i][0] - numeric).abs() < tolerance, "{} is not {numeric} at {i} of {name}", gradient[i][0]);
+    }
+}
+
 #[test]
 fn every_gradient_matches_finite_differences() {
-    fn check<S: Simd>(simd: S, name: &str, model: &Model) {
-        let (mut density, x) = somewhere(simd, model, 1);
-        let (mut gradient, mut scratch) = (zeros(simd, x.len()), zeros(simd, x.len()));
-        density.evaluate(simd, &x, &mut gradient, Need::Exact);
-        for i in 0..x.len() {
-            let (mut moved, step) = (x.clone(), 1e-4);
-            moved[i] += Lanes::simd_from(simd, [-2.0 * step, -step, step, 2.0 * step]);
-            let values = density.evaluate(simd, &moved, &mut scratch, Need::Exact);
-            let numeric = (values[0] - 8.0 * values[1] + 8.0 * values[2] - values[3]) / (12.0 * step);
-            let tolerance = 1e-6 * (1.0 + numeric.abs()) + 1e-8 * values[0].abs();
-            assert!(
-                (gradient[i][0] - numeric).abs() < tolerance,
-                "{} is not {numeric} at {i} of {name}",
-                gradient[i][0]
-            );
-        }
-    }
     for (name, model) in models() {
-        with_lanes!(simd => check(simd, &name, &model));
+        with_lanes!(simd => check_gradient(simd, &name, &model));
     }
 }
 
@@ -132,8 +129,8 @@ fn straightening_keeps_the_parameters_and_has_the_right_jacobian() {
         (density.recentre(&mut points) | density.straighten(&mut points)).then(|| {
             let after = at(&mut density, &in_lanes(simd, &points[1]));
             assert!(before.1.iter().zip(&after.1).all(|(a, b)| (a - b).abs() < 1e-6), "{before:?} {after:?} {name}");
-            let slope = |row: usize, i: usize| (points[3 + 2 * i][row] - points[2 + 2 * i][row]) / (2.0 * STEP);
-            after.0 - before.0 + nalgebra::DMatrix::from_fn(size, size, slope).determinant().abs().ln()
+            let derivative = |row: usize, i: usize| (points[3 + 2 * i][row] - points[2 + 2 * i][row]) / (2.0 * STEP);
+            after.0 - before.0 + nalgebra::DMatrix::from_fn(size, size, derivative).determinant().abs().ln()
         })
     }
     let mut compared = 0;
@@ -149,11 +146,11 @@ fn straightening_keeps_the_parameters_and_has_the_right_jacobian() {
 }
 
 /// How far the gradient inside a trajectory is from the exact one, over its length.
-fn slope_error<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> f64 {
-    let [rough, exact] = [Need::Slope, Need::Exact].map(|need| {
+fn gradient_error<S: Simd>(density: &mut Density<'_, S>, x: &[Lanes<S>]) -> f64 {
+    let [rough, exact] = [Need::Gradient, Need::Exact].map(|need| {
         let mut gradient = x.to_vec();
         density.evaluate(density.simd, x, &mut gradient, need);
-        nalgebra::DVector::from_iterator(x.len(), gradient.iter().map(|slope| slope[0]))
+        nalgebra::DVector::from_iterator(x.len(), gradient.iter().map(|derivative| derivative[0]))
     });
     (rough - &exact).norm() / exact.norm()
 }
@@ -163,7 +160,7 @@ fn the_gradient_inside_a_trajectory_is_near_the_exact_one() {
     for (name, model) in models() {
         let error = with_lanes!(simd => {
             let (mut density, x) = somewhere(simd, &model, 1);
-            slope_error(&mut density, &x)
+            gradient_error(&mut density, &x)
         });
         assert!(error < 2e-3, "{error} for {name}");
     }
@@ -181,11 +178,11 @@ fn a_sketch_tends_to_the_exact_likelihood() {
             with_lanes!(simd => {
                 let mut density = Density::new(simd, &model);
                 let x = in_lanes(simd, &random_point(&density, &mut Random::new(1, 0)));
-                let coarse = slope_error(&mut density, &x);
+                let coarse = gradient_error(&mut density, &x);
                 density.refine();
-                let fine = slope_error(&mut density, &x);
+                let fine = gradient_error(&mut density, &x);
                 assert!(density.is_sketched() && coarse < 1e-2 && fine < 1e-4, "{coarse}, {fine} for {formula}");
-                let [estimate, exact] = [Need::Estimate, Need::Exact].map(|need| density.evaluate(simd, &x, &mut x.clone(), need)[0]);
+                let [estimate, exact] = [Need::Approximate, Need::Exact].map(|need| density.evaluate(simd, &x, &mut x.clone(), need)[0]);
                 assert!((estimate / exact - 1.0).abs() < 1e-4, "{estimate} is not {exact} for {formula}");
             });
         }
@@ -209,22 +206,23 @@ fn at_random<S: Simd>(simd: S, model: &Model, seed: u64) -> (f64, Vec<f64>) {
     (density.cells.evaluate(simd, &density.likelihood, &density.inputs, true).0[0], parameters)
 }
 
+fn check_against_rows<S: Simd>(simd: S, name: &str, model: &Model) {
+    let [first, second] = [1, 2].map(|seed| {
+        let (cells, parameters) = at_random(simd, model, seed);
+        (cells, row_by_row(model, &model.values(parameters, &mut Random::new(0, 0))))
+    });
+    let (cells, rows) = (first.0 - second.0, first.1 - second.1);
+    assert!((cells - rows).abs() < 1e-8 * (1.0 + first.0.abs() + second.0.abs()), "{cells} is not {rows} for {name}");
+}
+
 #[test]
 fn the_cell_likelihood_matches_the_row_by_row_one() {
     let mut compared = 0;
     for (name, model) in models() {
-        if model.integrates_covariance() || (model.integrates_means() && !model.gaussian_parameters().is_empty()) {
+        if model.integrates_covariance() || model.has_integrated_means() {
             continue;
         }
-        let [first, second] = [1, 2].map(|seed| {
-            let (cells, parameters) = with_lanes!(simd => at_random(simd, &model, seed));
-            (cells, row_by_row(&model, &model.values(parameters, &mut Random::new(0, 0))))
-        });
-        let (cells, rows) = (first.0 - second.0, first.1 - second.1);
-        assert!(
-            (cells - rows).abs() < 1e-8 * (1.0 + first.0.abs() + second.0.abs()),
-            "{cells} is not {rows} for {name}"
-        );
+        with_lanes!(simd => check_against_rows(simd, &name, &model));
         compared += 1;
     }
     assert!(compared > 100);
@@ -239,5 +237,15 @@ fn processors_differ_only_by_rounding() {
         for (a, b) in best.1.iter().zip(&oldest.1).chain([(&best.0, &oldest.0)]) {
             assert!((a - b).abs() < 1e-10 * (1.0 + a.abs()), "{a} is not {b} for {name}");
         }
+    }
+}
+
+#[test]
+fn without_speed_ups_the_likelihood_and_the_gradient_are_right_too() {
+    for (name, model) in models() {
+        let plain = Model::limited_to(Capabilities::NONE, model.study.clone(), model.scale.clone()).unwrap();
+        assert_eq!(plain.cells.cells.len(), model.study.mixtures.len());
+        with_lanes!(simd => check_gradient(simd, &name, &plain));
+        with_lanes!(simd => check_against_rows(simd, &name, &plain));
     }
 }

@@ -1,15 +1,16 @@
-//! The level that the `mixsiar` preset sets a factor's other levels against.
+//! The level that treatment coding sets a factor's other levels against.
 
 use feruca::{Collator, Tailoring};
 
 use crate::base::names::Names;
 use crate::error::Problem;
-use crate::settings::{Preset, Settings, place};
+use crate::settings::{Settings, place};
+use crate::spec::Spec;
 use crate::study::Covariate;
 
-/// The level that `baseline` names, or else the first of the factor that R would make. `None` without the preset.
+/// The level that `baseline` names, or else the first of the factor that R would make. `None` under sum-to-zero coding.
 pub(super) fn baseline(data: &Covariate, settings: &Settings) -> Result<Option<usize>, Problem> {
-    if settings.preset != Some(Preset::Mixsiar) {
+    if !Spec::of(settings).treatment_coding {
         return Ok(None);
     }
     let Some(given) = settings.baseline.as_ref().and_then(|levels| levels.get(&data.name)) else {

@@ -22,7 +22,7 @@ pub struct SparseMoves {
 
 /// The sources whose Dirichlet weight is below one.
 pub fn sparse_sources(model: &Model) -> Vec<usize> {
-    let weights = model.options.dirichlet.iter().flatten();
+    let weights = model.shares.dirichlet.iter().flatten();
     weights.enumerate().filter(|(_, weight)| **weight < 1.0).map(|(k, _)| k).collect()
 }
 
@@ -30,8 +30,8 @@ impl SparseMoves {
     /// `None` if no weight is below one.
     pub fn new(model: &Model, random: &mut Random) -> Option<Self> {
         let sparse = sparse_sources(model);
-        let weights = model.options.dirichlet.clone().filter(|_| !sparse.is_empty())?;
-        let (leverage, sources) = (model.leverage(&model.inner_diet), weights.len());
+        let weights = model.shares.dirichlet.clone().filter(|_| !sparse.is_empty())?;
+        let (leverage, sources) = (model.leverage(&model.shares.inner_diet), weights.len());
         let largest = sources.min(model.tracers() + 2);
         let chord = |index: usize| {
             let size = if index.is_multiple_of(2) { largest } else { 2 + random.index(largest - 1) };

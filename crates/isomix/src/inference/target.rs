@@ -41,8 +41,8 @@ impl<'m, S: Simd> Posterior<'m, S> {
 
 fn need(need: Need) -> density::Need {
     match need {
-        Need::Gradient => density::Need::Slope,
-        Need::Approximate => density::Need::Estimate,
+        Need::Gradient => density::Need::Gradient,
+        Need::Approximate => density::Need::Approximate,
         Need::Exact => density::Need::Exact,
     }
 }
@@ -50,7 +50,8 @@ fn need(need: Need) -> density::Need {
 impl<S: Simd> Target<S> for Posterior<'_, S> {
     fn layout(&self) -> Layout {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
-        let walls = model.constraints.iter().map(|of| Wall { weights: of.weights.clone(), bound: of.bound }).collect();
+        let walls =
+            model.shares.constraints.iter().map(|of| Wall { weights: of.weights.clone(), bound: of.bound }).collect();
         let mut ess_ratios = vec![OTHER_RATIO; coordinates.size];
         self.effects().chain(0..coordinates.dense).for_each(|index| ess_ratios[index] = 1.0);
         coordinates.source_shapes.iter().for_each(|block| ess_ratios[block.clone()].fill(SOURCE_SHAPE_RATIO));
@@ -148,10 +149,10 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
 
 /// A draw from a symmetric Dirichlet, pulled towards the model's inner diet until it meets the constraints.
 pub fn random_diet(model: &Model, weight: f64, random: &mut Random) -> Vec<f64> {
-    let mut shares = random.dirichlet(&vec![weight; model.inner_diet.len()]);
+    let mut shares = random.dirichlet(&vec![weight; model.shares.inner_diet.len()]);
     for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
-        shares.iter_mut().zip(&model.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
-        if model.allows(&shares) {
+        shares.iter_mut().zip(&model.shares.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
+        if model.shares.permits(&shares) {
             break;
         }
     }

@@ -6,6 +6,7 @@ use super::space::{Spaces, observed};
 use crate::base::hull::Hull;
 use crate::base::text::readable;
 use crate::error::{Error, Problem, Result, list};
+use crate::spec::Spec;
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 
@@ -64,7 +65,7 @@ pub(crate) fn refusal_note(study: &Study) -> Option<Note> {
 }
 
 fn refusals(study: &Study) -> Vec<Refusal> {
-    if study.settings.fit_outside.unwrap_or(study.settings.preset.is_some()) {
+    if Spec::of(&study.settings).fit_outside {
         return Vec::new();
     }
     let (columns, finer) = tested_columns(study);

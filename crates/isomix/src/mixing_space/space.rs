@@ -7,9 +7,10 @@ use nalgebra::DMatrix;
 use super::batch::Batch;
 use crate::base::hull::{Hull, dot};
 use crate::diagnostics::chi_squared_tail;
-use crate::model::sampled::{Sampled, standardised_scatter};
-use crate::model::spread;
+use crate::model::mixing::reference::{Diet, leverage};
+use crate::model::sources::{FirstStage, spread, standardised_scatter};
 use crate::settings::DiscriminationError;
+use crate::spec::Spec;
 use crate::study::{Profile, Study};
 
 /// No mixture is taken to be more precise than this fraction of the sources' range.
@@ -86,9 +87,10 @@ pub(crate) struct Spaces(HashMap<(usize, usize), Space>);
 impl Spaces {
     /// The spaces of these batches, which between them hold every mixture.
     pub fn new(study: &Study, batches: &[Batch]) -> Self {
-        let (mut spaces, redundancy, sampled) = (HashMap::new(), redundancy(study), Sampled::all(study));
+        let spec = Spec::of(&study.settings);
+        let (mut spaces, redundancy, sampled) = (HashMap::new(), redundancy(study), FirstStage::all(study, &spec));
         for batch in batches {
-            spaces.entry(batch.levels).or_insert_with(|| Space::new(study, &sampled, batch.levels, redundancy));
+            spaces.entry(batch.levels).or_insert_with(|| Space::new(study, &spec, &sampled, batch.levels, redundancy));
         }
         Self(spaces)
     }
@@ -100,7 +102,7 @@ impl Spaces {
 }
 
 impl Space {
-    fn new(study: &Study, sampled: &[Sampled], levels: (usize, usize), redundancy: f64) -> Self {
+    fn new(study: &Study, spec: &Spec, sampled: &[FirstStage], levels: (usize, usize), redundancy: f64) -> Self {
         let (level, discrimination) = (&study.source_levels[levels.0], &study.discrimination[levels.1]);
         let tracers = study.tracers.len();
         let corner = |index: usize, j: usize| {
@@ -130,7 +132,7 @@ impl Space {
         Self {
             sources: profiles.iter().map(|&profile| study.profiles[profile].source).collect(),
             ranges: (0..tracers).map(range).collect(),
-            shared_error: study.settings.discrimination_error() == DiscriminationError::Shared,
+            shared_error: spec.discrimination_error == DiscriminationError::Shared,
             residual_sd: study.residual_sd.clone().unwrap_or_else(|| vec![0.0; tracers]),
             profiles,
             corners,
@@ -160,29 +162,25 @@ impl Space {
 
     /// What these shares make of tracer `j`.
     pub fn blend(&self, shares: &[f64], j: usize) -> Blend {
-        let concentration: f64 = (0..self.len()).map(|k| shares[k] * self.corner(k, j).concentration).sum();
-        let mut blend = Blend { mean: 0.0, concentration, individual: self.residual_sd[j].powi(2), systematic: 0.0 };
-        let (mut together, mut apart) = (0.0, 0.0);
-        for (k, share) in shares.iter().enumerate() {
-            let corner = self.corner(k, j);
-            let weight = share * corner.concentration / concentration;
-            blend.mean += weight * corner.position;
-            blend.individual += (weight * corner.sd).powi(2);
-            blend.systematic += weight * weight * corner.mean_variance;
-            together += weight * corner.discrimination_sd;
-            apart += (weight * corner.discrimination_sd).powi(2);
+        let corner = |k: usize| self.corner(k, j);
+        let diet = Diet::new(shares, |k| corner(k).concentration);
+        let (apart, together) = match self.shared_error {
+            true => (0.0, diet.mean(|k| corner(k).discrimination_sd).powi(2)),
+            false => (1.0, 0.0),
+        };
+        let spread = |k: usize| corner(k).sd.powi(2) + apart * corner(k).discrimination_sd.powi(2);
+        Blend {
+            mean: diet.mean(|k| corner(k).position),
+            concentration: diet.total,
+            individual: self.residual_sd[j].powi(2) + diet.variance(spread),
+            systematic: diet.variance(|k| corner(k).mean_variance) + together,
         }
-        match self.shared_error {
-            true => blend.systematic += together * together,
-            false => blend.individual += apart,
-        }
-        blend
     }
 
     /// How fast more of source `k` moves tracer `j` away from a blend.
     pub fn pull(&self, k: usize, j: usize, from: Blend) -> f64 {
         let corner = self.corner(k, j);
-        corner.concentration * (corner.position - from.mean) / from.concentration
+        leverage((corner.position, corner.concentration), (from.mean, from.concentration))
     }
 
     /// A variance of tracer `j`, raised to the least that is believable.

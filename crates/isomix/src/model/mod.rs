@@ -1,60 +1,58 @@
-//! The model of one study: its priors, its data pooled into cells, and its named parameters.
+//! The model of one study, as a list of parts.
+//!
+//! Each part is a folder that owns its parameters, prior, coordinates, gradient, simulation and description. It has
+//!
+//! - a type that implements `ModelPart` and `Build`: all that is done once, or one draw at a time;
+//! - `Values`, its parameters in the user's units;
+//! - `Pass`, which takes its coordinates forward to the likelihood's inputs, and their adjoints back.
+//!
+//! The parts meet in the mixing equation, which `mixing` has twice: once to be fast, and once to be plain.
 
-pub(crate) mod cells;
-mod constraints;
+pub(crate) mod coordinates;
+pub(crate) mod data;
 pub(crate) mod geometry;
-pub(crate) mod layout;
-mod moderated;
-mod options;
-mod prior;
-mod proper;
-mod replicates;
-mod rowwise;
-pub(crate) mod sample;
-pub(crate) mod sampled;
-mod scale;
-mod sketch;
-mod source_sd;
-pub(crate) mod sources;
-mod values;
+mod list;
+mod marginalised;
+pub(crate) mod math;
+pub(crate) mod mixing;
+mod parameter;
+mod part;
+pub(crate) mod pass;
+pub(crate) mod slots;
 
-pub use layout::Parameter;
-pub use options::{Noise, Options, PositivePrior};
-pub use prior::draw_effect;
-pub use rowwise::Moments;
-pub use scale::Scale;
-pub use sources::spread;
-pub use values::Values;
+pub mod discrimination;
+pub mod family;
+pub mod noise;
+pub mod predictor;
+pub mod shares;
+pub mod sources;
+pub mod weights;
+
+pub use data::scale::Scale;
+pub use mixing::reference::Moments;
+pub use parameter::{Block, Parameter};
+pub(crate) use part::Capabilities;
+pub use part::and;
 
 use crate::error::{Error, Result};
-use crate::formula::{Design, EffectKind};
-use crate::settings::{ErrorStructure, SourceMeans};
-use crate::study::{Constraint, Study};
+use crate::formula::Design;
+use crate::random::Random;
+use crate::spec::Spec;
+use crate::study::Study;
 use crate::table::Note;
+use data::cells::Cells;
+use part::{Build, Context, ModelPart};
 
-/// The model of a study that has at most one level of `by`.
-#[derive(Debug, Clone)]
-pub struct Model {
-    /// The study.
-    pub study: Study,
-    /// Its formula's design.
-    pub design: Design,
-    /// The tracers' centre and scale.
-    pub scale: Scale,
-    /// The priors and the error structure.
-    pub options: Options,
-    /// The error structure's parameters.
-    pub noise: Noise,
-    /// What a fit keeps: the shares, then effect after effect by source, then the rest.
-    pub parameters: Vec<Parameter>,
-    pub(crate) sources: Vec<sources::Source>,
-    pub(crate) cells: cells::Cells,
-    pub(crate) replicates: replicates::Replicates,
-    pub(crate) constraints: Vec<Constraint>,
-    /// A diet well inside the constraints.
-    pub(crate) inner_diet: Vec<f64>,
-    /// The most draws that memory allows each chain to keep.
-    pub(crate) longest_chain: usize,
+// In the order of the forward pass, so that each part can use what those above it computed. The number is the
+// place of its parameters in a saved fit.
+list::parts! {
+    sources: Sources = 4,
+    weights: Weights = 5,
+    discrimination: Discrimination = 3,
+    predictor: Predictor = 1,
+    shares: Shares = 0,
+    noise: Noise = 2,
+    family: Family = 6,
 }
 
 impl Model {
@@ -66,46 +64,48 @@ impl Model {
 
     /// The model with priors on a given scale, so that they need not depend on the mixtures.
     pub fn with_scale(study: Study, scale: Scale) -> Result<Self> {
-        let design = Design::new(&study)?;
-        let options = Options::new(&study)?;
-        let sources = sources::Source::all(&study, &options, &scale);
-        let covaries = !options.error.has_process() || sources.iter().any(sources::Source::covaries);
-        let constraints = constraints::for_all_levels(&study);
-        let inner_diet = constraints::inner_diet(study.sources.len(), &constraints).ok_or_else(|| {
-            Error::input(
-                "constraints",
-                "no one diet meets them at every level of the sources",
-                "Loosen or remove one of them.",
-            )
-        })?;
-        let mut model = Self {
-            longest_chain: usize::MAX,
-            noise: Noise::new(&study, options.error, &scale.sd),
-            cells: cells::Cells::new(&study, &design, &scale, covaries),
-            replicates: match options.error {
-                ErrorStructure::Moderated => replicates::Replicates::new(&study, &design),
-                _ => replicates::Replicates::alike(study.tracers.len()),
-            },
-            parameters: Vec::new(),
-            study,
-            design,
-            scale,
-            options,
-            sources,
-            constraints,
-            inner_diet,
-        };
-        if model.options.error == ErrorStructure::Moderated {
-            model.noise = model.moderated_noise();
+        Self::limited_to(Capabilities::ALL, study, scale)
+    }
+
+    /// The model with those of the `wanted` speed-ups that every part allows.
+    pub(crate) fn limited_to(wanted: Capabilities, study: Study, scale: Scale) -> Result<Self> {
+        let (spec, design) = (Spec::of(&study.settings), Design::new(&study)?);
+        let mut model = Self::from_parts(study, spec, design, scale)?;
+        // Priors and checks read the pooled data, so that they are the same with every speed-up and with none.
+        let covarying = model.parts().iter().any(|part| part.correlates_tracers());
+        model.cells = Cells::new(&model.study, &model.design, &model.scale, covarying, true);
+        model.complete_parts();
+        let problems: Vec<_> = model.parts().iter().rev().flat_map(|part| part.problems(&model)).collect();
+        if !problems.is_empty() {
+            return Err(Error::Input(problems));
         }
-        proper::check(&model)?;
-        model.parameters = model.list_parameters();
+        model.capabilities = model.parts().iter().fold(wanted, |all, part| all.and(part.allows()));
+        if !model.capabilities.pooling {
+            model.cells = Cells::new(&model.study, &model.design, &model.scale, covarying, false);
+        }
+        model.list_parameters();
         Ok(model)
     }
 
-    /// What the model assumed beyond what the user gave.
-    pub fn notes(&self) -> Vec<Note> {
-        sources::borrowed_spread(&self.study, self.cuts_sources()).into_iter().collect()
+    /// The model with a row's values blanked, so that the design and the scale stay as they are. `None` when the
+    /// other rows cannot be fitted alone.
+    pub(crate) fn without_row(&self, row: usize) -> Option<Self> {
+        let (mut study, tracers) = (self.study.clone(), self.tracers());
+        study.mixtures.values[row * tracers..][..tracers].fill(f64::NAN);
+        let mut model = Self::with_scale(study, self.scale.clone()).ok()?;
+        model.cells.empty_blank_cells();
+        (!model.covaries() || model.cells.cells.len() > 1).then_some(model)
+    }
+
+    /// Lists each part's parameters at that part's place in a saved fit.
+    fn list_parameters(&mut self) {
+        let (mut parameters, mut columns) = (Vec::new(), vec![0..0; PLACES.len()]);
+        for index in in_saved_order() {
+            let first = parameters.len();
+            parameters.extend(self.parts()[index].parameters(self));
+            columns[index] = first..parameters.len();
+        }
+        (self.parameters, self.columns) = (parameters, columns);
     }
 
     /// The number of tracers.
@@ -113,18 +113,29 @@ impl Model {
         self.study.tracers.len()
     }
 
-    /// A group effect's index into the design's scales; `None` for a fixed effect.
-    pub fn effect_scale(&self, effect: usize) -> Option<usize> {
-        match self.design.effects[effect].kind {
-            EffectKind::Group(scale) => Some(scale),
-            _ => None,
-        }
+    /// What the model assumed beyond what the user gave.
+    pub fn notes(&self) -> Vec<Note> {
+        self.parts().iter().rev().flat_map(|part| part.notes(self)).collect()
     }
 
-    /// The prior SD of a fixed effect.
-    pub fn fixed_effect_sd(&self, effect: usize) -> f64 {
-        let slope = self.design.effects[effect].kind == EffectKind::Slope;
-        if slope { self.options.slope_sd } else { self.options.contrast_sd }
+    /// The model as clauses of a methods paragraph, with each tracer written by `tracer_name`. Every model has the
+    /// same number of them, and those that do not apply to this one are empty.
+    pub fn methods(&self, tracer_name: fn(&str) -> String) -> Vec<String> {
+        let mut clauses: Vec<_> = self.parts().iter().flat_map(|part| part.methods(self, tracer_name)).collect();
+        let standardised = "tracers were standardised by the pooled mean and SD of mixtures and sources";
+        clauses.push(part::clause_if(self.parts().iter().any(|part| part.has_standardised_prior(self)), standardised));
+        clauses
+    }
+
+    /// Whether some parameters are drawn from their own evidence alone, and the rest given those draws.
+    pub fn is_cut(&self) -> bool {
+        self.parts().iter().any(|part| part.is_cut())
+    }
+
+    /// The parameters that a cut posterior keeps the mixtures from moving, each with the size of its own error in
+    /// standardised units.
+    pub(crate) fn cut_parameters(&self) -> Vec<(Parameter, f64)> {
+        self.parts().iter().filter(|part| part.is_cut()).flat_map(|part| part.cut_parameters(self)).collect()
     }
 
     /// Whether a mixture's tracers can be correlated.
@@ -132,43 +143,36 @@ impl Model {
         !self.cells.samples.is_empty()
     }
 
-    /// Whether the sources' spread reaches the mixtures.
-    pub(crate) fn has_process(&self) -> bool {
-        self.options.error.has_process()
+    /// The diet `p0` with the sources as they were measured, without correlations, and no effects or estimated error.
+    pub fn measured_values(&self, p0: Vec<f64>) -> Values {
+        let mut values = Values { tracers: self.tracers(), shares: p0, ..Values::default() };
+        self.parts().iter().for_each(|part| part.set_measured(self, &mut values));
+        values
     }
 
-    /// Whether the sources are drawn from their own samples alone, and the rest given those draws.
-    pub fn cuts_sources(&self) -> bool {
-        self.sources[0].sampled.is_some()
+    /// Every parameter drawn from its prior, given the diet that has no effects.
+    pub fn prior_values(&self, p0: Vec<f64>, random: &mut Random) -> Values {
+        let mut values = self.measured_values(p0);
+        in_saved_order().for_each(|index| self.parts()[index].simulate(self, &mut values, random));
+        values
     }
 
-    /// Whether the shared error of the discrimination is likewise drawn from its prior alone. It is where the
-    /// formula has fewer effects than the design has diets: one that does not fit them would otherwise drag the
-    /// discrimination, and every source with it.
-    pub fn cuts_discrimination(&self) -> bool {
-        self.study.settings.source_means() == SourceMeans::Cut
-            && self.design.diets.len() > 1 + self.design.effects.len()
-            && !self.discrimination_errors().is_empty()
+    /// The values of one draw, given as one number for each of [`Model::parameters`]. Those that were integrated out
+    /// are drawn from their conditional.
+    pub fn values(&self, draw: impl IntoIterator<Item = f64>, random: &mut Random) -> Values {
+        let mut values = self.measured_values(vec![0.0; self.study.sources.len()]);
+        for (&parameter, value) in self.parameters.iter().zip(draw) {
+            values.set(parameter, value);
+        }
+        self.sources.correlate(&mut values);
+        if self.has_integrated_means() {
+            self.draw_integrated_means(&mut values, random);
+        }
+        values
     }
+}
 
-    /// Whether the posterior is a cut one.
-    pub fn is_cut(&self) -> bool {
-        self.cuts_sources() || self.cuts_discrimination()
-    }
-
-    /// Whether groups of replicates have their own factors on the residual SDs.
-    pub fn has_group_spreads(&self) -> bool {
-        self.replicates.differ()
-    }
-
-    /// Whether the moderated covariance is integrated out, which takes rows that all have that covariance.
-    pub(crate) fn integrates_covariance(&self) -> bool {
-        self.options.error == ErrorStructure::Moderated && self.cells.complete
-    }
-
-    /// Whether source means and discrimination errors are integrated out. With one cell that costs
-    /// almost nothing, unless the covariance is integrated out too or the sources change from draw to draw.
-    pub(crate) fn integrates_means(&self) -> bool {
-        self.cells.cells.len() == 1 && !self.integrates_covariance() && !self.is_cut()
-    }
+/// The indices of the parts, in the order of their parameters in a saved fit.
+fn in_saved_order() -> impl Iterator<Item = usize> {
+    (0..PLACES.len()).filter_map(|place| PLACES.iter().position(|&other| other == place))
 }

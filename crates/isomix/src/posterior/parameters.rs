@@ -7,7 +7,7 @@ use super::shares::with_summaries;
 use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
-use crate::model::Parameter;
+use crate::model::{Parameter, predictor};
 use crate::table::{Format, Table};
 
 /// The draws of each chain that summarise a parameter which was integrated out while sampling.
@@ -63,7 +63,7 @@ pub(crate) fn for_each_parameter(part: &Part, most: usize, mut visit: impl FnMut
         for (k, source) in study.sources.iter().enumerate() {
             let mut draws = vec![0.0; part.draws.len()];
             for &(effect, weight) in &coefficient.loadings {
-                let column = part.draws_of(Parameter::Effect { effect, source: k });
+                let column = part.draws_of(predictor::EFFECT.at([effect, k]));
                 draws.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
             }
             let (term, source) = (Some(coefficient.label.clone()), Some(source.clone()));
@@ -72,31 +72,25 @@ pub(crate) fn for_each_parameter(part: &Part, most: usize, mut visit: impl FnMut
     }
     let of_term = |parameter, term: &str| Name { parameter, term: Some(term.into()), ..Name::default() };
     for (scale, name) in design.scales.iter().enumerate() {
-        visit(of_term("tau", name), part.draws_of(Parameter::Tau { scale }));
+        visit(of_term("tau", name), part.draws_of(predictor::TAU.at([scale])));
     }
     for (name, draws) in variance_shares(part) {
         visit(of_term("variance_share", name), &draws);
     }
     for (&parameter, draws) in part.model.parameters.iter().zip(&part.draws.parameters) {
-        let (parameter, tracer) = match parameter {
-            Parameter::Xi { tracer } => ("xi", study.tracers[tracer].clone()),
-            Parameter::Omega { tracer } => ("omega", study.tracers[tracer].clone()),
-            Parameter::ResidualSd { tracer } => ("residual_sd", study.tracers[tracer].clone()),
-            Parameter::ResidualCorrelation { tracer, other } => {
-                ("residual_cor", format!("{}, {}", study.tracers[other], study.tracers[tracer]))
-            }
-            _ => continue,
-        };
-        visit(Name { parameter, tracer: Some(tracer), ..Name::default() }, draws);
+        if parameter.block.is_tabulated {
+            let tracer = Some(parameter.labels(&part.model).join(", "));
+            visit(Name { parameter: parameter.block.name, tracer, ..Name::default() }, draws);
+        }
     }
     for_each_shift(part, most, visit);
 }
 
 /// Visits `d z`, by which the discrimination differs from its stated mean: for each source if their `d` differ.
 fn for_each_shift(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64])) {
-    let (study, errors) = (&part.model.study, part.model.discrimination_errors());
-    for (&parameter, draws) in errors.iter().zip(part.columns(&errors, most)) {
-        let Parameter::DiscriminationError { level, tracer } = parameter else { continue };
+    let (study, errors) = (&part.model.study, &part.model.discrimination.errors);
+    for (&parameter, draws) in errors.iter().zip(part.columns(errors, most)) {
+        let [level, tracer, _] = parameter.index;
         let sds: Vec<f64> =
             study.discrimination[level].sd[tracer..].iter().step_by(study.tracers.len()).copied().collect();
         let differ = sds.iter().any(|&sd| sd != sds[0]);
@@ -119,7 +113,7 @@ pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
     if scales.len() < 2 {
         return Vec::new();
     }
-    let taus: Vec<&[f64]> = scales.iter().map(|&scale| part.draws_of(Parameter::Tau { scale })).collect();
+    let taus: Vec<&[f64]> = scales.iter().map(|&scale| part.draws_of(predictor::TAU.at([scale]))).collect();
     let totals: Vec<f64> =
         (0..part.draws.len()).map(|draw| taus.iter().map(|tau| tau[draw] * tau[draw]).sum()).collect();
     let share = |tau: &[f64]| tau.iter().zip(&totals).map(|(tau, total)| tau * tau / total).collect();
@@ -129,8 +123,10 @@ pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
 impl Part {
     /// The draws of one parameter; none when the model does not have it.
     pub(crate) fn draws_of(&self, parameter: Parameter) -> &[f64] {
-        let index = match parameter {
-            Parameter::Effect { effect, source } => Some((1 + effect) * self.model.study.sources.len() + source),
+        let index = match parameter.index {
+            [effect, source, _] if *parameter.block == predictor::EFFECT => {
+                Some((1 + effect) * self.model.study.sources.len() + source)
+            }
             _ => self.model.parameters.iter().position(|&other| other == parameter),
         };
         index.map_or(&[], |index| &self.draws.parameters[index])

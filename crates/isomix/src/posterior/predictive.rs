@@ -3,11 +3,11 @@
 //! Every vector of numbers here runs over the draws, so that the loops vectorise and mixtures with one
 //! distribution share its factorisation. A test compares it with [`Moments`], which takes one draw at a time.
 
-use std::f64::consts::TAU;
-
 use super::interval::{Estimate, Interval};
 use crate::base::vector::{dot, mean};
-use crate::diagnostics::{normal_curve, normal_quantile};
+use crate::diagnostics::normal_quantile;
+use crate::model::family::Family;
+use crate::model::mixing::reference::log_density_of_sd;
 use crate::model::{Model, Moments, Values};
 use crate::random::Random;
 use crate::study::Study;
@@ -15,14 +15,15 @@ use crate::study::Study;
 /// One more step finds a quantile once its tail is right to this fraction: the step squares the error.
 const SETTLED: f64 = 3e-3;
 
-/// The normal distribution, at each draw, of one row of the mixtures and of all that are like it.
+/// The distribution, at each draw, of one row of the mixtures and of all that are like it.
 pub(crate) struct Predictive<'a> {
     study: &'a Study,
+    family: Family,
     /// The mixtures that the row is the mean of.
     count: f64,
     /// By tracer.
     means: Vec<Vec<f64>>,
-    /// The covariance of the row's values, by tracer.
+    /// The covariance of the row's values, or their scale matrix, by tracer.
     covariance: Vec<Line>,
     /// The tracers that the row has.
     pub observed: Vec<usize>,
@@ -83,12 +84,12 @@ impl<'a> Predictive<'a> {
         let observed: Vec<usize> = (0..tracers).filter(|&j| !study.mixture(row)[j].is_nan()).collect();
         let factor = factorise(&covariance, &observed);
         // Three SDs of any size that a study may have can be multiplied without overflow.
-        let log_height = |lines: &[Line], draw: usize| {
-            -libm::log(lines.iter().map(|line| line.diagonal[draw] * TAU.sqrt()).product())
-        };
-        let log_peaks =
-            (0..draws.len()).map(|draw| factor.chunks(3).map(|lines| log_height(lines, draw)).sum()).collect();
-        Self { study, count, means, covariance, observed, factor, log_peaks }
+        let log_height =
+            |lines: &[Line], draw: usize| -libm::log(lines.iter().map(|line| line.diagonal[draw]).product());
+        let (family, constant) = (model.family, model.family.log_constant(observed.len()));
+        let log_peak = |draw| constant + factor.chunks(3).map(|lines| log_height(lines, draw)).sum::<f64>();
+        let log_peaks = (0..draws.len()).map(log_peak).collect();
+        Self { study, family, count, means, covariance, observed, factor, log_peaks }
     }
 
     /// The squared Mahalanobis distance of a row's values.
@@ -107,26 +108,32 @@ impl<'a> Predictive<'a> {
 
     /// The log density of a row with these `distances`. For a summary row it includes that of each SD.
     pub fn log_likelihoods(&self, row: usize, distances: &[f64]) -> Vec<f64> {
-        let mut logs: Vec<f64> = self.log_peaks.iter().zip(distances).map(|(peak, far)| peak - 0.5 * far).collect();
+        let log_density = |(peak, &distance)| peak + self.family.log_kernel(distance, self.observed.len());
+        let mut logs: Vec<f64> = self.log_peaks.iter().zip(distances).map(log_density).collect();
         for &j in &self.observed {
             let (df, squares) = self.study.spread_within(row, j);
             if df > 0.0 {
-                let constant = 0.5 * libm::log(4.0 * df / squares) - libm::lgamma(0.5 * df);
+                let log_density = log_density_of_sd(df, squares);
                 for (log, variance) in logs.iter_mut().zip(&self.covariance[j].diagonal) {
-                    let half = squares / (2.0 * self.count * variance);
-                    *log += 0.5 * df * libm::log(half) - half + constant;
+                    *log += log_density(self.count * variance);
                 }
             }
         }
         logs
     }
 
+    /// The probability of a mixture farther from its mean than each of these `distances`.
+    pub fn tails(&self, distances: &[f64]) -> Vec<f64> {
+        self.family.tails(distances, self.observed.len())
+    }
+
     /// What draws a replicate of every tracer, whether or not the row has it.
     pub fn replicator(&self) -> impl Fn(&mut Random) -> Vec<Vec<f64>> {
         let factor = factorise(&self.covariance, &(0..self.means.len()).collect::<Vec<_>>());
         move |random| {
+            let scales: Vec<f64> = self.log_peaks.iter().map(|_| self.family.draw_scale(random)).collect();
             let normals: Vec<Vec<f64>> =
-                self.means.iter().map(|means| means.iter().map(|_| random.normal()).collect()).collect();
+                self.means.iter().map(|_| scales.iter().map(|scale| scale * random.normal()).collect()).collect();
             let mut values = self.means.clone();
             for (j, line) in factor.iter().enumerate() {
                 add_products(&mut values[j], 1.0, &line.diagonal, &normals[j]);
@@ -140,13 +147,19 @@ impl<'a> Predictive<'a> {
     pub fn marginals(&self) -> Vec<Marginal<'_>> {
         let inverse_sds = |line: &Line| line.diagonal.iter().map(|variance| variance.sqrt().recip()).collect();
         let both = self.means.iter().zip(&self.covariance);
-        both.map(|(means, line)| Marginal { means, variances: &line.diagonal, inverse_sds: inverse_sds(line) })
-            .collect()
+        both.map(|(means, line)| Marginal {
+            family: self.family,
+            means,
+            variances: &line.diagonal,
+            inverse_sds: inverse_sds(line),
+        })
+        .collect()
     }
 }
 
-/// The posterior predictive distribution of one tracer: an even blend of each draw's normal.
+/// The posterior predictive distribution of one tracer: an even blend of each draw's.
 pub(crate) struct Marginal<'a> {
+    family: Family,
     means: &'a [f64],
     variances: &'a [f64],
     inverse_sds: Vec<f64>,
@@ -162,14 +175,14 @@ impl Marginal<'_> {
     pub fn estimate(&self, interval: Interval) -> Estimate {
         let centre = mean(self.means);
         let between = self.means.iter().map(|mean| (mean - centre).powi(2)).sum::<f64>() / self.means.len() as f64;
-        let sd = (between + mean(self.variances)).sqrt();
+        let sd = (between + self.family.variance() * mean(self.variances)).sqrt();
         let [lower, median, upper] = interval.probabilities().map(|probability| self.quantile(probability, centre, sd));
         Estimate { mean: centre, sd, lower, median, upper }
     }
 
     fn curve(&self, value: f64) -> (f64, Vec<f64>) {
         let scores = self.means.iter().zip(&self.inverse_sds).map(|(mean, inverse)| (value - mean) * inverse);
-        normal_curve(&scores.collect::<Vec<_>>())
+        self.family.curve(&scores.collect::<Vec<_>>())
     }
 
     /// Newton's method, with a bisection whenever a step would leave the bounds known so far. The first bounds
@@ -205,8 +218,8 @@ mod tests {
             let (model, random) = (Model::new(recipe.study()).unwrap(), &mut Random::new(1, 0));
             let mut draw = |_| {
                 let mut values = model.measured_values(random.dirichlet(&vec![2.0; recipe.sources]));
-                values.residual.iter_mut().for_each(|entry| *entry += 0.3);
-                values.residual.iter_mut().step_by(recipe.tracers + 1).for_each(|variance| *variance += 0.5);
+                values.noise.residual.iter_mut().for_each(|entry| *entry += 0.3);
+                values.noise.residual.iter_mut().step_by(recipe.tracers + 1).for_each(|variance| *variance += 0.5);
                 values
             };
             let (draws, mut moments) = ((0..50).map(&mut draw).collect::<Vec<Values>>(), Moments::new(&model));
@@ -233,6 +246,7 @@ mod tests {
     fn quantiles_are_found_across_a_gap_and_beside_a_huge_variance() {
         for (means, variances) in [([0.0, 0.0, 1e3], [1.0; 3]), ([0.0; 3], [1.0, 1.0, 1e12])] {
             let marginal = Marginal {
+                family: Family(crate::settings::Family::Normal),
                 means: &means,
                 variances: &variances,
                 inverse_sds: variances.map(|v: f64| v.sqrt().recip()).into(),

@@ -4,8 +4,7 @@ use super::groups::{FitGroup, group_table};
 use crate::base::vector::mean;
 use crate::diagnostics::{normal_score, quantile};
 use crate::fit::{Fit, Part};
-use crate::model::Parameter;
-use crate::model::sources::MeanError;
+use crate::model::sources::{self, MeanError};
 use crate::table::Table;
 
 /// The draws of each chain from which the table is made, if the means were integrated out while sampling.
@@ -24,10 +23,11 @@ pub(crate) struct FittedMean {
 /// Every source's mean in every tracer. Means that were integrated out get `most` draws in each chain.
 pub(crate) fn fitted_means(part: &Part, most: usize) -> Vec<FittedMean> {
     let (model, tracers) = (&part.model, part.model.tracers());
-    let marginal = |(profile, tracer): (usize, usize)| model.sources[profile].marginals[tracer];
-    let all = || (0..model.sources.len()).flat_map(|profile| (0..tracers).map(move |tracer| (profile, tracer)));
+    let marginal = |(profile, tracer): (usize, usize)| model.sources.profiles[profile].marginals[tracer];
+    let all =
+        || (0..model.sources.profiles.len()).flat_map(|profile| (0..tracers).map(move |tracer| (profile, tracer)));
     let estimated = all().filter(|&at| marginal(at).mean_error != MeanError::None);
-    let parameters: Vec<_> = estimated.map(|(profile, tracer)| Parameter::SourceMean { profile, tracer }).collect();
+    let parameters: Vec<_> = estimated.map(|(profile, tracer)| sources::MEAN.at([profile, tracer])).collect();
     let (mut columns, pulls) = (part.columns(&parameters, most).into_iter(), part.pull_scores());
     let fitted = |(profile, tracer): (usize, usize)| {
         let (marginal, measured) =
@@ -36,7 +36,7 @@ pub(crate) fn fitted_means(part: &Part, most: usize) -> Vec<FittedMean> {
             return FittedMean { profile, tracer, draws: vec![measured], strain: f64::NAN };
         }
         let draws = columns.next().unwrap_or_default();
-        let strain = match pulls.get(&Parameter::SourceMean { profile, tracer }) {
+        let strain = match pulls.get(&sources::MEAN.at([profile, tracer])) {
             Some(&score) => score,
             None => {
                 let errors = (mean(&draws) - measured) / (marginal.standard_error() * model.scale.sd[tracer]);

@@ -1,6 +1,6 @@
 //! Studies with other tracers, fewer sources or other sample sizes.
 
-use crate::model::spread;
+use crate::model::sources::spread;
 use crate::study::{ProfileData, Study};
 
 /// Keeps the columns `kept` of each row of `width` values.

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit, Part, Run, models_with};
 use crate::model::Model;
 use crate::settings::{ErrorStructure, Settings, SourceMeans};
+use crate::spec::Spec;
 use crate::study::Study;
 
 /// The version of the layout that this release writes. It reads all earlier ones.
@@ -71,12 +72,12 @@ pub fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
         run: run.clone(),
         draws: draws.len(),
         parameters: names(model),
-        error: Some(model.options.error),
+        error: Some(model.noise.error),
     };
     let mut study = fit.study.clone();
     // Stated outright, so that they outlive any change of the defaults.
     (study.settings.seed, study.settings.ess) = (Some(study.settings.seed()), Some(study.settings.ess()));
-    study.settings.source_means = Some(study.settings.source_means());
+    study.settings.source_means = Some(Spec::of(&study.settings).source_means);
     let header =
         Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
     let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
@@ -133,7 +134,7 @@ pub fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
         upgrade_format_1(&mut study.settings, &errors);
     }
     let model = |index: usize, mut part: Study| match Model::new(part.clone()) {
-        Ok(model) if errors[index].is_none_or(|error| error == model.options.error) => Ok(model),
+        Ok(model) if errors[index].is_none_or(|error| error == model.noise.error) => Ok(model),
         _ => {
             part.settings.error = errors[index];
             Model::new(part)

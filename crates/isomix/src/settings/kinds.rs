@@ -28,6 +28,14 @@ impl ErrorStructure {
     }
 }
 
+/// The distribution of a mixture around its mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    /// Multivariate normal.
+    Normal,
+}
+
 /// Whether the mixtures can move the sources.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -2,7 +2,6 @@
 //! same field.
 
 mod check;
-mod departures;
 mod kinds;
 mod shorthand;
 mod text;
@@ -215,15 +214,9 @@ impl Settings {
         self.ess.unwrap_or(1000)
     }
 
-    /// Whether the mixtures can move the sources, as they can under a preset.
-    pub fn source_means(&self) -> SourceMeans {
-        self.source_means.unwrap_or(self.preset.map_or(SourceMeans::Cut, |_| SourceMeans::Free))
-    }
-
-    /// Whether the mixtures share their discrimination error, as they do without a preset.
-    pub fn discrimination_error(&self) -> DiscriminationError {
-        let default = self.preset.map_or(DiscriminationError::Shared, |_| DiscriminationError::Independent);
-        self.discrimination_error.unwrap_or(default)
+    /// Whether there is a formula that names a column.
+    pub(crate) fn has_terms(&self) -> bool {
+        self.formula.as_ref().is_some_and(|text| text.contains(|letter: char| letter.is_alphabetic() || letter == '`'))
     }
 
     /// The seed of the random numbers.

@@ -141,6 +141,11 @@ impl Mixtures {
         self.counts.as_ref().map_or(1.0, |counts| counts[row])
     }
 
+    /// Whether any row stands for several mixtures.
+    pub fn has_summaries(&self) -> bool {
+        self.counts.iter().flatten().any(|&count| count > 1.0)
+    }
+
     /// How many mixtures all rows stand for.
     pub fn total(&self) -> f64 {
         (0..self.len()).map(|row| self.count(row)).sum()

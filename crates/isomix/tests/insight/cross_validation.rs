@@ -1,7 +1,8 @@
 //! PSIS-LOO against R's `loo` and against exact refits.
 
 use isomix::insight::{CompareOptions, LooMethod, compare, loo, psis};
-use isomix::model::{Model, Moments, draw_effect};
+use isomix::model::predictor::draw_effect;
+use isomix::model::{Model, Moments};
 use serde_json::json;
 
 use crate::recipe::{Kind, Recipe};
@@ -27,9 +28,13 @@ fn exact(fit: &Fit, row: usize) -> f64 {
     let (mut moments, mut total) = (Moments::new(whole), 0.0);
     for draw in 0..part.draws.len() {
         let mut values = part.values(draw);
-        values.effects.resize(whole.design.effects.len() * values.p0.len(), 0.0);
+        values.predictor.effects.resize(whole.design.effects.len() * values.shares.len(), 0.0);
         for _ in 0..10 {
-            values.effects.chunks_mut(3).for_each(|effect| draw_effect(effect, values.tau[0], random));
+            values
+                .predictor
+                .effects
+                .chunks_mut(3)
+                .for_each(|effect| draw_effect(effect, values.predictor.tau[0], random));
             moments.set(whole, &values, row, &whole.row_shares(&values, row));
             total += moments.log_likelihood(whole, row).exp();
         }
@@ -102,7 +107,7 @@ fn mixtures_that_share_nothing_are_refitted_exactly() {
     assert!(points.iter().any(|point| point.method == LooMethod::Refit));
     // Importance sampling from the prior: p(row | others) = E[all likelihoods] / E[the others'].
     let (mut moments, mut all, mut others) = (Moments::new(model), 0.0, [0.0; 2]);
-    for diet in model.prior_shares(400_000, random) {
+    for diet in model.shares.draw(400_000, random) {
         let values = model.prior_values(diet, random);
         let logs = [0, 1].map(|row| {
             moments.set(model, &values, row, &model.row_shares(&values, row));

@@ -114,7 +114,8 @@ fn a_preset_is_claimed_only_for_its_own_model() {
         settings.as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
         isomix::model::Model::new(Recipe { settings, ..Recipe::default() }.study()).unwrap()
     };
-    let options = |model: &isomix::model::Model| format!("{:?}", model.options);
+    let options =
+        |model: &isomix::model::Model| isomix::spec::Spec { error: Some(model.noise.error), ..model.spec.clone() };
     for changed in changes.iter().map(model) {
         let notes = isomix::answers::understood_notes(&changed.study, &[&changed]);
         let claims = notes.iter().any(|note| note.text == "The model and priors are those of MixSIAR.");

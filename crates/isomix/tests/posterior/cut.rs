@@ -1,7 +1,8 @@
 //! The default model against computations that share none of its sampler.
 
 use isomix::fit::{Part, unwatched};
-use isomix::model::{Model, Noise, Parameter};
+use isomix::model::noise::Prior;
+use isomix::model::{Model, sources};
 use isomix::random::Random;
 use isomix::study::ProfileData;
 use rayon::prelude::*;
@@ -24,7 +25,8 @@ fn assert_pools(found: isomix::diagnostics::Summary, given: &[(f64, f64)]) {
 /// integrated out, the likelihood is `|Ψ + Σ r rᵀ|^(−(ν + N) / 2)`.
 fn on_a_grid(model: &Model, means: &[f64]) -> [(f64, f64); 3] {
     const STEPS: usize = 100;
-    let (Noise::Moderated { weight, centre }, study, units) = (&model.noise, &model.study, &model.scale.sd) else {
+    let (Prior::Moderated { weight, centre }, study, units) = (&model.noise.prior, &model.study, &model.scale.sd)
+    else {
         panic!("the error is not moderated")
     };
     let (rows, n) = (|| (0..study.mixtures.len()).map(|row| study.mixture(row)), study.mixtures.len() as f64);
@@ -48,7 +50,7 @@ fn on_a_grid(model: &Model, means: &[f64]) -> [(f64, f64); 3] {
 }
 
 fn drawn_means(model: &Model, index: usize) -> Vec<f64> {
-    model.prior_values(vec![0.0; model.study.sources.len()], &mut Random::new(7, index as u64)).source_means
+    model.prior_values(vec![0.0; model.study.sources.len()], &mut Random::new(7, index as u64)).sources.means
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn given(model: &Model, means: &[f64], seed: u64) -> Part {
     }
     (study.settings.seed, study.settings.ess) = (Some(seed), Some(100));
     let mut known = Model::with_scale(study, model.scale.clone()).unwrap();
-    known.noise = model.noise.clone();
+    known.noise.prior = model.noise.prior.clone();
     Part::sample(known, &unwatched).unwrap()
 }
 
@@ -127,9 +129,9 @@ fn integrating_the_covariance_out_changes_nothing() {
         // A negligible measurement error in one row makes the sampler move the covariance.
         study.mixtures.sds = Some((0..study.mixtures.values.len()).map(|i| if i == 0 { 1e-9 } else { 0.0 }).collect());
         let sampled = part(study);
-        assert_eq!(integrated.model.has_group_spreads(), kind != Kind::Known);
+        assert_eq!(integrated.model.noise.has_group_spreads(), kind != Kind::Known);
         for (index, parameter) in integrated.model.parameters.iter().enumerate() {
-            if !matches!(parameter, Parameter::SourceMean { .. }) {
+            if *parameter.block != sources::MEAN {
                 let [a, b] = [&integrated, &sampled].map(|part| summarise(&part.draws.parameters[index]));
                 assert_agree(a, b);
             }

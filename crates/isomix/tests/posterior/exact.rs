@@ -1,7 +1,7 @@
 //! Posteriors that can be computed without a Markov chain.
 
 use isomix::fit::Part;
-use isomix::model::{Model, Moments, Parameter};
+use isomix::model::{Model, Moments, Parameter, discrimination, shares, sources};
 use isomix::random::Random;
 use serde_json::{Value, json};
 
@@ -121,7 +121,7 @@ fn metropolis_has_the_tutorials_acceptance_and_the_same_posterior() {
 fn importance(model: &Model, parameters: &[Parameter]) -> Weighted {
     let (mut random, mut moments, mut sums) = (Random::new(7, 0), Moments::new(model), Weighted::default());
     let mut diets = Random::new(7, 1);
-    let batches = (0..100).flat_map(|_| model.prior_shares(50_000, &mut diets));
+    let batches = (0..100).flat_map(|_| model.shares.draw(50_000, &mut diets));
     for (index, p0) in batches.enumerate() {
         if index % 50_000 == 0 && sums.effective() > 600.0 {
             break;
@@ -151,8 +151,8 @@ fn small_posteriors_match_importance_sampling_from_the_prior() {
         json!({ "prior": sparse, "constraints": ["S3 <= 0.3", "S1 > S2"] }),
         json!({ "formula": "~ Sex + (1 | Region)", "error": "process" }),
     ];
-    let mut parameters: Vec<_> = (0..4).map(|source| Parameter::Share { source }).collect();
-    parameters.push(Parameter::SourceMean { profile: 3, tracer: 1 });
+    let mut parameters: Vec<_> = (0..4).map(|source| shares::SHARE.at([source])).collect();
+    parameters.push(sources::MEAN.at([3, 1]));
     for mut settings in all {
         settings["ess"] = json!(4000);
         let recipe = Recipe {
@@ -178,11 +178,11 @@ fn draws_of(part: &Part, parameters: &[Parameter]) -> Vec<Vec<f64>> {
 #[test]
 fn integrating_the_means_out_changes_nothing() {
     let parameters = [
-        Parameter::Share { source: 0 },
-        Parameter::Share { source: 2 },
-        Parameter::SourceMean { profile: 1, tracer: 0 },
-        Parameter::SourceSd { profile: 1, tracer: 1 },
-        Parameter::DiscriminationError { level: 0, tracer: 1 },
+        shares::SHARE.at([0]),
+        shares::SHARE.at([2]),
+        sources::MEAN.at([1, 0]),
+        sources::SD.at([1, 1]),
+        discrimination::ERROR.at([0, 1]),
     ];
     for kind in [Kind::Summarised(10), Kind::Raw(10)] {
         let recipe =

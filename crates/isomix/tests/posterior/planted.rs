@@ -2,7 +2,7 @@
 
 use isomix::diagnostics::Summary;
 use isomix::fit::Part;
-use isomix::model::Parameter;
+use isomix::model::{noise, predictor};
 use serde_json::json;
 
 use crate::recipe::{Kind, Recipe, Simulated};
@@ -38,7 +38,7 @@ fn assert_recovers_rows(part: &Part, study: &Simulated, widest: f64) {
 
 fn tau(part: &Part, scale: usize) -> Summary {
     summarise(
-        &part.draws.parameters[part.model.parameters.iter().position(|&p| p == Parameter::Tau { scale }).unwrap()],
+        &part.draws.parameters[part.model.parameters.iter().position(|&p| p == predictor::TAU.at([scale])).unwrap()],
     )
 }
 
@@ -74,7 +74,7 @@ fn discrimination_by_tissue() {
     let study = Recipe { discrimination: Some(0.01), by_tissue: true, ..precise("~ 1") }.joint().simulate();
     let part = part(study.study());
     (0..3).for_each(|k| assert_recovers(part.summary(0, k), study.diet[k], 0.01));
-    let xi = part.model.parameters.iter().position(|&p| p == Parameter::Xi { tracer: 0 }).unwrap();
+    let xi = part.model.parameters.iter().position(|&p| p == noise::XI.at([0])).unwrap();
     assert_recovers(summarise(&part.draws.parameters[xi]), 1.0, 0.15);
 }
 

@@ -28,7 +28,7 @@ fn still(mixtures: usize, settings: Value) -> Simulated {
 
 #[test]
 fn the_design_picks_the_error() {
-    let error = |study: Simulated| isomix::model::Model::new(study.study()).unwrap().options.error;
+    let error = |study: Simulated| isomix::model::Model::new(study.study()).unwrap().noise.error;
     assert_eq!(error(Recipe::default().simulate()), ErrorStructure::Moderated);
     assert_eq!(error(Recipe { mixtures: 1, ..Recipe::default() }.simulate()), ErrorStructure::Process);
     assert_eq!(

@@ -3,7 +3,8 @@
 use super::directions::Direction;
 use super::polygon;
 use crate::mixing_space::{Batch, batches, source_columns};
-use crate::model::spread;
+use crate::model::mixing::reference::Diet;
+use crate::model::sources::spread;
 use crate::plotting::figure::evenly;
 use crate::study::{ProfileData, Study};
 
@@ -103,10 +104,8 @@ impl Level {
 impl Source {
     /// The values of a mixture that has `share` of the other source.
     fn mixed_with(&self, other: &Self, share: f64) -> Vec<f64> {
-        let value = |j: usize| {
-            let (own, others) = ((1.0 - share) * self.concentration[j], share * other.concentration[j]);
-            (own * self.mean[j] + others * other.mean[j]) / (own + others)
-        };
+        let (pair, shares) = ([self, other], [1.0 - share, share]);
+        let value = |j: usize| Diet::new(&shares, |k| pair[k].concentration[j]).mean(|k| pair[k].mean[j]);
         (0..self.mean.len()).map(value).collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::base::names::Names;
 use crate::base::text::readable;
 use crate::error::{Error, Result};
 use crate::fit::{Draws, Fit};
-use crate::model::layout::pair_count;
+use crate::model::math::matrices::pair_count;
 use crate::posterior::FitGroup;
 use crate::table::{Answer, Note, NoteKind, Table};
 

@@ -23,7 +23,7 @@ const MOST_ROWS: usize = 25;
 pub(super) fn prior_conflict(fit: &Fit) -> Option<Note> {
     let found = map_all(&fit.parts, |part| conflict(part, FALSE_ALARMS / fit.parts.len() as f64));
     let (part, (tracer, gap)) = fit.parts.iter().zip(found).find_map(|(part, found)| Some((part, found?)))?;
-    let (prior, remedy) = match (has_prior(&part.model), part.model.constraints.is_empty()) {
+    let (prior, remedy) = match (has_prior(&part.model), part.model.shares.constraints.is_empty()) {
         (true, true) => ("the prior", "weaken it"),
         (true, false) => ("the prior with its constraints", "loosen them"),
         (false, _) => ("the constraints", "loosen them"),
@@ -40,14 +40,14 @@ pub(super) fn prior_conflict(fit: &Fit) -> Option<Note> {
 }
 
 fn has_prior(model: &Model) -> bool {
-    model.options.dirichlet.iter().flatten().any(|&weight| weight != 1.0)
+    model.shares.dirichlet.iter().flatten().any(|&weight| weight != 1.0)
 }
 
 /// The tracer in which the mean mixture lies farthest from the prior's, and by how many SDs it is above, if the
 /// distance has less than this `chance`.
 fn conflict(part: &Part, chance: f64) -> Option<(usize, f64)> {
     let (model, study) = (&part.model, &part.model.study);
-    if !has_prior(model) && model.constraints.is_empty() {
+    if !has_prior(model) && model.shares.constraints.is_empty() {
         return None;
     }
     let rows: Vec<usize> = (0..study.mixtures.len()).step_by(study.mixtures.len().div_ceil(MOST_ROWS)).collect();
@@ -68,13 +68,15 @@ fn conflict(part: &Part, chance: f64) -> Option<(usize, f64)> {
         }
         sums.into_iter().map(|(sum, count)| sum / count).collect::<Vec<f64>>()
     };
-    let corner =
-        |k: usize| Values { p0: (0..sources).map(|other| f64::from(other == k).max(1e-9)).collect(), ..values.clone() };
-    let corners: Vec<Vec<f64>> = (0..sources).map(|k| point(&corner(k))).collect();
+    let corner = |k: usize| {
+        values.shares = (0..sources).map(|other| f64::from(other == k).max(1e-9)).collect();
+        point(&values)
+    };
+    let corners: Vec<Vec<f64>> = (0..sources).map(corner).collect();
     let mut points = Vec::new();
-    for p0 in model.prior_shares(DRAWS, random) {
-        values.p0 = p0.into_iter().map(|share| share.max(f64::MIN_POSITIVE)).collect();
-        model.draw_effects(&mut values, random);
+    for p0 in model.shares.draw(DRAWS, random) {
+        values.shares = p0.into_iter().map(|share| share.max(f64::MIN_POSITIVE)).collect();
+        model.predictor.draw(model, &mut values, random);
         points.push(point(&values));
     }
     let axes: Vec<usize> = (0..model.tracers()).filter(|&j| points.iter().all(|point| point[j].is_finite())).collect();
@@ -104,12 +106,11 @@ fn error_variances(model: &Model, values: &Values, rows: &[usize]) -> Vec<f64> {
     let profiles = &study.source_levels[study.source_level(rows[0])].profiles;
     let discrimination = &study.discrimination[study.discrimination_level(rows[0])].sd;
     let variance = |j: usize| {
-        let (mut sources, mut shift) = (0.0, 0.0);
+        let (mut sources, shift) = (0.0, moments.weighted(j, discrimination));
         for (k, profile) in profiles.iter().enumerate().filter_map(|(k, profile)| Some((k, (*profile)?))) {
-            let (weight, marginal) = (moments.weights[k * tracers + j], model.sources[profile].marginals[j]);
+            let (weight, marginal) = (moments.weights[k * tracers + j], model.sources.profiles[profile].marginals[j]);
             let is_known = marginal.mean_error == MeanError::None;
             sources += if is_known { 0.0 } else { (weight * marginal.standard_error() * model.scale.sd[j]).powi(2) };
-            shift += weight * discrimination[k * tracers + j];
         }
         let observed: Vec<f64> =
             rows.iter().map(|&row| study.mixture(row)[j]).filter(|value| !value.is_nan()).collect();

@@ -61,7 +61,7 @@ fn widest_gap(part: &Part, parts: usize) -> Option<Gap> {
     let (residuals, mut gaps) = (residuals(part, &rows), Vec::new());
     let tests = parts * model.tracers() * divisions.iter().map(|(_, sets)| sets.len()).sum::<usize>();
     for (j, residuals) in residuals.iter().enumerate() {
-        let means = model.sources.iter().map(|source| source.marginals[j].mean * model.scale.sd[j]);
+        let means = model.sources.profiles.iter().map(|source| source.marginals[j].mean * model.scale.sd[j]);
         let range = means.clone().fold(f64::MIN, f64::max) - means.fold(f64::MAX, f64::min);
         for (covariate, sets) in &divisions {
             let found = scores(residuals, sets).into_iter().zip(sets);

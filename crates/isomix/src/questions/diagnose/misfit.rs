@@ -8,7 +8,7 @@ use crate::base::text::{count, percent, rough};
 use crate::diagnostics::{binomial_tail, chi_squared_tail};
 use crate::error::list;
 use crate::fit::{Fit, Part};
-use crate::model::Parameter;
+use crate::model::noise;
 use crate::posterior::{FitGroup, map_all};
 use crate::settings::ErrorStructure;
 use crate::table::{Note, NoteKind};
@@ -93,14 +93,15 @@ fn poor_coverage(fit: &Fit, surprises: &[Surprise]) -> Option<Note> {
 /// By tracer, the draws of the mixtures' variance over what the sources predict; none if that is not estimated.
 fn variance_ratios(part: &Part) -> Vec<Vec<f64>> {
     let model = &part.model;
-    let predicted = (model.options.error == ErrorStructure::Moderated).then(|| model.predicted_covariance().diagonal());
+    let predicted =
+        (model.noise.error == ErrorStructure::Moderated).then(|| noise::predicted_covariance(model).diagonal());
     let ratios = |tracer: usize| match predicted
         .as_ref()
         .map(|variances| variances[tracer] * model.scale.sd[tracer].powi(2))
     {
         Some(0.0) => Vec::new(),
-        Some(variance) => part.draws_of(Parameter::ResidualSd { tracer }).iter().map(|sd| sd * sd / variance).collect(),
-        None => part.draws_of(Parameter::Xi { tracer }).to_vec(),
+        Some(variance) => part.draws_of(noise::RESIDUAL_SD.at([tracer])).iter().map(|sd| sd * sd / variance).collect(),
+        None => part.draws_of(noise::XI.at([tracer])).to_vec(),
     };
     (0..model.tracers()).map(ratios).collect()
 }

@@ -37,7 +37,7 @@ pub(super) fn strained_sources(fit: &Fit) -> Option<Note> {
         };
         strained.map(|fitted| describe(fitted.profile, fitted.tracer, fitted.strain)).collect::<Vec<_>>()
     };
-    let outcome = match fit.parts[0].model.cuts_sources() {
+    let outcome = match fit.parts[0].model.sources.is_cut {
         true => "The fit keeps each source where its samples put it",
         false => "The fit has moved it, so the shares rest on a source that was not measured",
     };
@@ -51,17 +51,17 @@ pub(super) fn strained_sources(fit: &Fit) -> Option<Note> {
 
 /// Names the tracers whose discrimination the mixtures pull by more than its SD allows.
 pub(super) fn strained_discrimination(fit: &Fit) -> Option<Note> {
-    let tests = fit.parts.len() * fit.parts[0].model.discrimination_errors().len();
+    let tests = fit.parts.len() * fit.parts[0].model.discrimination.errors.len();
     let of_part = |part: &Part| {
-        let (study, errors, pulls) = (&part.model.study, part.model.discrimination_errors(), part.pull_scores());
+        let (study, errors, pulls) = (&part.model.study, &part.model.discrimination.errors, part.pull_scores());
         let describe = |(&parameter, draws): (&Parameter, Vec<f64>)| {
-            let Parameter::DiscriminationError { level, tracer } = parameter else { return None };
+            let [level, tracer, _] = parameter.index;
             let z = pulls.get(&parameter).map_or_else(|| mean(&draws), |&score| score);
             let by = study.covariate_of(&study.settings.discrimination_by);
             let level = by.map_or_else(|| in_level(part), |by| format!(" in `{}`", by.levels[level]));
             is_beyond_chance(z, tests).then(|| (z, format!("{} for `{}`{level}", direction(z), study.tracers[tracer])))
         };
-        errors.iter().zip(part.columns(&errors, DRAWS)).filter_map(describe).collect::<Vec<_>>()
+        errors.iter().zip(part.columns(errors, DRAWS)).filter_map(describe).collect::<Vec<_>>()
     };
     let text = format!(
         "The mixtures strain against the discrimination: they would fit better if it were {}, by more than its SD \

@@ -1,7 +1,6 @@
 //! How surprising each mixture is to the model.
 
 use crate::base::vector::dot;
-use crate::diagnostics::chi_squared_tails;
 use crate::lanes::exp_in_place;
 use crate::posterior::Predictive;
 use crate::study::Study;
@@ -39,6 +38,6 @@ fn probability(predictive: &Predictive<'_>, row: usize) -> f64 {
     let least = weights.iter().copied().fold(f64::INFINITY, f64::min);
     weights.iter_mut().for_each(|log| *log = least - *log);
     exp_in_place(&mut weights);
-    let tails = chi_squared_tails(&distances, predictive.observed.len());
+    let tails = predictive.tails(&distances);
     (dot(&weights, &tails) / weights.iter().sum::<f64>()).min(1.0)
 }

@@ -4,8 +4,9 @@ use super::psis::{Psis, log_mean_exp, pareto_k_limit, psis};
 use crate::base::parallel;
 use crate::error::{Error, Result};
 use crate::fit::{Fit, Part, Progress, Watcher, random, report};
-use crate::model::sample::Sample;
-use crate::model::{Model, Moments, Values, draw_effect};
+use crate::model::mixing::reference::shares_from_effects;
+use crate::model::predictor::draw_effect;
+use crate::model::{Model, Moments, Values};
 use crate::posterior::{Predictive, Thinned, in_study_order, map_all};
 
 /// The work that refits may take unless the user says how many to make, in evaluations of one source in
@@ -134,7 +135,7 @@ fn own_effects(model: &Model) -> Vec<Vec<OwnEffect>> {
     let mut users = vec![0; model.design.effects.len()];
     loadings().flatten().for_each(|&(effect, _)| users[effect] += 1);
     let own = |&(effect, weight): &(usize, f64)| {
-        Some((effect, weight, model.effect_scale(effect).filter(|_| users[effect] == 1)?))
+        Some((effect, weight, model.predictor.scale(effect).filter(|_| users[effect] == 1)?))
     };
     loadings().map(|diet| diet.iter().filter_map(own).collect()).collect()
 }
@@ -152,7 +153,8 @@ fn integrated_likelihoods(thinned: &Thinned<'_>, row: usize, own: &[OwnEffect], 
     let (mut shares, mut logs) = (vec![0.0; sources], Vec::new());
     let integrate = |values: &Values| {
         let base = model.shares(values, &shared, |k| profiles[k].is_some());
-        let sd = own.iter().map(|&(_, weight, scale)| (weight * values.tau[scale]).powi(2)).sum::<f64>().sqrt();
+        let sd =
+            own.iter().map(|&(_, weight, scale)| (weight * values.predictor.tau[scale]).powi(2)).sum::<f64>().sqrt();
         let mut log_likelihood = |shares: &[f64]| {
             moments.set(model, values, row, shares);
             moments.log_likelihood(model, row)
@@ -161,9 +163,7 @@ fn integrated_likelihoods(thinned: &Thinned<'_>, row: usize, own: &[OwnEffect], 
         logs.push(log_likelihood(&model.row_shares(values, row)));
         for _ in 0..count {
             draw_effect(&mut shares, sd, random);
-            shares.iter_mut().zip(&base).for_each(|(share, base)| *share = base * libm::exp(share.min(300.0)));
-            let total: f64 = shares.iter().sum();
-            shares.iter_mut().for_each(|share| *share /= total);
+            shares_from_effects(|k| base[k], &mut shares);
             logs.push(log_likelihood(&shares));
         }
         log_mean_exp(&logs)
@@ -188,23 +188,10 @@ fn choose_refits(fit: &Fit, parts: &[Vec<LooPoint>], most: Option<usize>) -> Vec
     doubtful
 }
 
-/// The model with a row's values blanked, so that the design and the priors stay as they are. `None` when
-/// the other rows cannot be fitted alone.
-fn without_row(whole: &Model, row: usize) -> Option<Model> {
-    let (mut study, tracers) = (whole.study.clone(), whole.tracers());
-    study.mixtures.values[row * tracers..][..tracers].fill(f64::NAN);
-    let mut model = Model::with_scale(study, whole.scale.clone()).ok()?;
-    // Where tracers covary the blank row has a cell of its own, which needs a tracer but can weigh nothing.
-    for sample in model.cells.samples.iter_mut().filter(|sample| sample.observed.is_empty()) {
-        *sample = Sample { observed: vec![0], mean: vec![0.0], ..Sample::default() };
-    }
-    (!model.covaries() || model.cells.cells.len() > 1).then_some(model)
-}
-
 /// A row's log predictive density under the fit without it, if there is one that converges.
 pub fn refit(part: &Part, row: usize, watcher: Watcher<'_>) -> Result<Option<f64>> {
     let whole = &part.model;
-    let Some(model) = without_row(whole, row) else { return Ok(None) };
+    let Some(model) = whole.without_row(row) else { return Ok(None) };
     let without = match Part::sample(model, watcher) {
         Ok(without) if without.converged() => without,
         Err(Error::Cancelled) => return Err(Error::Cancelled),

@@ -123,15 +123,15 @@ fn truths(
         return Ok((vec![truth(diet); options.studies], "the stated diet"));
     }
     if !has_mixtures(&study.settings) {
-        let diets = simulator.model.prior_shares(options.studies, &mut Random::new(study.settings.seed(), 0));
+        let diets = simulator.model.shares.draw(options.studies, &mut Random::new(study.settings.seed(), 0));
         return Ok((diets.into_iter().map(truth).collect(), "a diet from the prior"));
     }
     let pilot = Part::sample(Model::new(without_refused(study.clone())?)?, watcher)?;
     let drawn = |index: usize| {
         let values = pilot.values(index * pilot.draws.len() / options.studies);
         match xi {
-            Some(_) => truth(values.p0),
-            None => Truth { diet: values.p0, xi: values.xi, residual: Some(values.residual) },
+            Some(_) => truth(values.shares),
+            None => Truth { diet: values.shares, xi: values.noise.xi, residual: Some(values.noise.residual) },
         }
     };
     Ok(((0..options.studies).map(drawn).collect(), "a diet from the posterior of your mixtures"))

@@ -4,7 +4,8 @@ use super::point::{Point, design_at};
 use crate::error::Result;
 use crate::fit::{Part, random};
 use crate::formula::{self, NewEffect, Prediction};
-use crate::model::{Parameter, draw_effect};
+use crate::model::mixing::reference::shares_from_effects;
+use crate::model::predictor::{self, draw_effect};
 use crate::posterior::Labelled;
 use crate::study::Covariate;
 
@@ -44,26 +45,25 @@ impl<'a> Target<'a> {
         self.part.model.design.covariates().into_iter().filter_map(outside).collect()
     }
 
-    /// The draws by source. They are made on the log scale, which no covariate value can overflow.
+    /// The draws by source.
     pub fn shares(&self) -> Vec<Vec<f64>> {
         let (draws, sources) = (&self.part.draws, self.present.len());
-        let log_shares = |source: usize| -> Vec<f64> {
-            let floor = if self.present[source] { 0.0 } else { f64::NEG_INFINITY };
-            let base = &draws.parameters[source];
-            let mut logs: Vec<f64> = base.iter().map(|p| floor + libm::log(p.max(f64::MIN_POSITIVE))).collect();
+        let total_effect = |source: usize| -> Vec<f64> {
+            let mut logs = vec![0.0; draws.len()];
             for &(effect, weight) in &self.prediction.loadings {
-                let effects = self.part.draws_of(Parameter::Effect { effect, source });
+                let effects = self.part.draws_of(predictor::EFFECT.at([effect, source]));
                 logs.iter_mut().zip(effects).for_each(|(log, effect)| *log += weight * effect);
             }
             logs
         };
-        let mut shares: Vec<Vec<f64>> = (0..sources).map(log_shares).collect();
+        let mut shares: Vec<Vec<f64>> = (0..sources).map(total_effect).collect();
         self.prediction.new_effects.iter().for_each(|effect| self.add_new(effect, &mut shares));
+        let mut diet = vec![0.0; sources];
         for draw in 0..draws.len() {
-            let top = shares.iter().map(|logs| logs[draw]).fold(f64::NEG_INFINITY, f64::max);
-            shares.iter_mut().for_each(|logs| logs[draw] = libm::exp(logs[draw] - top));
-            let total: f64 = shares.iter().map(|amounts| amounts[draw]).sum();
-            shares.iter_mut().for_each(|amounts| amounts[draw] /= total);
+            let base = |k: usize| draws.parameters[k][draw].max(f64::MIN_POSITIVE) * f64::from(self.present[k]);
+            diet.iter_mut().zip(&shares).for_each(|(effect, effects)| *effect = effects[draw]);
+            shares_from_effects(base, &mut diet);
+            shares.iter_mut().zip(&diet).for_each(|(draws, &share)| draws[draw] = share);
         }
         shares
     }
@@ -72,7 +72,7 @@ impl<'a> Target<'a> {
     fn add_new(&self, new: &NewEffect, logs: &mut [Vec<f64>]) {
         let random = &mut random(&self.part.model, u64::from(crc32fast::hash(new.name.as_bytes())) << 8);
         let mut effect = vec![0.0; logs.len()];
-        for (draw, &tau) in self.part.draws_of(Parameter::Tau { scale: new.scale }).iter().enumerate() {
+        for (draw, &tau) in self.part.draws_of(predictor::TAU.at([new.scale])).iter().enumerate() {
             draw_effect(&mut effect, tau, random);
             logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
         }

@@ -5,7 +5,7 @@ use crate::base::text::readable;
 use crate::error::{Error, Result, suggest};
 use crate::options::{join, positive};
 use crate::refits::{with_tracers, without_source};
-use crate::settings::Preset;
+use crate::spec::Spec;
 use crate::study::Study;
 
 /// The kinds of change, as the option `vary` and the column `kind` call them.
@@ -57,7 +57,7 @@ fn shifts(study: &Study, options: &SensitivityOptions) -> Result<Vec<Variant>> {
 
 fn priors(study: &Study, options: &SensitivityOptions) -> Result<Vec<Variant>> {
     let mut all = Vec::new();
-    let is_dirichlet = study.settings.preset != Some(Preset::Simmr);
+    let is_dirichlet = Spec::of(&study.settings).dirichlet;
     if !options.other_prior.is_empty() {
         if !is_dirichlet {
             let found = "the prior of `preset = \"simmr\"` is not a Dirichlet";

@@ -7,8 +7,8 @@ use crate::base::limits::{MAX_CELLS, MAX_ROWS};
 use crate::base::text::{readable, thousands};
 use crate::error::{Error, Result};
 use crate::mixing_space::{batches, correlations, source_columns};
-use crate::model::layout::pairs;
-use crate::model::{Model, Moments, Parameter, Values};
+use crate::model::math::matrices::pairs;
+use crate::model::{Model, Moments, Values, noise, sources};
 use crate::options::join;
 use crate::random::Random;
 use crate::study::{Covariate, Mixtures, Study, whole};
@@ -89,12 +89,13 @@ impl Simulator {
 
     fn values(&self, truth: &Truth, random: &mut Random) -> Values {
         let (model, tracers) = (&self.model, self.model.tracers());
-        let residual = truth.residual.clone().unwrap_or_else(|| model.measured_values(Vec::new()).residual);
-        let mut values = Values { xi: truth.xi.clone(), residual, ..model.prior_values(truth.diet.clone(), random) };
+        let residual = truth.residual.clone().unwrap_or_else(|| model.measured_values(Vec::new()).noise.residual);
+        let mut values = model.prior_values(truth.diet.clone(), random);
+        values.noise = noise::Values { xi: truth.xi.clone(), residual };
         for (profile, measured) in model.study.profiles.iter().enumerate() {
             let Some(matrix) = correlations(measured, tracers) else { continue };
             for (tracer, other) in pairs(0..tracers) {
-                values.set(Parameter::SourceCorrelation { profile, tracer, other }, matrix[(tracer, other)]);
+                values.set(sources::CORRELATION.at([profile, tracer, other]), matrix[(tracer, other)]);
             }
         }
         values

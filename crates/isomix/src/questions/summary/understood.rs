@@ -4,8 +4,9 @@ use indexmap::IndexMap;
 
 use crate::base::text::{count, readable};
 use crate::error::list;
-use crate::model::{Model, Noise};
-use crate::settings::{DiscriminationError, ErrorStructure, Preset};
+use crate::model::Model;
+use crate::settings::DiscriminationError;
+use crate::spec::Tool;
 use crate::study::{ProfileData, Study};
 use crate::table::{Note, NoteKind};
 
@@ -20,7 +21,7 @@ pub fn understood_notes(study: &Study, models: &[&Model]) -> Vec<Note> {
     let is_told = |note: &Note| study.notes.iter().any(|other| other.code == note.code);
     notes.extend(models.first().map(|model| discrimination(study, model)).filter(|note| !is_told(note)));
     notes.extend(study.notes.iter().cloned());
-    notes.extend(study.settings.preset.map(|tool| preset(tool, &study.settings.departures_from_preset())));
+    notes.extend(models.first().and_then(|model| model.spec.tool).map(|tool| preset(tool, study)));
     notes.extend(across_levels(models));
     if !study.constraints.is_empty() {
         let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
@@ -39,7 +40,7 @@ fn across_levels(models: &[&Model]) -> Vec<Note> {
     let mut by_code = IndexMap::<String, IndexMap<String, (NoteKind, Vec<&str>)>>::new();
     for model in models {
         let level = model.study.covariate_of(&model.study.settings.by).map_or("", |by| by.levels[0].as_str());
-        for note in [error(model), prior(model)].into_iter().chain(model.notes()).chain(model.design.notes()) {
+        for note in model.notes().into_iter().chain(model.design.notes()) {
             by_code.entry(note.code).or_default().entry(note.text).or_insert((note.kind, Vec::new())).1.push(level);
         }
     }
@@ -75,15 +76,13 @@ fn mixtures(study: &Study) -> String {
 
 fn sources(study: &Study, model: &Model) -> String {
     let kind = match study.profiles.first().map(|profile| &profile.data) {
-        Some(ProfileData::Raw(_)) if model.options.known_sources => {
-            "from samples whose means and SDs are taken as known"
-        }
-        Some(ProfileData::Raw(_)) if model.cuts_sources() => "estimated from their own samples alone",
-        Some(ProfileData::Summary { .. }) if model.cuts_sources() => {
+        Some(ProfileData::Raw(_)) if model.spec.known_sources => "from samples whose means and SDs are taken as known",
+        Some(ProfileData::Raw(_)) if model.sources.is_cut => "estimated from their own samples alone",
+        Some(ProfileData::Summary { .. }) if model.sources.is_cut => {
             "estimated from their own means, SDs and sample sizes alone"
         }
         Some(ProfileData::Raw(_)) => "estimated from their samples",
-        Some(ProfileData::Summary { n: Some(_), .. }) if !model.options.known_sources => {
+        Some(ProfileData::Summary { n: Some(_), .. }) if !model.spec.known_sources => {
             "estimated from their means, SDs and sample sizes"
         }
         _ => "with means and SDs taken as known",
@@ -109,7 +108,7 @@ fn discrimination(study: &Study, model: &Model) -> Note {
     }
     let by = study.covariate_of(&study.settings.discrimination_by).map(|by| format!(" for each {}", by.name));
     let steps = study.settings.trophic_steps.map(|steps| format!(" over {} trophic steps", readable(steps)));
-    let error = match model.options.discrimination_error {
+    let error = match model.spec.discrimination_error {
         _ if !study.has_discrimination_sd() => "and is taken as exact",
         DiscriminationError::Shared => "with an error that the mixtures share",
         DiscriminationError::Independent => "with an independent error for each mixture",
@@ -122,59 +121,10 @@ fn discrimination(study: &Study, model: &Model) -> Note {
     understood("discrimination", text)
 }
 
-fn preset(preset: Preset, departures: &[&str]) -> Note {
-    let tool = match preset {
-        Preset::Mixsiar => "MixSIAR",
-        Preset::Siar => "SIAR",
-        Preset::Mixsir => "MixSIR",
-        Preset::Simmr => "simmr",
-    };
-    let text = match departures {
-        [] => format!("The model and priors are those of {tool}."),
-        _ => format!("The model starts from {tool}'s, and departs from it in {}.", list(departures)),
+fn preset(tool: Tool, study: &Study) -> Note {
+    let text = match &tool.departures(&study.settings)[..] {
+        [] => format!("The model and priors are those of {}.", tool.name),
+        departures => format!("The model starts from {}'s, and departs from it in {}.", tool.name, list(departures)),
     };
     understood("preset", text)
-}
-
-fn error(model: &Model) -> Note {
-    let structure = match (model.options.error, &model.noise) {
-        (ErrorStructure::Moderated, _) if model.has_group_spreads() => {
-            "moderated (the mixtures' own covariance, shrunk towards the sources' spread and scaled for each group)"
-        }
-        (ErrorStructure::Moderated, _) => {
-            "moderated (the mixtures' own covariance, shrunk towards the sources' spread)"
-        }
-        (ErrorStructure::Multiplicative, _) => "multiplicative (the sources' variance times a factor ξ)",
-        (ErrorStructure::Additive, Noise::Known(_)) => "additive (the sources' variance plus a known residual)",
-        (ErrorStructure::Additive, _) => "additive (the sources' variance plus a residual with SD ω)",
-        (ErrorStructure::Process, _) => "process (the sources' variance alone)",
-        (ErrorStructure::Residual, _) => "residual (one free covariance matrix)",
-    };
-    understood("error", format!("Error: {structure}, because {}.", model.options.error_reason))
-}
-
-fn prior(model: &Model) -> Note {
-    let Some(weights) = &model.options.dirichlet else {
-        return understood(
-            "prior",
-            format!(
-                "Prior: the shares are the softmax of {}.",
-                model.study.simmr_prior().describe(&model.study.sources)
-            ),
-        );
-    };
-    let total: f64 = weights.iter().sum();
-    let implied = |weight: f64| {
-        let mean = weight / total;
-        format!("{} ± {}", readable(mean), readable((mean * (1.0 - mean) / (total + 1.0)).sqrt()))
-    };
-    let text = if weights.iter().all(|&weight| weight == weights[0]) {
-        format!("every α = {}, so each share is {}", readable(weights[0]), implied(weights[0]))
-    } else {
-        let alphas: Vec<String> = weights.iter().copied().map(readable).collect();
-        let sources = model.study.sources.iter().zip(weights);
-        let shares: Vec<String> = sources.map(|(source, &weight)| format!("{source} {}", implied(weight))).collect();
-        format!("α = ({}), so the shares are {}", alphas.join(", "), shares.join(", "))
-    };
-    understood("prior", format!("Prior: Dirichlet with {text} (mean ± SD)."))
 }

@@ -6,7 +6,8 @@ use super::sources::{Group, Table};
 use super::{pooling, slips};
 use crate::findings::Findings;
 use crate::input::{Column, Quantity, Sheet};
-use crate::settings::{ConcentrationInput, Preset, place};
+use crate::settings::{ConcentrationInput, place};
+use crate::spec::Spec;
 use crate::study::SourceLevel;
 
 /// Level by level and source by source, the rows to average.
@@ -46,7 +47,7 @@ pub fn fill(
         findings.note("concentration_averaged", "The concentrations of each source's samples are averaged.");
     }
     let sources = 0..outline.sources.len();
-    if settings.preset == Some(Preset::Mixsiar) {
+    if Spec::of(settings).pooled_concentration {
         in_sources = vec![sources.clone().map(|source| table.named.rows_of(source)).collect()];
         in_own = vec![
             sources.clone().map(|source| in_own.iter().flat_map(|level| &level[source]).copied().collect()).collect(),

@@ -8,6 +8,7 @@ use crate::error::{Problem, list};
 use crate::findings::Findings;
 use crate::input::vocabulary::{compound, is_light, is_substance, spellings};
 use crate::input::{Column, Header, Quantity, Sheet, Statistic};
+use crate::spec::Spec;
 
 /// What headers put beside an element to say that they give its content. R writes `%C` as `X.C`.
 const CONTENT_WORDS: &str =
@@ -55,7 +56,7 @@ pub fn choose<'s>(table: &'s Table, own_table: Option<&'s Sheet>, findings: &mut
         let of_compound = compound(&tracer.name.stem).map_or(Ok(None), |compound| amount_of(sources, compound))?;
         let column = of_compound.or(amount_of(sources, element)?).filter(|column| !is_count(column));
         // Whether carbon and nitrogen weight a diet is the user's choice, and no preset's tool looks for an element.
-        let is_due = !is_light(element) && settings.preset.is_none();
+        let is_due = !is_light(element) && Spec::of(settings).finds_elements;
         match column {
             Some(column) if is_due || settings.concentration.is_some() => return Ok(Some(of_sources(column))),
             Some(column) => offered.push(column.typed()),

@@ -8,7 +8,8 @@ use crate::base::text::list_in_quotes;
 use crate::error::list;
 use crate::findings::Findings;
 use crate::input::Sheet;
-use crate::settings::{DiscriminationError, DiscriminationInput, Numbers, Settings, place};
+use crate::settings::{DiscriminationInput, Numbers, Settings, place};
+use crate::spec::Spec;
 use crate::study::{Covariate, Discrimination};
 
 /// The discrimination of each level of `discrimination_by`, over all trophic steps.
@@ -44,12 +45,10 @@ pub fn read(table: Option<&Sheet>, outline: &Outline, findings: &mut Findings) -
             vec![Discrimination { mean: zeros.clone(), sd: zeros }]
         }
     };
-    let steps = settings.trophic_steps.unwrap_or(1.0);
-    // A factor that is off is off at every step, whereas independent errors add in quadrature.
-    let shared = settings.discrimination_error() == DiscriminationError::Shared;
+    let (on_mean, on_sd) = Spec::of(settings).over_trophic_steps();
     for level in &mut levels {
-        level.mean.iter_mut().for_each(|mean| *mean *= steps);
-        level.sd.iter_mut().for_each(|sd| *sd *= if shared { steps } else { steps.sqrt() });
+        level.mean.iter_mut().for_each(|mean| *mean *= on_mean);
+        level.sd.iter_mut().for_each(|sd| *sd *= on_sd);
     }
     Some(levels)
 }

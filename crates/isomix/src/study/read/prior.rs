@@ -3,7 +3,8 @@
 use super::Outline;
 use super::weights::{Axis, depth, normalised, whole, whole_of};
 use crate::findings::Findings;
-use crate::settings::{Numbers, Preset, Settings, place};
+use crate::settings::{Numbers, Settings, place};
+use crate::spec::Spec;
 use crate::study::NormalPrior;
 
 /// The weights by source: one vector for each level of `by`, or a single one.
@@ -57,7 +58,7 @@ pub fn read(outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>>
 }
 
 fn is_simmr(settings: &Settings) -> bool {
-    settings.preset == Some(Preset::Simmr)
+    !Spec::of(settings).dirichlet
 }
 
 /// Under the `simmr` preset, `prior_means` and `prior_sds` are those of its `prior_control`.

@@ -7,6 +7,7 @@ use super::sources::{Group, Table};
 use crate::error::list;
 use crate::findings::Findings;
 use crate::settings::SourceMeans;
+use crate::spec::Spec;
 use crate::study::ProfileData;
 
 impl Table<'_> {
@@ -54,7 +55,7 @@ impl Table<'_> {
             sources.into_iter().map(|source| &self.outline.sources[source]).collect()
         };
         let (no_sd, no_count) = (lacking(|reading| &reading.sds), lacking(|reading| &reading.counts));
-        let is_cut = has_counts && self.outline.settings.source_means() == SourceMeans::Cut;
+        let is_cut = has_counts && Spec::of(self.outline.settings).source_means == SourceMeans::Cut;
         if !no_sd.is_empty() {
             // A gap in a table that has SDs is more likely an oversight.
             let has_sds = self.readings.iter().any(|reading| reading.sds.is_some());

@@ -1,0 +1,15 @@
+//! The mixing equation. For a mixture with the effects `η`, in tracers `j` and `l`:
+//!
+//! ```text
+//! p_k   ∝ p0_k exp(η_k)
+//! w_jk  = p_k q_kj / Σ_k p_k q_kj
+//! m_j   = Σ_k w_jk (μ_kj + λ_kj + d_kj z_j)
+//! V_jl  = Σ_k w_jk w_lk S_k[j, l]
+//! Σ_jl  = V_jl √(ξ_j ξ_l) + R_jl f_j f_l
+//! ```
+//!
+//! It is written twice, and a test holds the two together: [`fast`] for the sampler, with its derivatives, and
+//! [`reference`] for everything else.
+
+pub mod fast;
+pub mod reference;

@@ -1,0 +1,218 @@
+//! The mixing equation and the likelihood, one row and one draw at a time: plain enough to check the fast ones, and
+//! the source of pointwise log-likelihoods, simulated mixtures and the geometry of the sources.
+
+use crate::model::family::Family;
+use crate::model::{Model, Values};
+use crate::random::Random;
+
+/// Turns what some effects add to each source's log share into shares, given the shares without them. A source
+/// whose `base` is zero is absent. No effect is so large that it overflows.
+pub fn shares_from_effects(base: impl Fn(usize) -> f64, effects: &mut [f64]) {
+    let top = (0..effects.len()).filter(|&k| base(k) > 0.0).map(|k| effects[k]).fold(f64::NEG_INFINITY, f64::max);
+    for (k, effect) in effects.iter_mut().enumerate() {
+        *effect = if base(k) > 0.0 { base(k) * libm::exp(*effect - top) } else { 0.0 };
+    }
+    let total: f64 = effects.iter().sum();
+    effects.iter_mut().for_each(|share| *share /= total);
+}
+
+impl Model {
+    /// The shares of a diet with these effects, where only the `present` sources can be eaten.
+    pub fn shares(&self, values: &Values, loadings: &[(usize, f64)], present: impl Fn(usize) -> bool) -> Vec<f64> {
+        let (sources, effects) = (values.shares.len(), &values.predictor.effects);
+        let effect = |k: usize| loadings.iter().map(|&(effect, weight)| weight * effects[effect * sources + k]).sum();
+        let mut shares: Vec<f64> = (0..sources).map(effect).collect();
+        shares_from_effects(|k| if present(k) { values.shares[k] } else { 0.0 }, &mut shares);
+        shares
+    }
+
+    /// The shares of one row of the mixtures.
+    pub fn row_shares(&self, values: &Values, row: usize) -> Vec<f64> {
+        let profiles = &self.study.source_levels[self.study.source_level(row)].profiles;
+        self.shares(values, &self.design.diets[self.design.diet_of[row] as usize], |k| profiles[k].is_some())
+    }
+}
+
+/// A diet as one tracer sees it. Every function takes the index of a source.
+pub struct Diet<'a, Q> {
+    shares: &'a [f64],
+    concentration: Q,
+    /// The diet's own concentration, `Σ p q`.
+    pub total: f64,
+}
+
+impl<'a, Q: Fn(usize) -> f64> Diet<'a, Q> {
+    pub fn new(shares: &'a [f64], concentration: Q) -> Self {
+        let total = shares.iter().enumerate().map(|(k, share)| share * concentration(k)).sum();
+        Self { shares, concentration, total }
+    }
+
+    /// The source's part in the tracer, `w`.
+    pub fn weight(&self, k: usize) -> f64 {
+        self.shares[k] * (self.concentration)(k) / self.total
+    }
+
+    /// `Σ w value`.
+    pub fn mean(&self, value: impl Fn(usize) -> f64) -> f64 {
+        (0..self.shares.len()).map(|k| self.weight(k) * value(k)).sum()
+    }
+
+    /// `Σ w² variance`: that of the mean of independent values.
+    pub fn variance(&self, variance: impl Fn(usize) -> f64) -> f64 {
+        (0..self.shares.len()).map(|k| self.weight(k).powi(2) * variance(k)).sum()
+    }
+}
+
+/// How fast more of a source moves a diet's `mean`: `∂m / ∂p = q (value − m) / Σ p q`.
+pub fn leverage((value, concentration): (f64, f64), (mean, total): (f64, f64)) -> f64 {
+    concentration * (value - mean) / total
+}
+
+/// The log density of a summary row's SD as a function of the true variance, given its degrees of freedom and sum of
+/// squares: `squares / variance ~ χ²`.
+pub fn log_density_of_sd(df: f64, squares: f64) -> impl Fn(f64) -> f64 {
+    let constant = 0.5 * libm::log(4.0 * df / squares) - libm::lgamma(0.5 * df);
+    move |variance| {
+        let half = squares / (2.0 * variance);
+        0.5 * df * libm::log(half) - half + constant
+    }
+}
+
+/// The distribution of one mixture, in the user's units. It can be set again and again without allocating.
+#[derive(Debug, Clone)]
+pub struct Moments {
+    /// The mean by tracer.
+    pub mean: Vec<f64>,
+    /// The covariance of one individual, row after row, with its measurement error. It is the scale matrix of a
+    /// family that is not normal.
+    pub covariance: Vec<f64>,
+    /// Source after source of its weight in each tracer.
+    pub weights: Vec<f64>,
+    family: Family,
+    observed: Vec<usize>,
+    /// The Cholesky factor of the observed tracers' covariance.
+    factor: Vec<f64>,
+    scratch: Vec<f64>,
+}
+
+impl Moments {
+    /// Space for the mixtures of `model`.
+    pub fn new(model: &Model) -> Self {
+        let tracers = model.tracers();
+        Self {
+            mean: vec![0.0; tracers],
+            covariance: vec![0.0; tracers * tracers],
+            weights: vec![0.0; model.study.sources.len() * tracers],
+            family: model.family,
+            observed: Vec::new(),
+            factor: vec![0.0; tracers * tracers],
+            scratch: vec![0.0; tracers],
+        }
+    }
+
+    /// Becomes the distribution of a mixture with these shares, and the sources, discrimination and
+    /// measurement error of `row`.
+    pub fn set(&mut self, model: &Model, values: &Values, row: usize, shares: &[f64]) {
+        self.set_process(model, values, row, shares);
+        let (tracers, factors, noise) = (model.tracers(), model.noise.replicates.factors(row), &values.noise);
+        for j in 0..tracers {
+            for l in if model.covaries() { 0..tracers } else { j..j + 1 } {
+                let (entry, residual) = (&mut self.covariance[j * tracers + l], noise.residual[j * tracers + l]);
+                *entry = *entry * (noise.xi[j] * noise.xi[l]).sqrt() + residual * factors[j] * factors[l];
+            }
+            self.covariance[j * tracers + j] += model.study.measurement_sd(row, j).powi(2);
+        }
+    }
+
+    /// As [`Self::set`], with the covariance that the sources alone give.
+    pub(crate) fn set_process(&mut self, model: &Model, values: &Values, row: usize, shares: &[f64]) {
+        let (study, tracers) = (&model.study, model.tracers());
+        let sources = &study.source_levels[study.source_level(row)];
+        let level = study.discrimination_level(row);
+        let discrimination = &study.discrimination[level];
+        for j in 0..tracers {
+            let diet = Diet::new(shares, |k| sources.concentration.as_ref().map_or(1.0, |q| q[k * tracers + j]));
+            (0..shares.len()).for_each(|k| self.weights[k * tracers + j] = diet.weight(k));
+        }
+        self.mean.fill(0.0);
+        self.covariance.fill(0.0);
+        let correlated = model.covaries() && model.noise.correlated_process;
+        for (k, profile) in sources.profiles.iter().enumerate().filter_map(|(k, profile)| Some((k, (*profile)?))) {
+            let weight = |j| if model.spec.weighted_variance { self.weights[k * tracers + j] } else { shares[k] };
+            for j in 0..tracers {
+                let (shift, sd) = (discrimination.mean[k * tracers + j], discrimination.sd[k * tracers + j]);
+                let error = sd * values.discrimination[level * tracers + j];
+                self.mean[j] +=
+                    self.weights[k * tracers + j] * (values.sources.means[profile * tracers + j] + shift + error);
+                for l in if correlated { 0..tracers } else { j..j + 1 } {
+                    let extra = if j == l { model.discrimination.independent_variance(sd) } else { 0.0 };
+                    let spread = values.sources.covariances[(profile * tracers + j) * tracers + l] + extra;
+                    self.covariance[j * tracers + l] += weight(j) * weight(l) * spread;
+                }
+            }
+        }
+    }
+
+    /// `Σ w value` in tracer `j`, for source after source of values by tracer.
+    pub(crate) fn weighted(&self, j: usize, table: &[f64]) -> f64 {
+        self.weights.iter().zip(table).skip(j).step_by(self.mean.len()).map(|(weight, value)| weight * value).sum()
+    }
+
+    /// The squared Mahalanobis distance of one individual's values, over those that are not NaN.
+    pub fn distance(&mut self, values: &[f64]) -> f64 {
+        self.factorise(|j| !values[j].is_nan());
+        let size = self.observed.len();
+        for (a, &j) in self.observed.iter().enumerate() {
+            let explained: f64 = (0..a).map(|b| self.factor[a * size + b] * self.scratch[b]).sum();
+            self.scratch[a] = (values[j] - self.mean[j] - explained) / self.factor[a * size + a];
+        }
+        self.scratch[..size].iter().map(|value| value * value).sum()
+    }
+
+    /// The log density of `row` of the mixtures. For a summary row it is the density of the mean,
+    /// times that of each SD.
+    pub fn log_likelihood(&mut self, model: &Model, row: usize) -> f64 {
+        let (study, count) = (&model.study, model.study.mixtures.count(row));
+        let distance = count * self.distance(study.mixture(row));
+        let size = self.observed.len();
+        let mut total = self.family.log_constant(size) + self.family.log_kernel(distance, size);
+        for (a, &j) in self.observed.iter().enumerate() {
+            total -= libm::log(self.factor[a * size + a] / count.sqrt());
+            let (df, squares) = study.spread_within(row, j);
+            if df > 0.0 {
+                total += log_density_of_sd(df, squares)(self.covariance[j * self.mean.len() + j]);
+            }
+        }
+        total
+    }
+
+    /// Draws the mean of `count` individuals, by tracer.
+    pub fn draw(&mut self, count: f64, random: &mut Random, values: &mut [f64]) {
+        self.factorise(|_| true);
+        let (size, scale) = (self.mean.len(), self.family.draw_scale(random));
+        for (j, value) in values.iter_mut().enumerate() {
+            self.scratch[j] = scale * random.normal() / count.sqrt();
+            *value = self.mean[j] + (0..=j).map(|l| self.factor[j * size + l] * self.scratch[l]).sum::<f64>();
+        }
+    }
+
+    fn factorise(&mut self, observed: impl Fn(usize) -> bool) {
+        let tracers = self.mean.len();
+        self.observed.clear();
+        self.observed.extend((0..tracers).filter(|&j| observed(j)));
+        let size = self.observed.len();
+        for (a, &j) in self.observed.iter().enumerate() {
+            for (b, &l) in self.observed[..=a].iter().enumerate() {
+                let explained: f64 = (0..b).map(|c| self.factor[a * size + c] * self.factor[b * size + c]).sum();
+                let (left, pivot) = (self.covariance[j * tracers + l] - explained, self.factor[b * size + b]);
+                self.factor[a * size + b] = if a == b {
+                    left.max(0.0).sqrt()
+                } else if pivot > 0.0 {
+                    left / pivot
+                } else {
+                    0.0
+                };
+            }
+        }
+    }
+}

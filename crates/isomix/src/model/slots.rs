@@ -1,0 +1,93 @@
+//! What the likelihood takes, as one vector. Its adjoints are laid out alike.
+
+use fearless_simd::prelude::*;
+
+use super::Model;
+use super::math::matrices::{pair_count, pairs};
+use crate::lanes::Lanes;
+
+/// The offsets within the likelihood's inputs. The shares of the diet without effects come first.
+/// An entry of a mixture's covariance is `process × multiplier + addend`.
+#[derive(Debug, Clone)]
+pub struct Slots {
+    pub sources: usize,
+    pub tracers: usize,
+    /// The two tracers of each covariance entry: the diagonal, then what is below it if tracers covary.
+    pub pairs: Vec<(usize, usize)>,
+    pub multipliers: usize,
+    pub addends: usize,
+    strata: usize,
+    stratum_size: usize,
+    /// Effect after effect of log ratios against the last source.
+    pub ratios: usize,
+    /// The log ratios of the diet without effects and then of each anchor, which the likelihood does not use.
+    pub intercept: usize,
+    pub size: usize,
+}
+
+impl Slots {
+    pub fn new(model: &Model, anchors: usize) -> Self {
+        let (sources, tracers) = (model.study.sources.len(), model.tracers());
+        let below = pairs(0..if model.covaries() { tracers } else { 0 });
+        let pairs: Vec<_> = (0..tracers).map(|j| (j, j)).chain(below).collect();
+        let strata = sources + 2 * pairs.len();
+        let stratum_size = sources * (tracers + pairs.len() * (1 + usize::from(model.integrates_means())));
+        let ratios = strata + stratum_size * model.cells.strata.len();
+        let intercept = ratios + model.design.effects.len() * (sources - 1);
+        Self {
+            sources,
+            tracers,
+            multipliers: sources,
+            addends: sources + pairs.len(),
+            pairs,
+            strata,
+            stratum_size,
+            ratios,
+            intercept,
+            size: intercept + (1 + anchors) * (sources - 1),
+        }
+    }
+
+    /// The log ratios of one effect.
+    #[inline(always)]
+    pub fn effect(&self, effect: usize) -> usize {
+        self.ratios + effect * (self.sources - 1)
+    }
+
+    /// The log ratios of one anchor.
+    #[inline(always)]
+    pub fn anchor(&self, anchor: usize) -> usize {
+        self.intercept + (1 + anchor) * (self.sources - 1)
+    }
+
+    /// The entry of two tracers.
+    #[inline(always)]
+    pub fn entry(&self, j: usize, l: usize) -> usize {
+        let (high, low) = (j.max(l), j.min(l));
+        if j == l { j } else { self.tracers + pair_count(high) + low }
+    }
+
+    /// The correlation of two tracers, from the `entries` of their covariance.
+    #[inline(always)]
+    pub fn correlation<S: Simd>(&self, entries: &[Lanes<S>], j: usize, l: usize) -> Lanes<S> {
+        entries[self.entry(j, l)] / (entries[j] * entries[l]).sqrt()
+    }
+
+    /// The values by source of `concentration × (mean + discrimination)` in one tracer.
+    #[inline(always)]
+    pub fn means(&self, stratum: usize, j: usize) -> usize {
+        self.strata + stratum * self.stratum_size + j * self.sources
+    }
+
+    /// The values by source of a covariance entry, times both concentrations if they weigh it.
+    #[inline(always)]
+    pub fn spreads(&self, stratum: usize, entry: usize) -> usize {
+        self.means(stratum, self.tracers + entry)
+    }
+
+    /// The values by source of an entry of its integrated mean's covariance, times both concentrations.
+    #[inline(always)]
+    pub fn uncertainties(&self, stratum: usize, entry: usize) -> usize {
+        self.spreads(stratum, self.pairs.len() + entry)
+    }
+}

@@ -1,0 +1,87 @@
+//! The first stage of the cut posterior: what the sources' own samples say, apart from any mixture.
+//!
+//! Given its SDs σ, a source's mean is normal around the measured one with covariance
+//! `R[j, l] σ_j σ_l / √(n_j n_l)`.
+
+use nalgebra::DMatrix;
+
+use super::sd::{SdPosterior, sd_posteriors};
+use crate::random::Random;
+use crate::settings::SourceMeans;
+use crate::spec::Spec;
+use crate::study::{ProfileData, Study};
+
+/// What is known of one profile.
+#[derive(Debug, Clone)]
+pub(crate) struct FirstStage {
+    /// By tracer.
+    pub sds: Vec<SdPosterior>,
+    /// `R` and its Cholesky factor, for a raw source.
+    correlations: Option<[DMatrix<f64>; 2]>,
+}
+
+/// Whether the study has a cut posterior. Sources without sample sizes are known, and leave nothing to cut.
+pub(crate) fn is_cut(study: &Study, spec: &Spec) -> bool {
+    let is_known = matches!(study.profiles[0].data, ProfileData::Summary { n: None, .. });
+    spec.source_means == SourceMeans::Cut && !is_known
+}
+
+impl FirstStage {
+    /// One for each profile; none unless the posterior is cut.
+    pub fn all(study: &Study, spec: &Spec) -> Vec<Self> {
+        if !is_cut(study, spec) {
+            return Vec::new();
+        }
+        let by_tracer: Vec<_> = (0..study.tracers.len()).map(|j| sd_posteriors(study, j)).collect();
+        let mut correlations = shrunk_correlations(study).into_iter().map(|matrix| {
+            let factor = matrix.clone().cholesky()?.unpack();
+            Some([matrix, factor])
+        });
+        let profile = |profile: usize| Self {
+            sds: by_tracer.iter().map(|sds| sds[profile]).collect(),
+            correlations: correlations.next().flatten(),
+        };
+        (0..study.profiles.len()).map(profile).collect()
+    }
+
+    /// `R`, unless it is the identity.
+    pub fn correlations(&self) -> Option<&DMatrix<f64>> {
+        self.correlations.as_ref().map(|[matrix, _]| matrix)
+    }
+
+    /// Draws, by tracer, σ and the error of the measured mean, in units of the modal σ and of `mode / √n`.
+    pub fn draw(&self, random: &mut Random, drawn: &mut [(f64, f64)]) {
+        drawn.iter_mut().for_each(|(_, error)| *error = random.normal());
+        for j in (0..drawn.len()).rev() {
+            let correlated = |[_, factor]: &[DMatrix<f64>; 2]| (0..=j).map(|l| factor[(j, l)] * drawn[l].1).sum();
+            let (ratio, error) =
+                (self.sds[j].draw_ratio(random), self.correlations.as_ref().map_or(drawn[j].1, correlated));
+            drawn[j] = (ratio, ratio * error);
+        }
+    }
+}
+
+/// The scatter matrix of a raw source's standardised samples, with blanks at the mean.
+pub(crate) fn standardised_scatter(data: &ProfileData, tracers: usize) -> Option<DMatrix<f64>> {
+    let ProfileData::Raw(samples) = data else { return None };
+    let moments: Vec<_> = (0..tracers).map(|j| data.moments(j, tracers)).collect();
+    let scores = DMatrix::from_fn(tracers, samples.len() / tracers, |j, i| {
+        Some((samples[i * tracers + j] - moments[j].0) / moments[j].1).filter(|z| z.is_finite()).unwrap_or(0.0)
+    });
+    Some(&scores * scores.transpose())
+}
+
+/// Each raw source's correlations, shrunk towards those of all sources, which are shrunk towards zero. Each
+/// target counts as many samples as there are tracers, so a source with fewer follows it more than its own.
+fn shrunk_correlations(study: &Study) -> Vec<DMatrix<f64>> {
+    let tracers = study.tracers.len();
+    let scatters: Vec<_> =
+        study.profiles.iter().filter_map(|profile| standardised_scatter(&profile.data, tracers)).collect();
+    let shrink = |scatter: DMatrix<f64>, target: &DMatrix<f64>| {
+        let sum = scatter + target * tracers as f64;
+        sum.map_with_location(|j, l, entry| entry / (sum[(j, j)] * sum[(l, l)]).sqrt())
+    };
+    let total = scatters.iter().fold(DMatrix::zeros(tracers, tracers), |total, scatter| total + scatter);
+    let common = shrink(total, &DMatrix::identity(tracers, tracers));
+    scatters.into_iter().map(|scatter| shrink(scatter, &common)).collect()
+}

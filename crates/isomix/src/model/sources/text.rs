@@ -1,0 +1,57 @@
+//! The model of the sources, in words.
+
+use super::profile::{has_one_value, spread};
+use crate::base::text::readable;
+use crate::error::list;
+use crate::model::Model;
+use crate::model::part::{clause_if, understood};
+use crate::study::{Profile, ProfileData, Study};
+use crate::table::Note;
+
+/// Whether raw samples are modelled jointly with the shares.
+pub(super) fn has_raw_prior(model: &Model) -> bool {
+    matches!(model.study.profiles[0].data, ProfileData::Raw(_)) && !model.spec.known_sources && !model.sources.is_cut
+}
+
+pub(super) fn methods(model: &Model) -> Vec<String> {
+    let study = &model.study;
+    let by =
+        study.settings.sources_by.as_ref().map_or(String::new(), |by| format!(", separately for each level of {by}"));
+    let treatment = match study.profiles[0].data {
+        _ if model.sources.is_cut => format!(
+            "the sources' means and spreads were estimated from their own samples alone{by}, with each SD shrunk towards \
+             those of the other sources, and the shares were estimated for every draw of them, so that the mixtures \
+             could not move a source (a cut posterior; Plummer 2015)"
+        ),
+        _ if has_raw_prior(model) => format!(
+            "the sources' means and covariances were estimated from their samples within the model{by}; on the standardised \
+             scale the means had normal priors with variance 1000, the SDs inverse-gamma(0.001, 0.001) priors and the \
+             correlations an LKJ({}) prior",
+            readable(model.spec.correlation_shape)
+        ),
+        ProfileData::Summary { n: Some(_), .. } if !model.spec.known_sources => format!(
+            "the sources' means and variances were estimated within the model from their sample means, SDs and sizes{by}"
+        ),
+        _ => format!("the sources' means and SDs were taken as known{by}"),
+    };
+    let absent = study.source_levels.iter().any(|level| level.profiles.contains(&None));
+    vec![treatment, clause_if(absent, "a source's share was fixed at zero where it is absent")]
+}
+
+/// Says which sources borrow their SD.
+pub(super) fn borrowed_spread(study: &Study, is_cut: bool) -> Option<Note> {
+    let borrows_in = |profile: &Profile, j: usize| match is_cut {
+        true => profile.data.moments(j, study.tracers.len()).1 == 0.0,
+        false => has_one_value(study, profile, j) && spread(study, profile, j) > 0.0,
+    };
+    let borrows = |profile: &&Profile| (0..study.tracers.len()).any(|j| borrows_in(profile, j));
+    let mut sources: Vec<usize> = study.profiles.iter().filter(borrows).map(|profile| profile.source).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    let names: Vec<&String> = sources.iter().map(|&k| &study.sources[k]).collect();
+    let rule = match is_cut {
+        true => "Where a source has one value, or an SD of 0, its SD is estimated from the other sources'",
+        false => "A source with one value for a tracer takes the other sources' pooled SD",
+    };
+    (!names.is_empty()).then(|| understood("pooled_sd", format!("{rule}: {}.", list(&names))))
+}
