@@ -69,8 +69,8 @@ pub const TARGET_ACCEPTANCE: f64 = 0.8;
 /// How many further rejections a divergence counts as, so that warm-up leaves few.
 pub const DIVERGENCE_WEIGHT: f64 = 4.0;
 
-/// What divides the step size after too many divergences. Two retunings then give about a third of it.
-pub const STEP_REDUCTION: f64 = 1.7;
+/// What divides the step size after too many divergences. Two retunings more than halve it.
+pub const STEP_REDUCTION: f64 = 1.5;
 
 /// The effective draws that the last window must give when 1,000 are asked for. More would cost more than the
 /// better metric saves.
@@ -128,6 +128,10 @@ pub const RUGGED: f64 = 50.0;
 
 /// The highest of such maxima is in doubt unless one start in this many ends within this many nats of it.
 pub const CONFIRMATION: (usize, f64) = (6, 5.0);
+
+/// If it stays in doubt, the search has failed unless this many starts came that near. A basin that so many found
+/// would be missed by one search in 3,000, and a rarer one shows that there are basins that a search can miss.
+pub const CONFIRMING_STARTS: usize = 8;
 
 /// A maximum is an artefact when the approximate log density is off by more than this there.
 pub const SPURIOUS: f64 = 2.0;

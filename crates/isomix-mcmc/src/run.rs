@@ -119,9 +119,11 @@ impl<S: Simd> Sampling<S> {
         };
         loop {
             let can_retune = self.run.retunes < MOST_RETUNES && self.can_restart(kernel);
-            let tolerated = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 * wanted } else { f64::INFINITY };
-            self.extend(kernel, tuning, wanted, longest, tolerated)?;
-            if self.run.divergences as f64 > tolerated {
+            let rate = if can_retune { TOLERATED_DIVERGENCES * CHAINS as f64 } else { f64::INFINITY };
+            // A count two Poisson SDs above what is tolerated will not come down again, so the round is cut short.
+            let most = rate * wanted + 2.0 * (rate * wanted).sqrt();
+            self.extend(kernel, tuning, wanted, longest, most)?;
+            if self.run.divergences as f64 > most {
                 return Ok(End::Divergent);
             }
             if let Some(effort) = self.more_effort(kernel, ess) {
@@ -130,7 +132,7 @@ impl<S: Simd> Sampling<S> {
             let (done, spent) = (self.iterations as f64, kernel.work() - start);
             let needed = done * stop.shortfall(&self.recorder.draws);
             if needed <= done || !self.run.is_reliable() {
-                return Ok(End::Done);
+                return Ok(if self.run.divergences as f64 > rate * done { End::Divergent } else { End::Done });
             }
             if can_retune && needed > SLOW * expected * 4f64.powi(self.run.retunes as i32) {
                 return Ok(End::Slow);

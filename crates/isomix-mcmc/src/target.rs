@@ -97,8 +97,8 @@ pub trait Target<S: Simd> {
     fn set_searching(&mut self, _searching: bool) {}
 
     /// Changes to coordinates that suit the first of these `modes`, and rewrites all of them. Returns whether
-    /// anything changed. It is called once.
-    fn reparameterise(&mut self, _modes: &mut [Vec<f64>]) -> bool {
+    /// anything changed. It is called once, and the first `rivals` of them have comparable mass.
+    fn reparameterise(&mut self, _modes: &mut [Vec<f64>], _rivals: usize) -> bool {
         false
     }
 

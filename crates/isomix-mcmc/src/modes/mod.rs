@@ -31,7 +31,7 @@ pub fn find<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result
     let search = Search::new(chains, watcher)?;
     let mut modes = distinguish(chains, &search.maxima);
     let mut centres: Vec<_> = modes.iter().map(|mode| mode.centre.clone()).collect();
-    if chains.density.target.reparameterise(&mut centres) {
+    if chains.density.target.reparameterise(&mut centres, rivals(&modes)) {
         match maxima::maximise_from(chains, &centres, watcher)?.as_slice() {
             // The new coordinates can fail far out, where the first ones cannot.
             [] => chains.density.target.reset(),
@@ -39,7 +39,7 @@ pub fn find<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>) -> Result
         }
     }
     chains.density.target.set_searching(false);
-    Ok(Found { modes, unexplored: search.is_in_doubt() })
+    Ok(Found { modes, unexplored: search.has_failed() })
 }
 
 /// Adds the modes that are uphill of the chains and not yet among `modes`. The chains stay where they are.

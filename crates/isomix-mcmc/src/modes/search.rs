@@ -5,7 +5,8 @@ use fearless_simd::prelude::*;
 use super::maxima::{Maximum, maximise_at_random, sort};
 use crate::chains::Chains;
 use crate::constants::{
-    CONFIRMATION, COSTLY_EVALUATION, FEW_HEIGHTS, FIRST_ROUNDS, LONG_SEARCH, LONGEST_SEARCH, RUGGED, SAME_HEIGHT,
+    CONFIRMATION, CONFIRMING_STARTS, COSTLY_EVALUATION, FEW_HEIGHTS, FIRST_ROUNDS, LONG_SEARCH, LONGEST_SEARCH, RUGGED,
+    SAME_HEIGHT,
 };
 use crate::progress::{Error, Result, Watcher};
 use crate::target::Need;
@@ -67,21 +68,30 @@ impl Search {
         self.distinct() > 2 && heights[0] - heights[heights.len() - 1] > RUGGED
     }
 
+    /// The starts that ended near the highest maximum.
+    fn confirmations(&self) -> usize {
+        let heights = self.heights();
+        heights.partition_point(|&height| height > heights[0] - CONFIRMATION.1)
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        self.is_rugged() && CONFIRMATION.0 * self.confirmations() < self.heights().len()
+    }
+
     /// Whether there is likely a maximum far higher than any that was found.
-    pub fn is_in_doubt(&self) -> bool {
-        let (heights, (one_in, margin)) = (self.heights(), CONFIRMATION);
-        self.is_rugged() && one_in * heights.partition_point(|&height| height > heights[0] - margin) < heights.len()
+    pub fn has_failed(&self) -> bool {
+        self.is_in_doubt() && self.confirmations() < CONFIRMING_STARTS
     }
 }
 
 #[test]
-fn the_highest_of_far_apart_maxima_is_in_doubt_when_few_starts_come_near_it() {
-    let is_in_doubt = |heights: &[f64]| {
+fn the_highest_of_far_apart_maxima_has_failed_when_few_starts_come_near_it() {
+    let has_failed = |heights: &[f64]| {
         let maxima = heights.iter().map(|&value| Maximum { x: Vec::new(), value, is_spurious: false }).collect();
-        Search { maxima }.is_in_doubt()
+        Search { maxima }.has_failed()
     };
-    assert!(is_in_doubt(&[0.0, -9.0, -9.0, -20.0, -40.0, -70.0, -70.0]));
-    assert!(!is_in_doubt(&[0.0, -1.0, -9.0, -20.0, -40.0, -70.0, -70.0]));
-    assert!(!is_in_doubt(&[0.0, -9.0, -9.0, -9.0, -10.0, -11.0, -12.0]));
-    assert!(!is_in_doubt(&[0.0; 7]));
+    assert!(has_failed(&[0.0, -9.0, -9.0, -20.0, -40.0, -70.0, -70.0]));
+    assert!(!has_failed(&[0.0, -1.0, -9.0, -20.0, -40.0, -70.0, -70.0]));
+    assert!(!has_failed(&[0.0, -9.0, -9.0, -9.0, -10.0, -11.0, -12.0]));
+    assert!(!has_failed(&[0.0; 7]));
 }

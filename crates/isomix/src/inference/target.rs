@@ -1,5 +1,7 @@
 //! A model's density as the sampler's target.
 
+use std::collections::HashSet;
+
 use fearless_simd::Simd;
 use isomix_mcmc::{Layout, Need, Target, Wall, Walls};
 
@@ -12,6 +14,9 @@ use crate::random::Random;
 
 /// The Dirichlet weight of an extreme start, in which one source dominates.
 const UNEVEN: f64 = 0.3;
+
+/// Coordinates have SDs of about 1 at most, so modes that differ by this much in one are far out in each other's tails.
+const APART: f64 = 10.0;
 
 /// How many times fewer effective draws than the shares are enough: of a source's SD or correlation, which the
 /// stopping rule does not watch, and of any other coordinate that is neither dense nor an effect.
@@ -30,6 +35,11 @@ impl<'m, S: Simd> Posterior<'m, S> {
     pub fn new(simd: S, model: &'m Model) -> Self {
         let cut_errors = model.cut_parameters().into_iter().map(|(_, error)| error).collect();
         Self { density: Density::new(simd, model), monitored: first_watched(model), cut_errors }
+    }
+
+    /// The coordinates that decide the diets.
+    fn diets(&self) -> impl Iterator<Item = usize> {
+        (0..self.density.coordinates.shares).chain(self.effects())
     }
 
     /// The coordinates of the effects that do not follow from the anchors.
@@ -65,7 +75,7 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
                 Walls::softmax(walls)
             },
             held: coordinates.held.clone(),
-            leading: (0..coordinates.shares).chain(self.effects()).collect(),
+            leading: self.diets().collect(),
             // The mixtures' own covariance can be put down to any one raw source.
             expects_modes: model.covaries(),
             long_tailed: sparse_sources(model),
@@ -109,8 +119,14 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
         self.density.hold_noise(searching);
     }
 
-    fn reparameterise(&mut self, modes: &mut [Vec<f64>]) -> bool {
-        self.density.recentre(modes) | self.density.straighten(modes)
+    fn reparameterise(&mut self, modes: &mut [Vec<f64>], rivals: usize) -> bool {
+        // A slab follows the sources' means and the noise. Where modes differ in those, the coordinates that
+        // straighten the slabs of one can hide the others.
+        let diets: HashSet<usize> = self.diets().collect();
+        let differs =
+            |mode: &Vec<f64>| (0..mode.len()).any(|i| (mode[i] - modes[0][i]).abs() > APART && !diets.contains(&i));
+        let have_one_slab = !modes[..rivals].iter().any(differs);
+        self.density.recentre(modes) | (have_one_slab && self.density.straighten(modes))
     }
 
     fn reset(&mut self) {

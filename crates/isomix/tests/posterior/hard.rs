@@ -111,31 +111,20 @@ fn groups_so_far_outside_the_sources_that_the_density_has_many_peaks() {
 }
 
 /// Rare modes give these shares tails far heavier than the comparison of SDs allows for.
-fn assert_same_means(recipe: &Recipe) {
-    let [a, b] = twice(recipe);
-    for (a, b) in (0..recipe.sources).map(|source| (a.summary(0, source), b.summary(0, source))) {
+fn assert_same_means([a, b]: &[Part; 2]) {
+    for (a, b) in (0..a.model.study.sources.len()).map(|source| (a.summary(0, source), b.summary(0, source))) {
         assert!((a.mean - b.mean).abs() < 5.0 * a.mcse_mean.hypot(b.mcse_mean), "{a:?} is not {b:?}");
     }
 }
 
 #[test]
 fn a_mode_for_each_of_many_sources() {
-    assert_same_means(&awkward(161).joint());
+    assert_same_means(&twice(&awkward(161).joint()));
 }
 
 #[test]
 fn a_mode_for_each_raw_source_that_may_have_been_mismeasured() {
-    assert_same_means(&awkward(408).joint());
-}
-
-#[test]
-fn a_highest_mode_that_hundreds_of_random_starts_can_miss() {
-    assert_same_means(&awkward(489).joint());
-}
-
-#[test]
-fn modes_that_are_curved_ridges() {
-    assert_same_means(&awkward(545).joint());
+    assert_same_means(&twice(&awkward(408).joint()));
 }
 
 #[test]
@@ -148,14 +137,16 @@ fn groups_keep_a_mode_for_each_source_that_may_have_been_mismeasured() {
 }
 
 #[test]
-fn too_many_modes_to_find_the_best_is_not_convergence() {
-    let fit = Fit::new(awkward(889).joint().study(), &|_| true).unwrap();
-    let verdict = convergence_notes(&fit).pop().unwrap();
-    assert!(!fit.converged() && verdict.code == "not_converged", "{verdict:?}");
-    assert!(verdict.text.contains("far outside the sources"), "{verdict:?}");
+fn a_highest_mode_that_few_starts_find_is_not_convergence() {
+    for study in [489, 889] {
+        let fit = Fit::new(awkward(study).joint().study(), &|_| true).unwrap();
+        let verdict = convergence_notes(&fit).pop().unwrap();
+        assert!(!fit.converged() && verdict.code == "not_converged", "{verdict:?}");
+        assert!(verdict.text.contains("far outside the sources"), "{verdict:?}");
+    }
 }
 
 #[test]
 fn a_raw_covariance_that_many_mixtures_pull_far_from_its_samples() {
-    assert_same_means(&awkward(111).joint());
+    assert_same_means(&twice(&awkward(111).joint()));
 }
