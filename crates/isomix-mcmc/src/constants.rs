@@ -37,6 +37,22 @@ pub const FREE_WORK: f64 = 8e5;
 /// Work that nobody waits for. A run that needs more is checked early and often.
 pub const BRIEF_WORK: f64 = 1e8;
 
+/// A second of work. A costly run's rounds grow less beyond it, and a run whose search has failed gets no more.
+pub const NOTICEABLE_WORK: f64 = 1e9;
+
+/// The first check comes between these multiples of the iterations that warm-up foresaw, which is how far it is off.
+pub const FIRST_ROUND: (f64, f64) = (0.4, 1.6);
+
+/// A round aims for this multiple of the iterations that seem needed, so that it is usually the last.
+pub const ROUND_MARGIN: f64 = 1.15;
+
+/// The least factor by which a round lengthens the chains, which pays for the check, and the most for a costly and a
+/// cheap run, which limit the waste when the ESS was too gloomy.
+pub const ROUND_GROWTH: (f64, f64, f64) = (1.2, 1.4, 2.0);
+
+/// Draws are thinned to about this many for each effective one, by at most the second. More add memory and no accuracy.
+pub const THINNING: (f64, usize) = (4.0, 16);
+
 /// Beyond about this many numbers, 160 MB, draws are thinned instead of adding up.
 pub const MOST_VALUES: usize = 20_000_000;
 
@@ -50,6 +66,12 @@ pub const DIVERGENT_ERROR: f64 = 1000.0;
 
 /// The fraction of trajectories with much smaller steps, which free a chain from a region of high curvature.
 pub const SMALL_STEP_FRACTION: f64 = 0.06;
+
+/// Other step sizes lie between these multiples of the tuned one, so that no resonance of the integrator can be hit.
+pub const STEP_JITTER: (f64, f64) = (0.85, 1.15);
+
+/// The number of steps lies between this part of the tuned one and all of it, so that no period can be hit.
+pub const SHORTEST_TRAJECTORY: f64 = 0.25;
 
 /// With more coordinates than this, the sum of their energy errors limits the step before stability does, and the
 /// three-stage integrator pays.
@@ -76,7 +98,26 @@ pub const STEP_REDUCTION: f64 = 1.5;
 /// better metric saves.
 pub const WARM_UP_DRAWS: f64 = 50.0;
 
-/// Windows grow by up to 1.7 times, so the last of this many has a few thousand iterations.
+/// The iterations of the first window, which finds a step size, of the second, and at least of the last. They can be
+/// short because the curvature at the mode is already a fair metric.
+pub const WINDOW_LENGTHS: (usize, f64, f64) = (16, 24.0, 40.0);
+
+/// By what factor windows grow while their trajectories are too short to learn much, and afterwards.
+pub const WINDOW_GROWTH: (f64, f64) = (1.2, 1.7);
+
+/// A window tries trajectories this many times as long as the last one chose: if it saw longer ones do worse, and
+/// otherwise at least and at most. A length can only be chosen once it has been tried.
+pub const TRAJECTORY_GROWTH: (f64, f64, f64) = (1.3, 1.5, 3.0);
+
+/// The longest trajectory within this factor of the best efficiency is chosen. The estimates are noisy, and blind to
+/// what is slow but small.
+pub const NEAR_TIE: f64 = 0.9;
+
+/// The old metric counts as this many effective draws, and so many more for each dense coordinate, so that a short
+/// window cannot make the new one singular.
+pub const METRIC_PRIOR: (f64, f64) = (3.0, 0.25);
+
+/// The last of this many windows has a few thousand iterations, after which a metric gains little.
 pub const MOST_WINDOWS: usize = 10;
 
 /// The number of lengths at which each trajectory is measured. Efficiency changes little within an eighth.

@@ -5,8 +5,9 @@ use fearless_simd::prelude::*;
 use crate::adapt::Tuning;
 use crate::chains::Chains;
 use crate::constants::{
-    BRIEF_WORK, FREE_WORK, HOPELESS, ITERATIONS_PER_DRAW, LEAST_ALLOWANCE, MOST_RETUNES, MOST_VALUES,
-    NESTED_EFFICIENCY, RESTART_SHARE, SLOW, STUCK, TOLERATED_DIVERGENCES, WARM_UP_DRAWS, WARM_UP_SHARE, WORK_PER_DRAW,
+    BRIEF_WORK, FIRST_ROUND, FREE_WORK, HOPELESS, ITERATIONS_PER_DRAW, LEAST_ALLOWANCE, MOST_RETUNES, MOST_VALUES,
+    NESTED_EFFICIENCY, NOTICEABLE_WORK, RESTART_SHARE, ROUND_GROWTH, ROUND_MARGIN, SLOW, STUCK, THINNING,
+    TOLERATED_DIVERGENCES, WARM_UP_DRAWS, WARM_UP_SHARE, WORK_PER_DRAW,
 };
 use crate::cut::{Effort, Nested};
 use crate::draws::{Draws, Recorder, Run};
@@ -28,7 +29,7 @@ pub fn sample<'t, S: Simd>(
     let kernel = &mut Kernel::new(chains, modes, own_move, watcher);
     // No number of draws can mend a search that failed.
     let allowance = WORK_PER_DRAW.max(LEAST_ALLOWANCE.0 * kernel.cost(LEAST_ALLOWANCE.1));
-    let cap = kernel.work() + if unexplored { 10.0 * BRIEF_WORK } else { allowance * stop.ess() };
+    let cap = kernel.work() + if unexplored { NOTICEABLE_WORK } else { allowance * stop.ess() };
     let mut tuning = Tuning::new(kernel.chains.layout.size);
     let mut warm_up_draws = WARM_UP_DRAWS * (stop.ess() / 1000.0).sqrt().clamp(1.0, 4.0);
     tuning.warm_up(kernel, warm_up_draws, WARM_UP_SHARE * cap)?;
@@ -92,8 +93,8 @@ struct Sampling<S: Simd> {
 impl<S: Simd> Sampling<S> {
     fn new(kernel: &Kernel<'_, S>, tuning: &Tuning, effort: Effort, run: Run, cap: f64) -> Self {
         let nested = kernel.chains.layout.cut.map(|scores| Nested::new(kernel, tuning, effort, scores));
-        // About four draws are kept for each effective one.
-        let thinning = if nested.is_some() { 1 } else { ((0.25 / tuning.efficiency) as usize).clamp(1, 16) };
+        let thinning =
+            if nested.is_some() { 1 } else { ((THINNING.0 * tuning.efficiency).recip() as usize).clamp(1, THINNING.1) };
         let inner_iterations = nested.as_ref().map_or(0, |nested| 2 * nested.half);
         let run = Run { warmup: tuning.iterations, thinning, inner_iterations, ..run };
         Self { recorder: Recorder::new(&kernel.chains), run, iterations: 0, nested, cap }
@@ -205,18 +206,19 @@ impl<S: Simd> Sampling<S> {
 }
 
 /// The iterations before the first check, when warm-up has `expected` so many in all and `each` is this much work.
-/// Its estimate can be off by half either way: a costly run checks at the low end, and a cheap one at the high end.
+/// A costly run checks early.
 fn first_round(ess: f64, expected: f64, each: f64) -> f64 {
-    let first = (BRIEF_WORK / each).clamp(0.4 * expected, 1.6 * expected).max(0.4 * ess);
+    let first = (BRIEF_WORK / each).clamp(FIRST_ROUND.0 * expected, FIRST_ROUND.1 * expected).max(FIRST_ROUND.0 * ess);
     first.max((FREE_WORK / each).min(2.0 * ess))
 }
 
 /// The iterations at the next check, or `None` to give up. So many are `done`, for the work `spent`, and so many seem
-/// `needed` in all. A round aims a little beyond that, and a costly one grows less, so as not to overshoot.
+/// `needed` in all.
 fn next_round(done: f64, needed: f64, limit: f64, spent: f64) -> Option<f64> {
     let is_hopeless = needed > HOPELESS * limit && HOPELESS * done > limit;
-    let growth = if spent > 10.0 * BRIEF_WORK { 1.4 } else { 2.0 };
-    (1.1 * done <= limit && !is_hopeless).then(|| (1.15 * needed).clamp(1.2 * done, growth * done).min(limit))
+    let growth = if spent > NOTICEABLE_WORK { ROUND_GROWTH.1 } else { ROUND_GROWTH.2 };
+    let least = ROUND_GROWTH.0 * done;
+    (least <= limit && !is_hopeless).then(|| (ROUND_MARGIN * needed).clamp(least, growth * done).min(limit))
 }
 
 #[test]

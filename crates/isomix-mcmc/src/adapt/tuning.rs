@@ -6,7 +6,8 @@ use fearless_simd::prelude::*;
 
 use super::window::Window;
 use crate::constants::{
-    CHECKPOINTS, DIVERGENCE_WEIGHT, MOST_STEPS, MOST_WINDOWS, STEP_REDUCTION, STUCK, TARGET_ACCEPTANCE,
+    CHECKPOINTS, DIVERGENCE_WEIGHT, MOST_STEPS, MOST_WINDOWS, NEAR_TIE, SHORTEST_TRAJECTORY, STEP_REDUCTION, STUCK,
+    TARGET_ACCEPTANCE, TRAJECTORY_GROWTH, WINDOW_GROWTH, WINDOW_LENGTHS,
 };
 use crate::hmc::{Hamiltonian, Outcome};
 use crate::kernel::Kernel;
@@ -29,7 +30,7 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// A first guess for `size` coordinates.
+    /// A first guess for `size` coordinates. For a Gaussian the best step falls as their fourth root.
     pub fn new(size: usize) -> Self {
         Self {
             step: 0.7 / (size as f64).sqrt().sqrt(),
@@ -40,10 +41,10 @@ impl Tuning {
         }
     }
 
-    /// The steps of one trajectory. They vary, so that no period of the dynamics can be hit.
+    /// The steps of one trajectory.
     #[inline]
     pub fn draw_steps(&self, random: &mut Random) -> usize {
-        (self.steps * (0.25 + 0.75 * random.uniform())) as usize + 1
+        (self.steps * (SHORTEST_TRAJECTORY + (1.0 - SHORTEST_TRAJECTORY) * random.uniform())) as usize + 1
     }
 
     /// Makes the steps smaller, and the trajectories as long as they were.
@@ -62,8 +63,8 @@ impl Tuning {
     /// warm-up past about this much `work`.
     pub fn warm_up<S: Simd>(&mut self, kernel: &mut Kernel<'_, S>, effective: f64, work: f64) -> Result<()> {
         let last = kernel.work() + work;
-        self.window(kernel, 16, self.steps)?;
-        let (mut length, mut most_steps) = (24.0, 1.5 * self.steps);
+        self.window(kernel, WINDOW_LENGTHS.0, self.steps)?;
+        let (mut length, mut most_steps) = (WINDOW_LENGTHS.1, TRAJECTORY_GROWTH.1 * self.steps);
         for round in 0..MOST_WINDOWS {
             let before = self.step;
             let window = self.window(kernel, length as usize, most_steps)?;
@@ -77,19 +78,20 @@ impl Tuning {
             );
             kernel.hamiltonian = Hamiltonian::new(&kernel.chains, covariance);
             // While a better metric still lets the steps grow, more of them would be wasted.
-            let wanted = (0.5 / self.efficiency).sqrt().min(3.0) * (before / self.step).min(1.0);
-            let growth = if long_enough { 1.3 } else { wanted.max(1.5) };
+            let wanted = (0.5 / self.efficiency).sqrt().min(TRAJECTORY_GROWTH.2) * (before / self.step).min(1.0);
+            let growth = if long_enough { TRAJECTORY_GROWTH.0 } else { wanted.max(TRAJECTORY_GROWTH.1) };
             most_steps = (self.steps * growth).clamp(3.0, MOST_STEPS);
             if round > 0 && draws * self.efficiency >= effective && draws >= 2.0 * kernel.chains.layout.dense as f64 {
                 break;
             }
-            let longer = length * if long_enough || most_steps == MOST_STEPS { 1.7 } else { 1.2 };
+            let longer =
+                length * if long_enough || most_steps == MOST_STEPS { WINDOW_GROWTH.1 } else { WINDOW_GROWTH.0 };
             if kernel.work() + 1.5 * longer * kernel.cost(most_steps) > last {
                 break;
             }
             length = longer;
         }
-        let window = self.window(kernel, (0.7 * length).max(40.0) as usize, most_steps)?;
+        let window = self.window(kernel, (0.7 * length).max(WINDOW_LENGTHS.2) as usize, most_steps)?;
         self.choose_steps(kernel, &window);
         Ok(())
     }
@@ -126,8 +128,7 @@ impl Tuning {
     fn choose_steps<S: Simd>(&mut self, kernel: &Kernel<'_, S>, window: &Window<S>) -> bool {
         let efficiencies = window.efficiencies(&kernel.chains.layout.ess_ratios);
         let score = |index: usize| efficiencies[index].0 / kernel.cost(efficiencies[index].1);
-        // The scores are noisy and blind to what is slow but small, so a near tie goes to the longer.
-        let good = 0.9 * (0..CHECKPOINTS).map(score).fold(0.0, f64::max);
+        let good = NEAR_TIE * (0..CHECKPOINTS).map(score).fold(0.0, f64::max);
         let mut best = (0..CHECKPOINTS).rfind(|&index| score(index) >= good).unwrap_or(CHECKPOINTS - 1);
         // Chains in separate modes seem stuck at any length, which would favour the shortest.
         if efficiencies[best].0 < STUCK {

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use nalgebra::DMatrix;
 
 use crate::chains::{Chains, Point};
-use crate::constants::{CHECKPOINTS, TAIL_FLOOR};
+use crate::constants::{CHECKPOINTS, METRIC_PRIOR, TAIL_FLOOR};
 use crate::hmc::{Checkpoints, Covariance, Packed, eigen, scale_columns};
 use crate::lanes::{CHAINS, Lanes, splat, zeros};
 
@@ -148,7 +148,7 @@ impl<S: Simd> Window<S> {
     /// little `effective` draws can say. Gradients do not show walls, so when the posterior is
     /// `walled` the result is never wider than the draws.
     pub fn covariance(&self, old: &Covariance, effective: f64, walled: bool) -> Covariance {
-        let prior = 3.0 + 0.25 * self.dense as f64;
+        let prior = METRIC_PRIOR.0 + METRIC_PRIOR.1 * self.dense as f64;
         let shrinkage = prior / (prior + effective);
         let narrowing = |ratio: f64| ratio.max(if walled { 1.0 } else { 1e-4 }).sqrt().sqrt();
         let of_positions = shrunk_covariance(self.columns(&self.positions), shrinkage);
@@ -161,7 +161,7 @@ impl<S: Simd> Window<S> {
         let inverse_root = scale_columns(vectors, &narrowed).transpose() * undone;
         let (positions, gradients) =
             (self.position_sums.variances(self.count), self.gradient_sums.variances(self.count));
-        let shrinkage = 3.0 / (3.0 + effective);
+        let shrinkage = METRIC_PRIOR.0 / (METRIC_PRIOR.0 + effective);
         let sd = |(i, &old): (usize, &f64)| {
             let (of_positions, of_gradients) = (positions[i] / (old * old), gradients[i] * old * old);
             old * ((of_positions + shrinkage) / (of_gradients + shrinkage)).sqrt().sqrt()

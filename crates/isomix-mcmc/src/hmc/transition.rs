@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use super::metric::{Covariance, Metric};
 use super::reflect::Reflector;
 use crate::chains::Chains;
-use crate::constants::{DIVERGENT_ERROR, MANY_COORDINATES, SMALL_STEP_FRACTION};
+use crate::constants::{DIVERGENT_ERROR, MANY_COORDINATES, SMALL_STEP_FRACTION, STEP_JITTER};
 use crate::lanes::{Lanes, Mask, add_scaled, dot, exp, splat, zeros};
 use crate::target::Need;
 use crate::walls::Walls;
@@ -83,11 +83,14 @@ impl<S: Simd> Hamiltonian<S> {
         steps: usize,
         mut checkpoints: Option<&mut Checkpoints<S>>,
     ) -> Outcome<S> {
-        // The step size is jittered, so that no resonance of the integrator can be hit.
         let mut step = splat(simd, 0.0);
         step.fill_with(|| {
             let u = chains.random.uniform();
-            size * if u < SMALL_STEP_FRACTION { 0.04 + 0.7 * u / SMALL_STEP_FRACTION } else { 0.85 + 0.3 * u }
+            size * if u < SMALL_STEP_FRACTION {
+                0.04 + 0.7 * u / SMALL_STEP_FRACTION
+            } else {
+                STEP_JITTER.0 + (STEP_JITTER.1 - STEP_JITTER.0) * u
+            }
         });
         step *= self.step_factors;
         let before = self.refresh(simd, chains) - chains.current.value;
