@@ -35,6 +35,7 @@ class Settings(TypedDict, total=False):
     source_means: Literal["cut", "free"] | None
     fit_outside: bool | None
     error: Literal["moderated", "multiplicative", "additive", "process", "residual"] | None
+    family: Literal["normal", "student"] | None
     residual_sd: float | Amounts | None
     prior: Weights | None
     prior_counts: Weights | None

@@ -35,6 +35,7 @@ path. Named vectors serve where a list has one value for each name.
 \item \code{source_means}: \code{cut} (the default): only their own samples inform the sources. \code{free}: the mixtures can move them too.
 \item \code{fit_outside}: \code{TRUE} to fit mixtures that lie far outside the sources, which are otherwise refused. Presets do.
 \item \code{error}: \code{moderated}, \code{multiplicative}, \code{additive}, \code{process} or \code{residual}. By default the design picks it.
+\item \code{family}: \code{normal} (the default), or \code{student} for heavy tails, so that outlying mixtures count for less.
 \item \code{residual_sd}: A known residual SD for each tracer, which implies the additive error.
 \item \code{prior}: Dirichlet weights, as in \code{list(Deer = 2, Salmon = 1)}, or a set for each level of \code{by}. The default is 1.
 \item \code{prior_counts}: A prior from counts of each source, such as items in stomachs, or a set for each level of \code{by}.

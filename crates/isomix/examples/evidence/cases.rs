@@ -48,6 +48,7 @@ pub fn right() -> Vec<Case> {
         ("sparse prior with constraints", with(json!({ "prior": 0.3, "constraints": constraints }))),
         ("mixsiar preset", Recipe { kind: summarised, discrimination, ..with(json!({ "preset": "mixsiar" })) }),
         ("simmr preset", Recipe { spread: 20.0, ..with(json!({ "preset": "simmr" })) }),
+        ("student family", Recipe { kind: summarised, discrimination, ..with(json!({ "family": "student" })) }),
         ("formula: factor", formula("~ Region")),
         ("formula: covariate", formula("~ Length")),
         ("formula: interaction", formula("~ Sex * Length")),
@@ -69,6 +70,14 @@ pub fn right() -> Vec<Case> {
         ("moderated error, five tracers", Recipe { tracers: 5, concentration: true, discrimination, ..small() }),
         ("moderated error, missing cells", Recipe { blanks: 0.4, tracers: 3, ..small() }),
         ("moderated error, measurement SDs", Recipe { sds: true, ..small() }),
+        (
+            "student family, moderated error, missing cells",
+            Recipe { blanks: 0.3, tracers: 3, sds: true, ..with(json!({ "family": "student" })) },
+        ),
+        (
+            "formula: group effect, student family",
+            Recipe { sources: 3, mixtures: 18, ..with(json!({ "formula": "~ (1 | Region)", "family": "student" })) },
+        ),
         ("formula: covariate, moderated error", formula("~ Length")),
         (
             "formula: a group for each mixture, moderated error",

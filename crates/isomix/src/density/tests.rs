@@ -19,6 +19,11 @@ fn models() -> Vec<(String, Model)> {
             recipes.extend([plain(), rich()].map(|recipe| with(settings.clone(), recipe)));
             recipes.push(with(json!({ "error": error, "formula": formula, "preset": "mixsiar" }), rich()));
         }
+        let student = json!({ "error": error, "family": "student" });
+        recipes.push(with(student.clone(), Recipe { blanks: 0.3, sds: true, ..rich() }));
+        recipes.push(with(student, plain()));
+        recipes
+            .push(with(json!({ "error": error, "family": "student", "formula": "~ Length + (1 | Region)" }), rich()));
         let settings = json!({ "error": error });
         let irregular = [
             Recipe { blanks: 0.3, tracers: 4, ..rich() },

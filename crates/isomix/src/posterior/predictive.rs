@@ -214,7 +214,10 @@ mod tests {
     fn it_matches_the_plain_likelihood_and_its_own_replicates() {
         let plain = || Recipe { tracers: 4, blanks: 0.3, mixtures: 12, ..Recipe::default() };
         let raw = || Recipe { kind: Kind::Raw(15), correlation: 0.7, ..plain() };
-        for recipe in [plain(), raw(), Recipe { sds: true, ..raw() }, Recipe { sds: true, counts: true, ..raw() }] {
+        let student = Recipe { settings: serde_json::json!({ "family": "student" }), ..raw() };
+        for recipe in
+            [plain(), raw(), student, Recipe { sds: true, ..raw() }, Recipe { sds: true, counts: true, ..raw() }]
+        {
             let (model, random) = (Model::new(recipe.study()).unwrap(), &mut Random::new(1, 0));
             let mut draw = |_| {
                 let mut values = model.measured_values(random.dirichlet(&vec![2.0; recipe.sources]));

@@ -34,6 +34,8 @@ impl ErrorStructure {
 pub enum Family {
     /// Multivariate normal.
     Normal,
+    /// Multivariate t with four degrees of freedom.
+    Student,
 }
 
 /// Whether the mixtures can move the sources.

@@ -98,6 +98,8 @@ settings! {
     fit_outside: bool,
     /// `moderated`, `multiplicative`, `additive`, `process` or `residual`. By default the design picks it.
     error: ErrorStructure,
+    /// `normal` (the default), or `student` for heavy tails, so that outlying mixtures count for less.
+    family: Family,
     /// A known residual SD for each tracer, which implies the additive error.
     residual_sd: IndexMap<String, f64>,
     /// Dirichlet weights, as in `{ Deer = 2, Salmon = 1 }`, or a set for each level of `by`. The default is 1.

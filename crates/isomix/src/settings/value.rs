@@ -108,6 +108,7 @@ macro_rules! choice {
     };
 }
 
+choice!(Family, ["normal", "student"]);
 choice!(ErrorStructure, ["moderated", "multiplicative", "additive", "process", "residual"]);
 choice!(SourceMeans, ["cut", "free"]);
 choice!(DiscriminationError, ["shared", "independent"]);

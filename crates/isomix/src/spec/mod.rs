@@ -87,6 +87,7 @@ impl Spec {
             slope_sd: settings.effect_scale.unwrap_or(base.slope_sd),
             tau: settings.tau_scale.map_or(base.tau, PositivePrior::HalfT),
             error: settings.error,
+            family: settings.family.unwrap_or(base.family),
             ..base
         }
     }

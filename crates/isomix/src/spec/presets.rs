@@ -109,6 +109,7 @@ impl Tool {
             ("source_means", self.is_hierarchical && settings.source_means == Some(SourceMeans::Cut)),
             ("discrimination_error", settings.discrimination_error == Some(DiscriminationError::Shared)),
             ("error", settings.error.is_some_and(|error| !self.errors.contains(&error))),
+            ("family", settings.family.is_some_and(|family| family != Family::Normal)),
             ("residual_sd", settings.residual_sd.is_some()),
             ("constraints", settings.constraints.is_some()),
             ("effect_scale", settings.effect_scale.is_some()),

@@ -26,7 +26,7 @@ fn every_kind_of_model_is_calibrated() {
         coverage += found.coverage / cases.len() as f64;
         unconverged += found.unconverged;
     }
-    // Over these 1,282 studies its standard error is about 0.005.
+    // Over these 1,394 studies its standard error is about 0.005.
     assert!((coverage - 0.95).abs() < 0.02, "{coverage}");
     assert!(unconverged <= 10, "{unconverged} is more than 1%");
 }

@@ -106,6 +106,8 @@ fn a_preset_is_claimed_only_for_its_own_model() {
         json!({ "discrimination_error": "independent" }),
         json!({ "discrimination_error": "shared" }),
         json!({ "error": "additive" }),
+        json!({ "family": "normal" }),
+        json!({ "family": "student" }),
         json!({ "tau_scale": 0.1 }),
         json!({ "effect_scale": 3 }),
     ];

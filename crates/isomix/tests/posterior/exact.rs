@@ -146,6 +146,8 @@ fn small_posteriors_match_importance_sampling_from_the_prior() {
         json!({ "error": "additive" }),
         json!({ "error": "residual" }),
         json!({ "error": "process", "discrimination_error": "independent" }),
+        json!({ "family": "student" }),
+        json!({ "family": "student", "error": "moderated" }),
         json!({ "preset": "mixsiar" }),
         json!({ "prior": sparse }),
         json!({ "prior": sparse, "constraints": ["S3 <= 0.3", "S1 > S2"] }),

@@ -11,6 +11,7 @@ mod planted;
 #[path = "../support/recipe.rs"]
 mod recipe;
 mod refusals;
+mod student;
 
 use isomix::diagnostics::{Summariser, Summary};
 use isomix::fit::{Part, unwatched};

@@ -5,15 +5,17 @@
 //! and `s`, and one line in `of_family!`.
 
 mod normal;
+mod student;
 
 use fearless_simd::prelude::*;
 
 use super::Model;
-use super::part::{Build, Capabilities, Context, ModelPart};
-use crate::error::Result;
+use super::part::{Build, Capabilities, Context, ModelPart, understood};
+use crate::error::{Problem, Result};
 use crate::lanes::Lanes;
 use crate::random::Random;
-use crate::settings;
+use crate::settings::{self, place};
+use crate::table::Note;
 
 /// It has no parameters.
 pub type Values = ();
@@ -28,11 +30,17 @@ macro_rules! of_family {
     ($family:expr, $($item:tt)+) => {
         match $family.0 {
             settings::Family::Normal => normal::$($item)+,
+            settings::Family::Student => student::$($item)+,
         }
     };
 }
 
 impl Family {
+    /// Whether sums of mixtures have the same family, and their sums of squares are a fair measure of their spread.
+    pub(super) fn is_normal(self) -> bool {
+        self.0 == settings::Family::Normal
+    }
+
     /// `ln c`.
     pub(crate) fn log_constant(self, tracers: usize) -> f64 {
         of_family!(self, log_constant(tracers as f64))
@@ -80,6 +88,19 @@ impl Build for Family {
 impl ModelPart for Family {
     fn allows(&self) -> Capabilities {
         of_family!(self, ALLOWS)
+    }
+
+    fn problems(&self, model: &Model) -> Vec<Problem> {
+        let problem = Problem::new(
+            place("family"),
+            "the mixtures are summaries with an `n`, and only a normal family says how a mean and an SD are distributed",
+            "Give a row for each mixture, or remove `family`.",
+        );
+        Vec::from_iter((!self.is_normal() && model.study.mixtures.has_summaries()).then_some(problem))
+    }
+
+    fn notes(&self, _: &Model) -> Vec<Note> {
+        Vec::from_iter(of_family!(self, NOTE).map(|text| understood("family", text.into())))
     }
 
     fn methods(&self, _: &Model, _: fn(&str) -> String) -> Vec<String> {

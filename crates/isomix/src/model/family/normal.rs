@@ -9,6 +9,7 @@ use crate::random::Random;
 
 pub(super) const ALLOWS: Capabilities = Capabilities::ALL;
 pub(super) const VARIANCE: f64 = 1.0;
+pub(super) const NOTE: Option<&str> = None;
 pub(super) const METHODS: &str = "tracer values were normal around the weighted mean of the sources";
 
 pub(super) fn log_constant(tracers: f64) -> f64 {

@@ -110,22 +110,23 @@ impl Noise {
 
 impl Build for Noise {
     fn new(context: &Context<'_>) -> Result<Self> {
-        let Context { study, spec, design, .. } = *context;
+        let Context { study, spec, .. } = *context;
         let (error, reason) = choice::choose(study, spec)?;
         Ok(Self {
             error,
             reason,
             prior: Prior::new(context, error),
             correlated_process: spec.correlated_process_error || error != ErrorStructure::Process,
-            replicates: match error {
-                ErrorStructure::Moderated => Replicates::new(study, design),
-                _ => Replicates::alike(study.tracers.len()),
-            },
+            replicates: Replicates::alike(study.tracers.len()),
         })
     }
 
     fn complete(model: &mut Model) {
         if model.noise.is_moderated() {
+            // An outlier would dominate the replicates' sums of squares, and so undo what a heavy tail allows for.
+            if model.family.is_normal() {
+                model.noise.replicates = Replicates::new(&model.study, &model.design);
+            }
             model.noise.prior = moderated::prior(model);
         }
     }

@@ -24,14 +24,17 @@ pub(super) fn note(noise: &Noise) -> Note {
     understood("error", format!("Error: {structure}, because {}.", noise.reason))
 }
 
-pub(super) fn methods(Model { study, spec, scale, noise, .. }: &Model, tracer_name: fn(&str) -> String) -> String {
+pub(super) fn methods(
+    Model { study, spec, scale, noise, family, .. }: &Model,
+    tracer_name: fn(&str) -> String,
+) -> String {
     const PROCESS: &str = "the mixtures' variance was that which the sources' variances imply";
     match &noise.prior {
         Prior::Moderated { weight, .. } => format!(
             "the mixtures had one covariance matrix that did not depend on their shares, with an inverse Wishart prior worth \
-             {} mixtures that was centred on the spread that the sources imply, or on the replicates' own where that was \
-             greater{} (moderated error)",
+             {} mixtures that was centred on the spread that the sources imply{}{} (moderated error)",
             readable(*weight),
+            clause_if(family.is_normal(), ", or on the replicates' own where that was greater"),
             clause_if(noise.has_group_spreads(), "; its SDs were scaled for each group by that group's own scatter")
         ),
         Prior::Known(_) if noise.error == ErrorStructure::Process => {

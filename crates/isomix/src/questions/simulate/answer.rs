@@ -195,6 +195,7 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
         discrimination_by: given.discrimination_by,
         discrimination_error: given.discrimination_error,
         error: given.error,
+        family: given.family,
         constraints: given.constraints,
         prior_means: given.prior_means.filter(|_| study.normal_prior.is_some()),
         prior_sds: given.prior_sds.filter(|_| study.normal_prior.is_some()),
