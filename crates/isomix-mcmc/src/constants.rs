@@ -64,8 +64,9 @@ pub const REPORT_WORK: f64 = 5e6;
 /// An error in the energy beyond this is a divergence, as in Stan.
 pub const DIVERGENT_ERROR: f64 = 1000.0;
 
-/// The fraction of trajectories with much smaller steps, which free a chain from a region of high curvature.
-pub const SMALL_STEP_FRACTION: f64 = 0.06;
+/// The fraction of trajectories with much smaller steps, which alone can enter and leave a region of high curvature:
+/// at first, and once divergences have shown that there is one.
+pub const SMALL_STEP_FRACTION: (f64, f64) = (0.06, 0.3);
 
 /// Other step sizes lie between these multiples of the tuned one, so that no resonance of the integrator can be hit.
 pub const STEP_JITTER: (f64, f64) = (0.85, 1.15);

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use crate::chains::Chains;
 use crate::constants::{GRADIENT_ERROR, JUMP_DELAY, OVERDISPERSION, REPORT_WORK};
-use crate::hmc::{Checkpoints, Hamiltonian, Outcome};
+use crate::hmc::{Checkpoints, Hamiltonian, Outcome, StepSize};
 use crate::lanes::CHAINS;
 use crate::modes::{self, Jumps, Mode};
 use crate::progress::{Result, Watcher, report};
@@ -95,7 +95,7 @@ impl<'t, S: Simd> Kernel<'t, S> {
 
     /// A trajectory of `steps` steps of about `size`, and the moves that follow it.
     #[inline]
-    pub fn iterate(&mut self, size: f64, steps: usize, checkpoints: Option<&mut Checkpoints<S>>) -> Outcome<S> {
+    pub fn iterate(&mut self, size: StepSize, steps: usize, checkpoints: Option<&mut Checkpoints<S>>) -> Outcome<S> {
         let chains = &mut self.chains;
         let outcome = self.hamiltonian.transition(chains.simd, chains, size, steps, checkpoints);
         if self.jump_delay > 0 {

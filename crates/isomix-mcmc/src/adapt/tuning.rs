@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 
 use super::window::Window;
 use crate::constants::{
-    CHECKPOINTS, DIVERGENCE_WEIGHT, MOST_STEPS, MOST_WINDOWS, NEAR_TIE, SHORTEST_TRAJECTORY, STEP_REDUCTION, STUCK,
-    TARGET_ACCEPTANCE, TRAJECTORY_GROWTH, WINDOW_GROWTH, WINDOW_LENGTHS,
+    CHECKPOINTS, DIVERGENCE_WEIGHT, MOST_STEPS, MOST_WINDOWS, NEAR_TIE, SHORTEST_TRAJECTORY, SMALL_STEP_FRACTION,
+    STEP_REDUCTION, STUCK, TARGET_ACCEPTANCE, TRAJECTORY_GROWTH, WINDOW_GROWTH, WINDOW_LENGTHS,
 };
-use crate::hmc::{Hamiltonian, Outcome};
+use crate::hmc::{Hamiltonian, Outcome, StepSize};
 use crate::kernel::Kernel;
 use crate::lanes::CHAINS;
 use crate::progress::Result;
@@ -18,7 +18,7 @@ use crate::random::Random;
 /// How trajectories are run.
 #[derive(Debug, Clone, Copy)]
 pub struct Tuning {
-    pub step: f64,
+    pub step: StepSize,
     /// The most steps in a trajectory.
     pub steps: f64,
     /// The effective draws expected from one iteration of one chain.
@@ -33,7 +33,7 @@ impl Tuning {
     /// A first guess for `size` coordinates. For a Gaussian the best step falls as their fourth root.
     pub fn new(size: usize) -> Self {
         Self {
-            step: 0.7 / (size as f64).sqrt().sqrt(),
+            step: StepSize { size: 0.7 / (size as f64).sqrt().sqrt(), small: SMALL_STEP_FRACTION.0 },
             steps: 5.0,
             efficiency: 0.0,
             target: TARGET_ACCEPTANCE,
@@ -49,7 +49,7 @@ impl Tuning {
 
     /// Makes the steps smaller, and the trajectories as long as they were.
     pub fn shorten_steps(&mut self) {
-        self.step /= STEP_REDUCTION;
+        self.step = StepSize { size: self.step.size / STEP_REDUCTION, small: SMALL_STEP_FRACTION.1 };
         self.steps = (self.steps * STEP_REDUCTION).min(MOST_STEPS);
         self.raise_target();
     }
@@ -66,7 +66,7 @@ impl Tuning {
         self.window(kernel, WINDOW_LENGTHS.0, self.steps)?;
         let (mut length, mut most_steps) = (WINDOW_LENGTHS.1, TRAJECTORY_GROWTH.1 * self.steps);
         for round in 0..MOST_WINDOWS {
-            let before = self.step;
+            let before = self.step.size;
             let window = self.window(kernel, length as usize, most_steps)?;
             let long_enough = self.choose_steps(kernel, &window);
             let draws = length * CHAINS as f64;
@@ -78,7 +78,7 @@ impl Tuning {
             );
             kernel.hamiltonian = Hamiltonian::new(&kernel.chains, covariance);
             // While a better metric still lets the steps grow, more of them would be wasted.
-            let wanted = (0.5 / self.efficiency).sqrt().min(TRAJECTORY_GROWTH.2) * (before / self.step).min(1.0);
+            let wanted = (0.5 / self.efficiency).sqrt().min(TRAJECTORY_GROWTH.2) * (before / self.step.size).min(1.0);
             let growth = if long_enough { TRAJECTORY_GROWTH.0 } else { wanted.max(TRAJECTORY_GROWTH.1) };
             most_steps = (self.steps * growth).clamp(3.0, MOST_STEPS);
             if round > 0 && draws * self.efficiency >= effective && draws >= 2.0 * kernel.chains.layout.dense as f64 {
@@ -101,17 +101,21 @@ impl Tuning {
         let (simd, most) = (kernel.chains.simd, most_steps.ceil() as usize);
         kernel.check_approximation();
         let mut window = Window::new(&kernel.chains, &kernel.hamiltonian.metric.covariance, most);
-        let (mut log_step, mut late_sum) = (libm::log(self.step), 0.0);
+        let (mut log_step, mut late_sum) = (libm::log(self.step.size), 0.0);
         for iteration in 0..length {
             let steps = if iteration % 2 == 0 { most } else { kernel.chains.random.index(most) + 1 };
-            let outcome = kernel.iterate(libm::exp(log_step), steps, Some(&mut window.checkpoints));
+            let outcome = kernel.iterate(
+                StepSize { size: libm::exp(log_step), ..self.step },
+                steps,
+                Some(&mut window.checkpoints),
+            );
             window.add(simd, steps, outcome.acceptance, &kernel.chains.current);
             // Robbins–Monro steps, averaged over the second half.
             log_step = (log_step + self.surplus(&outcome) * 6.0 / (iteration as f64 + 4.0)).clamp(-30.0, 1.0);
             late_sum += if iteration >= length / 2 { log_step } else { 0.0 };
             kernel.report("warming up", 0.0)?;
         }
-        self.step = libm::exp(late_sum / (length - length / 2) as f64);
+        self.step.size = libm::exp(late_sum / (length - length / 2) as f64);
         self.iterations += length;
         Ok(window)
     }
@@ -133,7 +137,11 @@ impl Tuning {
         // Chains in separate modes seem stuck at any length, which would favour the shortest.
         if efficiencies[best].0 < STUCK {
             best = best.max(
-                window.checkpoints.steps.partition_point(|&index| index as f64 * self.step < PI).min(CHECKPOINTS - 1),
+                window
+                    .checkpoints
+                    .steps
+                    .partition_point(|&index| index as f64 * self.step.size < PI)
+                    .min(CHECKPOINTS - 1),
             );
         }
         (self.steps, self.efficiency) = (window.checkpoints.steps[best] as f64, efficiencies[best].0.max(1e-6));

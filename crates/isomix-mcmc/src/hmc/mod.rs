@@ -5,4 +5,4 @@ mod reflect;
 mod transition;
 
 pub use metric::{Covariance, Metric, Packed, eigen, scale_columns};
-pub use transition::{Checkpoints, Hamiltonian, Outcome};
+pub use transition::{Checkpoints, Hamiltonian, Outcome, StepSize};

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use super::metric::{Covariance, Metric};
 use super::reflect::Reflector;
 use crate::chains::Chains;
-use crate::constants::{DIVERGENT_ERROR, MANY_COORDINATES, SMALL_STEP_FRACTION, STEP_JITTER};
+use crate::constants::{DIVERGENT_ERROR, MANY_COORDINATES, STEP_JITTER};
 use crate::lanes::{Lanes, Mask, add_scaled, dot, exp, splat, zeros};
 use crate::target::Need;
 use crate::walls::Walls;
@@ -26,6 +26,13 @@ impl Splitting {
 
     /// Of the family of Blanes, Casas and Sanz-Serna (2014): far more accurate for a Gaussian, and a little less stable.
     const THREE_STAGE: Self = Self { drifts: [0.9, 0.9, 1.2], kicks: [0.75, 1.125, 1.125], stages: 3 };
+}
+
+/// The tuned step size, and the fraction of trajectories that take much smaller steps.
+#[derive(Debug, Clone, Copy)]
+pub struct StepSize {
+    pub size: f64,
+    pub small: f64,
 }
 
 /// How one trajectory of each chain went.
@@ -79,18 +86,14 @@ impl<S: Simd> Hamiltonian<S> {
         &mut self,
         simd: S,
         chains: &mut Chains<'_, S>,
-        size: f64,
+        StepSize { size, small }: StepSize,
         steps: usize,
         mut checkpoints: Option<&mut Checkpoints<S>>,
     ) -> Outcome<S> {
         let mut step = splat(simd, 0.0);
         step.fill_with(|| {
             let u = chains.random.uniform();
-            size * if u < SMALL_STEP_FRACTION {
-                0.04 + 0.7 * u / SMALL_STEP_FRACTION
-            } else {
-                STEP_JITTER.0 + (STEP_JITTER.1 - STEP_JITTER.0) * u
-            }
+            size * if u < small { 0.04 + 0.7 * u / small } else { STEP_JITTER.0 + (STEP_JITTER.1 - STEP_JITTER.0) * u }
         });
         step *= self.step_factors;
         let before = self.refresh(simd, chains) - chains.current.value;
