@@ -59,6 +59,11 @@ pub fn right() -> Vec<Case> {
             "formula: factor, with uncertain sources",
             Recipe { kind: summarised, concentration: true, discrimination, ..formula("~ Sex") },
         ),
+        ("formula: curve", formula("~ s(Length)")),
+        ("formula: cycle and group effect", formula("~ s(Length, period = 30) + (1 | Region)")),
+        ("formula: a curve for each level", formula("~ s(Length, by = Sex)")),
+        ("formula: polynomial", formula("~ poly(log(Length), 2)")),
+        ("formula: curve, 150 mixtures", Recipe { mixtures: 150, ..formula("~ s(Length)") }),
         ("formula: covariate, 150 mixtures", Recipe { mixtures: 150, ..formula("~ Length") }),
         (
             "formula: precisely measured groups",
@@ -78,6 +83,7 @@ pub fn right() -> Vec<Case> {
             "formula: group effect, student family",
             Recipe { sources: 3, mixtures: 18, ..with(json!({ "formula": "~ (1 | Region)", "family": "student" })) },
         ),
+        ("formula: curve, moderated error", formula("~ s(Length)")),
         ("formula: covariate, moderated error", formula("~ Length")),
         (
             "formula: a group for each mixture, moderated error",

@@ -233,8 +233,11 @@ impl<'m, S: Simd> Density<'m, S> {
     }
 }
 
+/// The smallest sketch with at least so many `nodes`.
 fn sketch<'m, S: Simd>(simd: S, likelihood: &Likelihood<'m>, nodes: usize) -> Option<(Blocks<'m, S>, usize)> {
     let model = likelihood.model;
-    let cells = (model.capabilities.sketching && nodes <= MOST_NODES).then(|| model.sketch(nodes))??;
+    let counts = (0..).map(|doublings| nodes << doublings);
+    let mut counts = counts.take_while(|&nodes| model.capabilities.sketching && nodes <= MOST_NODES);
+    let (cells, nodes) = counts.find_map(|nodes| Some((model.sketch(nodes)?, nodes)))?;
     Some((Blocks::new(simd, likelihood, Cow::Owned(cells)), nodes))
 }

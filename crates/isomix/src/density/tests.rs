@@ -42,6 +42,8 @@ fn models() -> Vec<(String, Model)> {
         "~ (1 | Region/Pack)",
         "~ (1 | Region) + (1 | Pack)",
         "~ Length + (1 + Length + Sex | Region)",
+        "~ s(Length, k = 5)",
+        "~ s(Length, by = Sex, period = 30, k = 4) + poly(log(Length), 2) + (1 | Region)",
     ];
     recipes.extend(formulas.map(|formula| with(json!({ "formula": formula }), rich())));
     recipes.extend(["siar", "mixsir", "simmr"].map(|preset| with(json!({ "preset": preset }), rich())));
@@ -168,6 +170,21 @@ fn the_gradient_inside_a_trajectory_is_near_the_exact_one() {
             gradient_error(&mut density, &x)
         });
         assert!(error < 2e-3, "{error} for {name}");
+    }
+}
+
+#[test]
+fn a_sketch_has_enough_nodes_for_a_curve_or_is_not_used() {
+    for (formula, is_sketched) in [("~ s(Length)", true), ("~ log(Length)", true), ("~ s(Length, period = 1)", false)] {
+        let model =
+            Model::new(Recipe { mixtures: 600, settings: json!({ "formula": formula }), ..Recipe::default() }.study());
+        let model = model.unwrap();
+        with_lanes!(simd => {
+            let mut density = Density::new(simd, &model);
+            let x = in_lanes(simd, &random_point(&density, &mut Random::new(1, 0)));
+            let error = gradient_error(&mut density, &x);
+            assert!(density.is_sketched() == is_sketched && error < 1e-2, "{error} for {formula}");
+        });
     }
 }
 

@@ -70,7 +70,7 @@ fn grouping_is_new(predictor: &Predictor, index: usize, data: &[&Covariate]) -> 
     }
     let levels = partition(&grouping.columns);
     for term in grouping.terms.iter().filter(|term| has_intercept && !term.parts.is_empty()) {
-        if term.parts.iter().all(|part| levels.determines(data[part.column])) {
+        if term.parts.iter().flat_map(|part| predictor.columns_of(part)).all(|column| levels.determines(data[column])) {
             let slope = predictor.term_name(&term.parts);
             let found =
                 format!("`{slope}` never varies within a level of `{name}`, so its slope repeats their intercept");

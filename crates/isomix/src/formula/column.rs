@@ -68,7 +68,7 @@ impl Column {
         numbers: &[f64],
         mixtures: &Mixtures,
     ) -> Result<(), Problem> {
-        let scaling = Scaling::new(data, numbers, mixtures);
+        let scaling = Scaling::new(data, numbers, mixtures, 0..mixtures.len());
         if scaling.min == scaling.max {
             let found = format!("`{}` is {} for every mixture", self.name, scaling.notation.show(scaling.min));
             return Err(Problem::new("formula", found, "Leave it out of the formula: a constant has no slope."));
@@ -79,6 +79,11 @@ impl Column {
         }
         self.scaling = Some(scaling);
         Ok(())
+    }
+
+    /// A covariate's distance from its mean, in SDs.
+    pub(super) fn standardised(&self, value: Value) -> Option<f64> {
+        self.scaling.zip(value.number).map(|(scaling, number)| (number - scaling.centre) / scaling.scale)
     }
 
     /// The factor's contrasts at a level, or their mean over the levels.
@@ -141,12 +146,18 @@ impl Scaling {
         if self.notation == Notation::Date && self.whole_values.is_some() { value.floor() } else { value }
     }
 
-    /// A row that summarises several mixtures counts as all of them.
-    fn new(data: &Covariate, numbers: &[f64], mixtures: &Mixtures) -> Self {
+    /// Of some rows. One that summarises several mixtures counts as all of them.
+    pub(super) fn new(
+        data: &Covariate,
+        numbers: &[f64],
+        mixtures: &Mixtures,
+        rows: impl Iterator<Item = usize>,
+    ) -> Self {
         let mut counted: Vec<(f64, f64)> = numbers.iter().map(|&number| (number, 0.0)).collect();
-        for (row, &code) in data.codes.iter().enumerate() {
-            counted[code as usize].1 += mixtures.count(row);
+        for row in rows {
+            counted[data.codes[row] as usize].1 += mixtures.count(row);
         }
+        counted.retain(|&(_, count)| count > 0.0);
         counted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let total: f64 = counted.iter().map(|(_, count)| count).sum();
         let centre = counted.iter().map(|(value, count)| value * count).sum::<f64>() / total;

@@ -1,6 +1,6 @@
 //! The design that a formula makes of a study's covariates.
 
-use super::column::Scaling;
+use super::column::{Scaling, Value};
 use super::effects::{Coefficient, Effect};
 use super::partition::Partition;
 use super::prediction::{self, Prediction};
@@ -32,7 +32,8 @@ pub struct Group {
 pub struct Design {
     /// Fixed effects first, then the effects of each scale together.
     pub effects: Vec<Effect>,
-    /// The name of each τ: `Region/Pack` for an intercept, `Length|Site` for a slope.
+    /// The name of each τ: `Region/Pack` for an intercept, `Length|Site` for a slope, and after all those
+    /// `s(Day)` for a curve.
     pub scales: Vec<String>,
     /// The distinct rows of the design.
     pub diets: Vec<Loadings>,
@@ -41,6 +42,8 @@ pub struct Design {
     /// What the summary reports, the typical mixture first.
     pub groups: Vec<Group>,
     predictor: Predictor,
+    /// The columns' values for each of `diets`.
+    points: Vec<Vec<Value>>,
 }
 
 impl Design {
@@ -65,9 +68,8 @@ impl Design {
         let formula = study.settings.formula.as_deref().map(parser::parse).transpose()?.unwrap_or_default();
         let (predictor, data) = Predictor::new(&formula, study)?;
         let distinct = Partition::new(study.mixtures.len(), data.iter().copied());
-        let diets: Vec<Loadings> = (distinct.first_rows.iter())
-            .map(|&row| predictor.loadings(&predictor.point(&data, row, |_| true)))
-            .collect();
+        let points: Vec<_> = distinct.first_rows.iter().map(|&row| predictor.point(&data, row, |_| true)).collect();
+        let diets: Vec<Loadings> = points.iter().map(|point| predictor.loadings(point)).collect();
         checks::no_term_repeats(&predictor, &data, &diets)?;
         Ok(Design {
             effects: predictor.effects(),
@@ -76,11 +78,12 @@ impl Design {
             diet_of: distinct.level_of,
             diets,
             predictor,
+            points,
         })
     }
 
     /// The effects at the given columns' values. Factors that are not named are averaged over their levels,
-    /// covariates are at their mean, and group effects are zero.
+    /// covariates are at their mean, cycles are averaged over the mixtures, and group effects are zero.
     pub fn at<S: AsRef<str>>(&self, values: &[(S, S)]) -> Result<Prediction> {
         prediction::at(&self.predictor, values)
     }
@@ -93,6 +96,46 @@ impl Design {
     /// The name of each continuous covariate, and how it is standardised.
     pub fn covariates(&self) -> Vec<(&str, Scaling)> {
         self.predictor.columns.iter().filter_map(|column| Some((column.name.as_str(), column.scaling?))).collect()
+    }
+
+    /// The least and the greatest value of a covariate among the mixtures that have the levels in `values`. Where those
+    /// do not differ in it, or there are none, it is that among all mixtures. `None` unless it is continuous.
+    pub fn range<S: AsRef<str>>(&self, covariate: &str, values: &[(S, S)]) -> Option<(f64, f64)> {
+        let index = self.predictor.columns.iter().position(|column| column.name == covariate)?;
+        let whole = self.predictor.columns[index].scaling?;
+        let (min, max) = prediction::range(&self.predictor, &self.points, index, values);
+        Some(if min < max { (min, max) } else { (whole.min, whole.max) })
+    }
+
+    /// For one of [`Design::diets`]: each standardised covariate, and every function and bend of them in the formula.
+    pub(crate) fn regressors(&self, diet: usize) -> impl Iterator<Item = f64> {
+        let (Predictor { columns, bases, curves, .. }, point) = (&self.predictor, &self.points[diet]);
+        let lines = columns.iter().zip(point).filter_map(|(column, &value)| column.standardised(value));
+        lines
+            .chain(bases.iter().flat_map(|basis| basis.at(point)))
+            .chain(curves.iter().flat_map(|curve| curve.at(point)))
+    }
+
+    /// Each curve in words, such as `curve in Day for each Sex (10 knots)`.
+    pub fn curves(&self) -> Vec<String> {
+        self.predictor.curves.iter().map(|curve| curve.describe(&self.predictor.columns)).collect()
+    }
+
+    /// The most knots of a curve along a covariate, if it has one that is not a cycle.
+    pub fn knots(&self, covariate: &str) -> Option<usize> {
+        let curves = self.predictor.curves.iter().filter(|curve| curve.period.is_none());
+        let along = curves.filter(|curve| curve.input.expression.columns().contains(&covariate));
+        along.map(|curve| curve.spline.knots()).max()
+    }
+
+    /// Whether a covariate enters through a function or a curve.
+    pub fn bends(&self, covariate: &str) -> bool {
+        self.predictor.inputs().any(|input| input.expression.columns().contains(&covariate))
+    }
+
+    /// How many of [`Design::scales`] belong to group terms. The rest are those of curves.
+    pub fn group_scales(&self) -> usize {
+        self.predictor.varying().count()
     }
 
     /// The name and the levels of each fixed or grouping factor.

@@ -14,6 +14,8 @@ pub enum EffectKind {
     Slope,
     /// One level's group effect, with its index into [`Design::scales`](super::Design::scales).
     Group(usize),
+    /// One of the bends of a curve, with its index into [`Design::scales`](super::Design::scales).
+    Curve(usize),
 }
 
 /// A vector of log-ratio coefficients, one fewer than there are sources.
@@ -23,9 +25,9 @@ pub struct Effect {
     pub name: String,
     /// Its prior.
     pub kind: EffectKind,
-    /// Its term, such as `Sex:Length`; for a group effect, the name of its scale.
+    /// Its term, such as `Sex:Length`; for a group effect or a curve, the name of its scale.
     pub term: String,
-    /// The level of a group effect, such as `Region=1/Pack=2`; empty for a fixed effect.
+    /// The level of a group effect, such as `Region=1/Pack=2`; empty for any other.
     pub level: String,
 }
 
@@ -45,12 +47,20 @@ impl Predictor {
             let sizes: Vec<usize> = term.parts.iter().map(|part| self.width(part) + usize::from(!part.slope)).collect();
             for cell in 0..sizes.iter().product() {
                 let (mut point, mut names) = (vec![Value::default(); self.columns.len()], Vec::new());
-                for (part, level) in term.parts.iter().zip(digits(cell, &sizes)) {
+                let chosen: Vec<(&Part, usize)> = term.parts.iter().zip(digits(cell, &sizes)).collect();
+                for &(part, level) in &chosen {
                     let Column { name, levels, .. } = &self.columns[part.column];
-                    names.push(if part.slope { name.clone() } else { format!("{name}={}", levels[level]) });
-                    point[part.column].level = Some(level as u32);
+                    names.push(match part.basis {
+                        Some(_) => self.slope_name(part, level),
+                        None if part.slope => name.clone(),
+                        None => {
+                            point[part.column].level = Some(level as u32);
+                            format!("{name}={}", levels[level])
+                        }
+                    });
                 }
-                let mut loadings = self.product(term, &point, |_, _| 1.0);
+                let unit = |part: &Part| chosen.iter().filter(|own| own.0 == part).map(|own| (own.1, 1.0)).collect();
+                let mut loadings = self.product(term, &point, unit);
                 loadings.iter_mut().for_each(|(index, _)| *index += term.first);
                 coefficients.extend((!loadings.is_empty()).then(|| Coefficient { label: names.join(":"), loadings }));
             }
@@ -84,6 +94,17 @@ impl Predictor {
                 }));
             }
         }
+        let mut scales = self.varying().count()..;
+        for curve in &self.curves {
+            for (name, scale) in curve.scales(&self.columns).into_iter().zip(&mut scales) {
+                effects.extend((1..=curve.spline.width()).map(|number| Effect {
+                    name: format!("{name}[{number}]"),
+                    kind: EffectKind::Curve(scale),
+                    term: name.clone(),
+                    level: String::new(),
+                }));
+            }
+        }
         effects
     }
 
@@ -92,7 +113,7 @@ impl Predictor {
             [] => self.grouping_name(grouping),
             parts => format!("{}|{}", self.term_name(parts), self.grouping_name(grouping)),
         };
-        self.varying().map(name).collect()
+        self.varying().map(name).chain(self.curves.iter().flat_map(|curve| curve.scales(&self.columns))).collect()
     }
 
     pub(super) fn grouping_name(&self, grouping: &Grouping) -> String {
@@ -100,9 +121,10 @@ impl Predictor {
     }
 
     pub(super) fn term_name(&self, parts: &[Part]) -> String {
-        let name = |part: &Part| match &self.columns[part.column] {
-            Column { name, scaling: Some(_), .. } if !part.slope => format!("factor({})", quoted(name)),
-            Column { name, .. } => quoted(name),
+        let name = |part: &Part| match (&self.columns[part.column], part.basis) {
+            (_, Some(basis)) => self.bases[basis].name(),
+            (Column { name, scaling: Some(_), .. }, _) if !part.slope => format!("factor({})", quoted(name)),
+            (Column { name, .. }, _) => quoted(name),
         };
         parts.iter().map(name).collect::<Vec<_>>().join(":")
     }
@@ -113,10 +135,16 @@ impl Predictor {
         format!("{varying}|{}", levels.join("/"))
     }
 
+    /// One column of a continuous part, such as `Length` or `poly(Length, 2)[1]`.
+    fn slope_name(&self, part: &Part, index: usize) -> String {
+        let name = self.term_name(&[*part]);
+        if self.width(part) > 1 { format!("{name}[{}]", index + 1) } else { name }
+    }
+
     fn contrast_name(&self, term: &Term, index: usize) -> String {
         let widths: Vec<usize> = term.parts.iter().map(|part| self.width(part)).collect();
         let name = |(part, contrast): (&Part, usize)| match &self.columns[part.column] {
-            column if part.slope => quoted(&column.name),
+            _ if part.slope => self.slope_name(part, contrast),
             column => column.contrast_name(contrast),
         };
         term.parts.iter().zip(digits(index, &widths)).map(name).collect::<Vec<_>>().join(":")

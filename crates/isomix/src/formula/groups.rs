@@ -1,19 +1,21 @@
 //! The rows of the summary.
 
 use super::Group;
-use super::column::Value;
+use super::column::{Scaling, Value};
 use super::partition::Partition;
 use super::predictor::{Predictor, Term};
 use crate::study::{Covariate, Study};
+use crate::syntax::terms::distinct;
 
 /// What ends the label of a row that is the typical diet without the sources that its level lacks.
 pub(super) const RESCALED: &str = " (rescaled)";
 
-/// The typical mixture, the levels of each set of factors, then each covariate at three values.
+/// The typical mixture, the levels of each set of factors, then each covariate at three values: overall, and
+/// within each level that has a curve of its own.
 pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study) -> Vec<Group> {
     let anywhere = |source: usize| study.source_levels.iter().any(|level| level.profiles[source].is_some());
     let present: Vec<bool> = (0..study.sources.len()).map(anywhere).collect();
-    let mut point = vec![Value::default(); data.len()];
+    let point = vec![Value::default(); data.len()];
     let typical = Group { label: String::new(), values: Vec::new(), loadings: predictor.loadings(&point), present };
     let mut groups = vec![typical];
     let sets = factor_sets(predictor, data);
@@ -32,18 +34,41 @@ pub(super) fn reported(predictor: &Predictor, data: &[&Covariate], study: &Study
     }
     for (index, column) in predictor.columns.iter().enumerate() {
         let Some(scaling) = column.scaling else { continue };
-        for (name, number) in [("min", scaling.min), ("median", scaling.median), ("max", scaling.max)] {
-            point[index].number = Some(number);
-            groups.push(Group {
-                label: format!("{}={name}", column.name),
-                values: vec![(column.name.clone(), scaling.notation.show(number))],
-                loadings: predictor.loadings(&point),
-                present: groups[0].present.clone(),
-            });
+        groups.extend(along(&groups[0], point.clone(), (index, scaling), predictor));
+        let curves = predictor.curves.iter().filter(|curve| curve.input.columns().any(|column| column == index));
+        for by in distinct(curves.filter_map(|curve| curve.by)).into_iter().filter(|&by| by != index) {
+            groups.extend(along_each_level(index, by, predictor, data, study));
         }
-        point[index].number = None;
     }
+    // A function of several columns may have no value where only one of them leaves its mean.
+    groups.retain(|group| group.loadings.iter().all(|(_, weight)| weight.is_finite()));
     groups
+}
+
+/// A group, which lies at `point`, at the least, the median and the greatest value of a covariate.
+fn along(group: &Group, mut point: Vec<Value>, (index, range): (usize, Scaling), predictor: &Predictor) -> [Group; 3] {
+    let (column, separator) = (&predictor.columns[index].name, if group.label.is_empty() { "" } else { "/" });
+    [("min", range.min), ("median", range.median), ("max", range.max)].map(|(name, number)| {
+        point[index].number = Some(number);
+        Group {
+            label: format!("{}{separator}{column}={name}", group.label),
+            values: group.values.iter().cloned().chain([(column.clone(), range.notation.show(number))]).collect(),
+            loadings: predictor.loadings(&point),
+            present: group.present.clone(),
+        }
+    })
+}
+
+/// Each level of the column `by` along its own range of a covariate.
+fn along_each_level(index: usize, by: usize, predictor: &Predictor, data: &[&Covariate], study: &Study) -> Vec<Group> {
+    let (partition, numbers) = (Partition::new(study.mixtures.len(), [data[by]]), data[index].numbers.as_deref());
+    let implied: Vec<bool> = data.iter().map(|column| partition.determines(column)).collect();
+    let of_level = |(group, &first): (Group, &usize)| {
+        let rows = (0..study.mixtures.len()).filter(|&row| partition.level_of[row] == partition.level_of[first]);
+        let range = Scaling::new(data[index], numbers.unwrap_or_default(), &study.mixtures, rows);
+        along(&group, predictor.point(data, first, |column| implied[column]), (index, range), predictor)
+    };
+    levels(&[data[by]], predictor, data, study).into_iter().zip(&partition.first_rows).flat_map(of_level).collect()
 }
 
 /// Each fixed factor, those that interact, all of them together, and each grouping factor.

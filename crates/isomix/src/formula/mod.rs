@@ -1,9 +1,11 @@
 //! The design that a formula makes of a study's covariates.
 
 mod baseline;
+mod basis;
 mod binding;
 mod checks;
 mod column;
+mod curve;
 mod design;
 mod effects;
 mod groups;
@@ -11,6 +13,7 @@ mod notes;
 mod partition;
 mod prediction;
 mod predictor;
+mod spline;
 
 pub use column::Scaling;
 pub use design::{Design, Group, Loadings};

@@ -1,12 +1,13 @@
 //! How a formula was read, in words.
 
 use super::Group;
-use super::column::{Column, Scaling};
+use super::column::Column;
 use super::groups::RESCALED;
 use super::predictor::Predictor;
 use crate::base::dates::Notation;
 use crate::base::text::readable;
 use crate::syntax::quoted;
+use crate::syntax::terms::distinct;
 use crate::table::{Note, NoteKind};
 
 /// A slope on no more whole values than this may have been meant as a factor.
@@ -17,7 +18,8 @@ pub(super) fn describe(predictor: &Predictor) -> Vec<Note> {
         return Vec::new();
     }
     let mut notes = vec![Note::new(NoteKind::Understood, "terms", format!("Terms: {}.", terms(predictor).join("; ")))];
-    notes.extend(predictor.columns.iter().filter_map(codes_as_slope));
+    let straight = predictor.columns.iter().enumerate().filter(|&(index, _)| !predictor.bends(index));
+    notes.extend(straight.filter_map(|(_, column)| codes_as_slope(column)));
     notes.push(Note::new(NoteKind::Understood, "held_fixed", held_fixed(predictor)));
     notes
 }
@@ -27,6 +29,8 @@ fn terms(predictor: &Predictor) -> Vec<String> {
         let (name, column) = (predictor.term_name(&term.parts), &predictor.columns[term.parts[0].column]);
         match (term.parts.as_slice(), column.scaling.filter(|_| term.parts[0].slope), column.baseline) {
             ([_, _, ..], ..) => format!("the interaction {name}"),
+            ([part], ..) if predictor.width(part) > 1 && part.slope => format!("the polynomial {name}"),
+            ([part], ..) if part.basis.is_some() => format!("a slope for {name}"),
             (_, Some(scaling), _) => {
                 let [min, median, max] =
                     [scaling.min, scaling.median, scaling.max].map(|value| scaling.readable(value));
@@ -46,7 +50,8 @@ fn terms(predictor: &Predictor) -> Vec<String> {
             parts => format!("an effect of {} for each {name}", predictor.term_name(parts)),
         }
     });
-    fixed.chain(varying).collect()
+    let curves = predictor.curves.iter().map(|curve| format!("a {}", curve.describe(&predictor.columns)));
+    fixed.chain(curves).chain(varying).collect()
 }
 
 fn codes_as_slope(column: &Column) -> Option<Note> {
@@ -64,11 +69,14 @@ fn held_fixed(predictor: &Predictor) -> String {
     let main = predictor.fixed.iter().filter_map(|term| term.parts.first().filter(|_| term.parts.len() == 1));
     let factors = main.filter(|part| !part.slope).map(|part| &predictor.columns[part.column].name);
     let mut held: Vec<String> = factors.map(|name| format!("{name} is averaged over its levels")).collect();
-    for column in &predictor.columns {
-        let at_mean =
-            |scaling: Scaling| format!("{} is at its mean of {}", column.name, scaling.readable(scaling.centre));
-        held.extend(column.scaling.map(at_mean));
+    for (index, column) in predictor.columns.iter().enumerate() {
+        let Some(scaling) = column.scaling else { continue };
+        if predictor.parts().any(|part| part.slope && predictor.columns_of(part).contains(&index)) {
+            held.push(format!("{} is at its mean of {}", column.name, scaling.readable(scaling.centre)));
+        }
     }
+    let cycles = predictor.curves.iter().filter(|curve| curve.period.is_some()).map(|curve| &curve.input.expression);
+    held.extend(distinct(cycles).iter().map(|along| format!("the cycle in {along} is averaged over the mixtures")));
     let rest =
         if held.is_empty() { String::new() } else { format!(" Unless its group fixes them, {}.", held.join("; ")) };
     format!("Each row is for a typical member of its group.{rest}")

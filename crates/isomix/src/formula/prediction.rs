@@ -52,7 +52,41 @@ pub(super) fn at<S: AsRef<str>>(predictor: &Predictor, values: &[(S, S)]) -> Res
             }));
         }
     }
-    Ok(Prediction { loadings: predictor.loadings(&point), new_effects })
+    let loadings = predictor.loadings(&point);
+    if loadings.iter().any(|(_, weight)| !weight.is_finite()) {
+        return Err(undefined(predictor, &point, &typed));
+    }
+    Ok(Prediction { loadings, new_effects })
+}
+
+fn undefined(predictor: &Predictor, point: &[Value], typed: &[Option<&str>]) -> Error {
+    let input = predictor.inputs().find(|input| !input.at(point).is_finite());
+    let term = input.map_or("the formula".into(), |input| format!("`{}`", input.expression.as_term()));
+    let named = predictor.columns.iter().zip(typed).filter(|(column, _)| column.scaling.is_some());
+    let values: Vec<String> =
+        named.filter_map(|(column, text)| Some(format!("{}={}", column.name, (*text)?))).collect();
+    Error::input(
+        "",
+        format!("{term} has no finite value at {}", list(&values)),
+        "Give values like those of the mixtures.",
+    )
+}
+
+/// The least and the greatest value of the covariate `index` at those of `points` that have the named levels.
+pub(super) fn range<S: AsRef<str>>(
+    predictor: &Predictor,
+    points: &[Vec<Value>],
+    index: usize,
+    values: &[(S, S)],
+) -> (f64, f64) {
+    let level = |(name, text): &(S, S)| {
+        let column = predictor.columns.iter().position(|column| column.name == name.as_ref())?;
+        Some((column, read(predictor, column, text.as_ref().trim()).ok()?.level?))
+    };
+    let levels: Vec<(usize, u32)> = values.iter().filter_map(level).collect();
+    let alike = points.iter().filter(|point| levels.iter().all(|&(column, level)| point[column].level == Some(level)));
+    let numbers = alike.filter_map(|point| point[index].number);
+    numbers.fold((f64::INFINITY, f64::NEG_INFINITY), |(min, max), number| (min.min(number), max.max(number)))
 }
 
 fn read(predictor: &Predictor, index: usize, text: &str) -> Result<Value> {

@@ -3,14 +3,20 @@
 use indexmap::IndexSet;
 
 use super::Loadings;
+use super::basis::{Basis, Input};
 use super::column::{Column, Value};
+use super::curve::Curve;
 use crate::study::Covariate;
 
 /// One column's part in a term.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Part {
+    /// For a function, its first column.
     pub column: usize,
+    /// Whether it is continuous.
     pub slope: bool,
+    /// For a function, its index into [`Predictor::bases`].
+    pub basis: Option<usize>,
 }
 
 /// The products of its parts' contrasts. With no parts it is an intercept.
@@ -37,12 +43,32 @@ pub(super) struct Predictor {
     pub columns: Vec<Column>,
     pub fixed: Vec<Term>,
     pub groupings: Vec<Grouping>,
+    pub bases: Vec<Basis>,
+    pub curves: Vec<Curve>,
 }
 
 impl Predictor {
     /// The number of a part's contrasts.
     pub(super) fn width(&self, part: &Part) -> usize {
-        if part.slope { 1 } else { self.columns[part.column].levels.len() - 1 }
+        match part.basis {
+            Some(basis) => self.bases[basis].degree,
+            None if part.slope => 1,
+            None => self.columns[part.column].levels.len() - 1,
+        }
+    }
+
+    pub(super) fn columns_of(&self, part: &Part) -> Vec<usize> {
+        part.basis.map_or(vec![part.column], |basis| self.bases[basis].input.columns().collect())
+    }
+
+    /// What the functions and the curves are of.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.bases.iter().map(|basis| &basis.input).chain(self.curves.iter().map(|curve| &curve.input))
+    }
+
+    /// Whether a column enters through a function or a curve.
+    pub(super) fn bends(&self, column: usize) -> bool {
+        self.inputs().flat_map(Input::columns).any(|other| other == column)
     }
 
     /// Each scale's grouping and term.
@@ -78,29 +104,26 @@ impl Predictor {
                 grouping.terms.iter().for_each(|term| add(term, term.first + level * term.width));
             }
         }
+        loadings.extend(self.curves.iter().flat_map(|curve| curve.loadings(point)));
         loadings
     }
 
     /// A term's loadings, counted from its first effect.
     pub(super) fn weights(&self, term: &Term, point: &[Value]) -> Loadings {
-        self.product(term, point, |column, value| match (column.scaling, value.number) {
-            (Some(scaling), Some(number)) => (number - scaling.centre) / scaling.scale,
-            _ => 0.0,
+        self.product(term, point, |part| match part.basis {
+            Some(basis) => self.bases[basis].at(point).into_iter().enumerate().collect(),
+            None => vec![(0, self.columns[part.column].standardised(point[part.column]).unwrap_or(0.0))],
         })
     }
 
-    /// The products of the parts' contrasts, with `slope` as the weight of each covariate.
-    pub(super) fn product(&self, term: &Term, point: &[Value], slope: impl Fn(&Column, Value) -> f64) -> Loadings {
+    /// The products of the parts' contrasts, with `slope` giving those of each continuous part.
+    pub(super) fn product(&self, term: &Term, point: &[Value], slope: impl Fn(&Part) -> Loadings) -> Loadings {
         let mut product = vec![(0, 1.0)];
         for part in &term.parts {
-            let (column, value) = (&self.columns[part.column], point[part.column]);
-            if part.slope {
-                product.iter_mut().for_each(|(_, weight)| *weight *= slope(column, value));
-            } else {
-                let (contrasts, width) = (column.contrasts(value.level), self.width(part));
-                let times = |&(i, a): &(usize, f64)| contrasts.iter().map(move |&(j, b)| (i * width + j, a * b));
-                product = product.iter().flat_map(times).collect();
-            }
+            let (column, width) = (&self.columns[part.column], self.width(part));
+            let contrasts = if part.slope { slope(part) } else { column.contrasts(point[part.column].level) };
+            let times = |&(i, a): &(usize, f64)| contrasts.iter().map(move |&(j, b)| (i * width + j, a * b));
+            product = product.iter().flat_map(times).collect();
         }
         product.retain(|&(_, weight)| weight != 0.0);
         product

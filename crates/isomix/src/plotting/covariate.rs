@@ -87,7 +87,8 @@ fn curves(group: &FitGroup<'_>, name: &str, shares: &[Share]) -> Result<Vec<Vec<
     let mut curves = vec![Vec::new(); shares.len()];
     let scaling = part.model.design.covariates().into_iter().find(|(covariate, _)| *covariate == name);
     let Some((_, scaling)) = scaling else { return Ok(curves) };
-    for x in evenly(scaling.min, scaling.max, STEPS) {
+    let (min, max) = part.model.design.range(name, &of.values).unwrap_or((scaling.min, scaling.max));
+    for x in evenly(min, max, STEPS) {
         let others = of.values.iter().filter(|(column, _)| column != name).cloned();
         let values: Vec<(String, String)> = others.chain([(name.into(), scaling.notation.show(x))]).collect();
         let draws = part.shares_at(&part.model.design.at(&values)?.loadings, &of.present);

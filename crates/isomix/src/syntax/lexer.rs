@@ -6,6 +6,8 @@ use crate::error::{Error, Result};
 pub(super) enum Token {
     Name(String),
     Number(String),
+    /// What stands between quotes.
+    Text(String),
     Sign(char),
     End,
 }
@@ -23,17 +25,30 @@ pub(super) fn tokens(formula: &str) -> Result<Vec<(Token, usize)>> {
             };
             tokens.push((Token::Name(chars[at..at + length].iter().collect()), start));
             at += length + 1;
+        } else if let ('"' | '\'', Some(length)) = (first, chars[at..].iter().position(|&c| c == first)) {
+            tokens.push((Token::Text(chars[at..at + length].iter().collect()), start));
+            at += length + 1;
+        } else if let Some(length) = number_length(&chars[start..]) {
+            at = start + length;
+            tokens.push((Token::Number(chars[start..at].iter().collect()), start));
         } else if in_name(first) {
             at += chars[at..].iter().take_while(|&&c| in_name(c)).count();
-            let word: String = chars[start..at].iter().collect();
-            let number = word.chars().all(|c| c.is_ascii_digit());
-            tokens.push((if number { Token::Number(word) } else { Token::Name(word) }, start));
+            tokens.push((Token::Name(chars[start..at].iter().collect()), start));
         } else if !first.is_whitespace() {
             tokens.push((Token::Sign(first), start));
         }
     }
     tokens.push((Token::End, chars.len()));
     Ok(tokens)
+}
+
+/// The length of a number such as `12`, `0.5` or `1e-04` that is not the start of a name.
+fn number_length(chars: &[char]) -> Option<usize> {
+    let word = |from: usize| from + chars[from..].iter().take_while(|&&c| in_name(c)).count();
+    let is_number = |&end: &usize| String::from_iter(&chars[..end]).parse::<f64>().is_ok();
+    let with_exponent = matches!(chars.get(word(0)), Some('+' | '-')).then(|| word(word(0) + 1));
+    let starts = chars[0].is_ascii_digit() || chars[0] == '.';
+    with_exponent.into_iter().chain([word(0)]).filter(|_| starts).find(is_number)
 }
 
 fn in_name(c: char) -> bool {

@@ -1,5 +1,7 @@
 //! Formulas as text and as lists of terms, before they meet any data.
 
+mod calls;
+pub mod expression;
 mod lexer;
 pub mod parser;
 pub mod terms;

@@ -5,11 +5,13 @@
 //! product     = interaction { ("*" | "/") interaction }
 //! interaction = power { ":" power }
 //! power       = atom [ "^" number ]
-//! atom        = name | "factor(" name ")" | "0" | "1" | "(" sum [ ("|" | "||") sum ] ")"
+//! atom        = name | call | "0" | "1" | "(" sum [ ("|" | "||") sum ] ")"
 //! ```
 
+use std::ops::RangeInclusive;
+
 use super::lexer::{Token, error_at, tokens};
-use super::terms::{Formula, GroupTerm, Variable, add_term, distinct, same_set};
+use super::terms::{Curve, Formula, GroupTerm, Variable, add_term, distinct, same_set};
 use crate::base::limits::MAX_FORMULA_CHARS;
 use crate::error::{Error, Result};
 
@@ -25,7 +27,7 @@ const MAX_WORK: usize = 500_000;
 /// ```
 /// let columns = isomix::formula::columns("~ Sex * `Body length` + (1 | Region/Pack)")?;
 /// assert_eq!(columns, ["Sex", "Body length", "Region", "Pack"]);
-/// assert!(isomix::formula::columns("~ log(Mass)").is_err());
+/// assert_eq!(isomix::formula::columns("~ s(log(Mass))")?, ["Mass"]);
 /// # Ok::<(), isomix::Error>(())
 /// ```
 pub fn columns(formula: &str) -> Result<Vec<String>> {
@@ -35,7 +37,8 @@ pub fn columns(formula: &str) -> Result<Vec<String>> {
 /// The columns that get a slope if they hold numbers.
 pub fn possible_slopes(formula: &str) -> Result<Vec<String>> {
     let formula = parse(formula)?;
-    Ok(formula.variables().filter(|variable| !variable.factor).map(|variable| variable.name.clone()).collect())
+    let plain = formula.variables().filter(|variable| matches!(variable, Variable::Column(_)));
+    Ok(plain.flat_map(Variable::columns).chain(formula.calculated()).map(String::from).collect())
 }
 
 pub fn parse(text: &str) -> Result<Formula> {
@@ -48,7 +51,7 @@ pub fn parse(text: &str) -> Result<Formula> {
         let remedy = "Begin with `~`, as in `~ Sex`. The tracers are always the response.";
         return Err(parser.error("there is text before the `~`", remedy));
     }
-    let formula = parser.sum()?;
+    let mut formula = parser.sum()?;
     if *parser.peek() != Token::End {
         return Err(parser.unexpected("`+` or the end"));
     }
@@ -56,6 +59,7 @@ pub fn parse(text: &str) -> Result<Formula> {
         let remedy = "Leave this out: each level of a factor gets its own row of the summary anyway.";
         return Err(error_at(text, at, "the intercept is the overall mixture, and cannot be removed", remedy));
     }
+    formula.curves.iter().flat_map(Curve::free_terms).for_each(|term| add_term(&mut formula.terms, term));
     Ok(formula)
 }
 
@@ -66,8 +70,8 @@ fn within_limit(formula: &Formula) -> Result<()> {
     Err(Error::input("formula", format!("it has more than the limit of {MAX_TERMS} terms"), "Use fewer interactions."))
 }
 
-struct Parser<'a> {
-    text: &'a str,
+pub(super) struct Parser<'a> {
+    pub text: &'a str,
     tokens: Vec<(Token, usize)>,
     next: usize,
     depth: usize,
@@ -83,11 +87,16 @@ impl Parser<'_> {
             let part = self.product()?;
             if !minus {
                 sum.add(part);
-            } else if part.groups.is_empty() {
+            } else if part.groups.is_empty() && part.curves.is_empty() {
                 sum.terms.retain(|term| !part.terms.iter().any(|removed| same_set(removed, term)));
                 sum.intercept = part.intercept.map(|(kept, at)| (!kept, at)).or(sum.intercept);
             } else {
-                return Err(error_at(self.text, start, "a group term cannot be subtracted", "Leave it out."));
+                return Err(error_at(
+                    self.text,
+                    start,
+                    "a group term or a curve cannot be subtracted",
+                    "Leave it out.",
+                ));
             }
             within_limit(&sum)?;
             minus = self.take('-');
@@ -100,7 +109,7 @@ impl Parser<'_> {
     fn product(&mut self) -> Result<Formula> {
         let mut left = self.interaction()?;
         while let (at, Token::Sign(sign @ ('*' | '/'))) = (self.position(), self.peek().clone()) {
-            self.next += 1;
+            self.advance();
             let right = self.interaction()?;
             if sign == '*' {
                 let crossed = self.cross(&left, &right, at)?;
@@ -131,7 +140,7 @@ impl Parser<'_> {
             return Ok(base);
         }
         if base.terms.len() < 2 {
-            let remedy = "For a square, add a column that holds it to the mixtures.";
+            let remedy = "For a curve, write `s(Length)`; for a parabola, `poly(Length, 2)`.";
             return Err(error_at(self.text, at, "`^` crosses the terms of a sum, as in `(a + b + c)^2`", remedy));
         }
         let order = match self.peek() {
@@ -139,7 +148,7 @@ impl Parser<'_> {
             _ => None,
         };
         let order = order.ok_or_else(|| self.unexpected("a whole number above zero"))?;
-        self.next += 1;
+        self.advance();
         let mut power = base.clone();
         for _ in 1..order.min(base.terms.len()) {
             power.add(self.cross(&power, &base, at)?);
@@ -151,45 +160,35 @@ impl Parser<'_> {
         let at = self.position();
         match self.peek().clone() {
             Token::Number(digits) if digits == "0" || digits == "1" => {
-                self.next += 1;
+                self.advance();
                 Ok(Formula { intercept: Some((digits == "1", at)), ..Formula::default() })
             }
             Token::Name(name) => {
-                self.next += 1;
-                let variable = if self.take('(') { self.call(&name, at)? } else { Variable { name, factor: false } };
-                Ok(Formula { terms: vec![vec![variable]], ..Formula::default() })
+                self.advance();
+                if self.take('(') {
+                    return self.call(&name, at);
+                }
+                Ok(Formula { terms: vec![vec![Variable::Column(name)]], ..Formula::default() })
             }
-            Token::Sign('(') if self.depth == MAX_DEPTH => {
-                Err(self.error(&format!("brackets are nested more than {MAX_DEPTH} deep"), "Use fewer."))
-            }
-            Token::Sign('(') => {
-                self.next += 1;
-                self.depth += 1;
-                let inner = self.sum()?;
-                let inner = if self.take('|') { self.group(inner, at)? } else { inner };
-                self.depth -= 1;
-                self.close().map(|()| inner)
-            }
+            Token::Sign('(') => self.nested(|parser| {
+                parser.advance();
+                let inner = parser.sum()?;
+                let inner = if parser.take('|') { parser.group(inner, at)? } else { inner };
+                parser.close().map(|()| inner)
+            }),
             _ => Err(self.unexpected("a column's name")),
         }
     }
 
-    fn call(&mut self, function: &str, at: usize) -> Result<Variable> {
-        if !matches!(function, "factor" | "as.factor") {
-            let remedy = match function {
-                "scale" => "Name the column alone: covariates are always centred and scaled.",
-                _ => "Add the result to the mixtures as a column. If this is all one name, put it in back-quotes.",
-            };
-            return Err(error_at(
-                self.text,
-                at,
-                &format!("the only function is `factor()`, not `{function}()`"),
-                remedy,
-            ));
+    /// Reads something inside brackets, or inside whatever else could go on without end.
+    pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.error(&format!("brackets are nested more than {MAX_DEPTH} deep"), "Use fewer."));
         }
-        let Token::Name(name) = self.peek().clone() else { return Err(self.unexpected("a column's name")) };
-        self.next += 1;
-        self.close().map(|()| Variable { name, factor: true })
+        self.depth += 1;
+        let inner = read(self);
+        self.depth -= 1;
+        inner
     }
 
     /// The rest of `(varying | groups)`. Group effects are never correlated, so `||` means the same.
@@ -198,17 +197,23 @@ impl Parser<'_> {
         let start = self.position();
         let factors = self.sum()?;
         let intercept = varying.intercept.is_none_or(|(kept, _)| kept);
+        if !varying.curves.is_empty() {
+            let remedy = "For a curve for each group, write `s(Day, by = Site)`.";
+            return Err(error_at(self.text, at, "a curve cannot be part of a group term", remedy));
+        }
         if !varying.groups.is_empty() || (!intercept && varying.terms.is_empty()) {
             let remedy = "Write it as `(1 | Site)`, `(1 + Length | Site)` or `(0 + Length | Site)`.";
             return Err(error_at(self.text, at, "this group term has no intercept or slope of its own", remedy));
         }
-        if factors.terms.is_empty() || !factors.groups.is_empty() || factors.intercept.is_some() {
+        let has_others =
+            !factors.groups.is_empty() || !factors.curves.is_empty() || factors.calculated().next().is_some();
+        if factors.terms.is_empty() || has_others || factors.intercept.is_some() {
             let remedy = "Write it as `(1 | Site)` or `(1 | Region/Pack)`.";
             return Err(error_at(self.text, start, "only grouping factors can follow the `|`", remedy));
         }
         let mut formula = Formula::default();
         for term in factors.terms {
-            let columns = distinct(term.into_iter().map(|variable| variable.name));
+            let columns = distinct(term.iter().flat_map(Variable::columns).map(String::from));
             let group = GroupTerm { columns, intercept, slopes: varying.terms.clone() };
             formula.add(Formula { groups: vec![group], ..Formula::default() });
             within_limit(&formula)?;
@@ -218,6 +223,10 @@ impl Parser<'_> {
 
     /// The interaction of each term on the left with each on the right.
     fn cross(&mut self, left: &Formula, right: &Formula, at: usize) -> Result<Formula> {
+        if [left, right].iter().any(|side| !side.curves.is_empty()) {
+            let remedy = "For a curve for each level of a factor, write `s(Day, by = Sex)`.";
+            return Err(error_at(self.text, at, "a curve cannot interact", remedy));
+        }
         if [left, right].iter().any(|side| side.terms.is_empty() || !side.groups.is_empty()) {
             let remedy = "Join group terms and the intercept to the rest with `+`.";
             return Err(error_at(self.text, at, "only columns can interact", remedy));
@@ -237,32 +246,53 @@ impl Parser<'_> {
         Ok(crossed)
     }
 
-    fn close(&mut self) -> Result<()> {
+    pub(super) fn name(&mut self) -> Result<String> {
+        let Token::Name(name) = self.peek().clone() else { return Err(self.unexpected("a column's name")) };
+        self.advance();
+        Ok(name)
+    }
+
+    pub(super) fn whole_number(&mut self, range: RangeInclusive<usize>) -> Result<usize> {
+        let number = if let Token::Number(digits) = self.peek() { digits.parse().ok() } else { None };
+        let Some(number) = number.filter(|number| range.contains(number)) else {
+            let remedy = format!("Give one from {} to {}.", range.start(), range.end());
+            return Err(self.error("this is not a whole number in the allowed range", &remedy));
+        };
+        self.advance();
+        Ok(number)
+    }
+
+    pub(super) fn advance(&mut self) {
+        self.next += 1;
+    }
+
+    pub(super) fn close(&mut self) -> Result<()> {
         if self.take(')') { Ok(()) } else { Err(self.unexpected("`)`")) }
     }
 
-    fn peek(&self) -> &Token {
+    pub(super) fn peek(&self) -> &Token {
         &self.tokens[self.next].0
     }
 
-    fn position(&self) -> usize {
+    pub(super) fn position(&self) -> usize {
         self.tokens[self.next].1
     }
 
-    fn take(&mut self, sign: char) -> bool {
+    pub(super) fn take(&mut self, sign: char) -> bool {
         let found = *self.peek() == Token::Sign(sign);
         self.next += usize::from(found);
         found
     }
 
-    fn error(&self, found: &str, remedy: &str) -> Error {
+    pub(super) fn error(&self, found: &str, remedy: &str) -> Error {
         error_at(self.text, self.position(), found, remedy)
     }
 
-    fn unexpected(&self, expected: &str) -> Error {
+    pub(super) fn unexpected(&self, expected: &str) -> Error {
         const NAMES: &str = "Join terms with `+`, and put a name that has spaces or signs in back-quotes.";
         let (found, remedy) = match self.peek() {
             Token::Name(word) | Token::Number(word) => (format!("`{word}`"), NAMES),
+            Token::Text(text) => (format!("`\"{text}\"`"), NAMES),
             Token::Sign('|') => ("`|`".into(), "Put each group term in its own brackets, as in `(1 | Site)`."),
             Token::Sign(sign) => (format!("`{sign}`"), NAMES),
             Token::End => ("the end".into(), "Complete the formula, as in `~ Sex + (1 | Site)`."),

@@ -1,7 +1,9 @@
 //! Formulas: their grammar, the design that they make, and their errors.
 
+mod curves;
 mod design;
 mod errors;
+mod fitted;
 
 use isomix::formula::{Design, Loadings};
 use isomix::input::{Data, Tables};
@@ -25,11 +27,15 @@ fn mixtures() -> String {
     text
 }
 
-fn design_with(mixtures: &str, sources: &str, mut settings: Value) -> Result<Design> {
+fn design_with(mixtures: &str, sources: &str, settings: Value) -> Result<Design> {
+    Design::new(&study_with(mixtures, sources, settings)?)
+}
+
+fn study_with(mixtures: &str, sources: &str, mut settings: Value) -> Result<Study> {
     let table = |name: &str, text: &str| (name.to_string(), Data::Bytes(text.into()));
     let tables = Tables::from([table("m.csv", mixtures), table("s.csv", sources)]);
     (settings["mixtures"], settings["sources"]) = (json!("m.csv"), json!("s.csv"));
-    Design::new(&Study::read(Settings::from_map(settings.as_object().unwrap().clone())?, &tables)?)
+    Study::read(Settings::from_map(settings.as_object().unwrap().clone())?, &tables)
 }
 
 const SOURCES: &str = "Source,Meand13C,SDd13C\nA,0,1\nB,3,1\n";

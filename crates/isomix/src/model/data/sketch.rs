@@ -17,9 +17,12 @@ use crate::model::Model;
 /// Cells give way to nodes when they are this many times as many.
 const SAVING: usize = 3;
 
+/// The most by which the nodes may miss the cells' loadings, as a root mean square. They miss a straight line by nothing.
+const MOST_ERROR: f64 = 0.02;
+
 impl Model {
     /// The cells, with each long run that differs only in one covariate replaced by `nodes` cells.
-    /// `None` if that would not halve them.
+    /// `None` if that would not halve them, or if the formula bends more than so few nodes can follow.
     pub(crate) fn sketch(&self, nodes: usize) -> Option<Cells> {
         let (cells, column) = (&self.cells, |name: &str| self.study.mixtures.covariate(name));
         let covariates: Vec<_> = self.design.covariates().into_iter().filter_map(|(name, _)| column(name)).collect();
@@ -50,6 +53,9 @@ impl Model {
             let counts = DVector::from_iterator(run.len(), run.iter().map(|&cell| cells.count(cell)));
             let weights = lagrange(&DVector::from_iterator(run.len(), values), &counts, nodes);
             weights.column_iter().for_each(|weights| sketch.add_blend(cells, run, weights.as_slice()));
+            if self.design.bends(&along.name) && sketch.interpolation_error(cells, run, &weights) > MOST_ERROR {
+                return None;
+            }
         }
         Some(sketch)
     }
@@ -74,6 +80,19 @@ fn lagrange(values: &DVector<f64>, counts: &DVector<f64>, nodes: usize) -> DMatr
 }
 
 impl Cells {
+    /// How far the loadings of a run of another's cells lie from those interpolated between the last cells added.
+    fn interpolation_error(&self, from: &Self, run: &[usize], weights: &DMatrix<f64>) -> f64 {
+        let first = self.cells.len() - weights.ncols();
+        let squares = |(&cell, index): (&usize, usize)| {
+            let mut gaps: BTreeMap<usize, f64> = from.loadings_of(cell).iter().copied().collect();
+            for (node, weight) in (first..).zip(&weights.row(index)) {
+                self.loadings_of(node).iter().for_each(|&(effect, x)| *gaps.entry(effect).or_default() -= weight * x);
+            }
+            gaps.values().map(|gap| gap * gap).sum::<f64>()
+        };
+        (run.iter().zip(0..).map(squares).sum::<f64>() / run.len() as f64).sqrt()
+    }
+
     /// Adds one cell with the weighted statistics of a run of another's cells.
     fn add_blend(&mut self, from: &Self, run: &[usize], weights: &[f64]) {
         let sum =

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use nalgebra::{DMatrix, DVector};
 
 use crate::formula::Design;
-use crate::study::{Covariate, Study};
+use crate::study::Study;
 
 /// A group's variance is shrunk towards the pooled one as if by this many more mixtures. One with fewer
 /// degrees of freedom of its own keeps the pooled variance.
@@ -55,7 +55,7 @@ impl Replicates {
         Self { group_of: Vec::new(), factors: vec![vec![1.0; tracers]], variances: vec![0.0; tracers] }
     }
 
-    /// Within a group, a straight line in each covariate is taken off.
+    /// Within a group, a straight line in each covariate is taken off, and any curve that the formula has.
     pub fn new(study: &Study, design: &Design) -> Self {
         let (group_of, groups) = groups(study, design);
         let by_tracer: Vec<_> =
@@ -112,15 +112,7 @@ fn groups(study: &Study, design: &Design) -> (Vec<u32>, usize) {
 
 /// Each group's residual degrees of freedom and sum of squares in tracer `j`.
 fn residuals(study: &Study, design: &Design, (group_of, groups): (&[u32], usize), j: usize) -> Vec<(f64, f64)> {
-    let standardised = |(name, scaling): (&str, crate::formula::Scaling)| -> Option<(&Covariate, Vec<f64>)> {
-        let column = study.mixtures.covariate(name)?;
-        Some((
-            column,
-            column.numbers.as_ref()?.iter().map(|number| (number - scaling.centre) / scaling.scale).collect(),
-        ))
-    };
-    let covariates: Vec<_> = design.covariates().into_iter().filter_map(standardised).collect();
-    let size = covariates.len() + 2;
+    let size = design.regressors(0).count() + 2;
     let empty = Regression { products: DMatrix::zeros(size, size), origin: f64::NAN, rows: 0.0, within: (0.0, 0.0) };
     let (mut regressions, mut terms) = (vec![empty; groups], DVector::repeat(size, 1.0));
     for (row, &group) in group_of.iter().enumerate().filter(|&(row, _)| !study.mixture(row)[j].is_nan()) {
@@ -129,9 +121,8 @@ fn residuals(study: &Study, design: &Design, (group_of, groups): (&[u32], usize)
         if regression.rows == 0.0 {
             regression.origin = value;
         }
-        for (index, (column, values)) in covariates.iter().enumerate() {
-            terms[1 + index] = values[column.codes[row] as usize];
-        }
+        let regressors = design.regressors(design.diet_of[row] as usize);
+        terms.iter_mut().skip(1).zip(regressors).for_each(|(term, regressor)| *term = regressor);
         terms[size - 1] = value - regression.origin;
         regression.products.ger(study.mixtures.count(row), &terms, &terms, 1.0);
         regression.rows += 1.0;

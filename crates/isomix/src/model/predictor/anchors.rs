@@ -38,7 +38,7 @@ impl Frame {
         };
         let mut effects: Vec<_> = model.predictor.sds.iter().enumerate().filter_map(fixed).collect();
         // Group effects make up for a shift of all anchors, along which the contrasts would not stay straight.
-        if effects.len() > MOST_EFFECTS || !model.design.scales.is_empty() {
+        if effects.len() > MOST_EFFECTS || model.design.group_scales() > 0 {
             effects.clear();
         }
         let (effects, precisions) = effects.into_iter().unzip();

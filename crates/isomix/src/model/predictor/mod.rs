@@ -10,7 +10,7 @@ pub(crate) use pass::Pass;
 pub(crate) use slab::Survey;
 
 use super::coordinates::{Form, Hold, Key, Priority, Span};
-use super::part::{Build, Capabilities, Context, ModelPart, clause_if};
+use super::part::{Build, Capabilities, Context, ModelPart, and, clause_if};
 use super::{Block, Model, Parameter};
 use crate::base::text::readable;
 use crate::error::Result;
@@ -38,7 +38,7 @@ pub static EFFECT: Block = Block {
     set: |values, [effect, source, _], value| values.predictor.effects[effect * values.shares.len() + source] = value,
 };
 
-/// The SD of a group effect, by the design's scale.
+/// The SD of a group effect or of a curve's bends, by the design's scale.
 pub static TAU: Block = Block {
     name: "tau",
     is_tabulated: false,
@@ -70,7 +70,7 @@ pub struct Predictor {
 }
 
 impl Predictor {
-    /// A group effect's index into the design's scales; `None` for a fixed effect.
+    /// The index into the design's scales of a group effect or a curve's bend; `None` for a fixed effect.
     pub fn scale(&self, effect: usize) -> Option<usize> {
         if let EffectSd::Tau(scale) = self.sds[effect] { Some(scale) } else { None }
     }
@@ -118,12 +118,23 @@ pub fn draw_effect(effect: &mut [f64], sd: f64, random: &mut Random) {
     effect.iter_mut().for_each(|value| *value -= mean);
 }
 
+fn curves_clause(Model { spec, design, .. }: &Model) -> String {
+    let curves = design.curves();
+    format!(
+        "{} {} with knots at quantiles, penalised by the integral of the squared second derivative, with a {} prior on \
+         the SD of the penalised part",
+        and(curves.iter().map(|curve| format!("the {curve}"))),
+        if curves.len() > 1 { "were cubic splines" } else { "was a cubic spline" },
+        spec.tau
+    )
+}
+
 impl Build for Predictor {
     fn new(Context { spec, design, .. }: &Context<'_>) -> Result<Self> {
         let sd = |effect: &Effect| match effect.kind {
             EffectKind::Contrast => EffectSd::Fixed(spec.contrast_sd),
             EffectKind::Slope => EffectSd::Fixed(spec.slope_sd),
-            EffectKind::Group(scale) => EffectSd::Tau(scale),
+            EffectKind::Group(scale) | EffectKind::Curve(scale) => EffectSd::Tau(scale),
         };
         Ok(Self { sds: design.effects.iter().map(sd).collect() })
     }
@@ -160,7 +171,8 @@ impl ModelPart for Predictor {
         self.draw(model, values, random);
     }
 
-    fn methods(&self, Model { study, spec, design, .. }: &Model, _: fn(&str) -> String) -> Vec<String> {
+    fn methods(&self, model: &Model, _: fn(&str) -> String) -> Vec<String> {
+        let Model { study, spec, design, .. } = model;
         let has = |kind| design.effects.iter().any(|effect| effect.kind == kind);
         let normal = |what: &str, sd: f64| format!("{what} had normal priors with mean 0 and SD {}", readable(sd));
         let contrasts = match spec.treatment_coding {
@@ -170,7 +182,8 @@ impl ModelPart for Predictor {
         let priors = [
             has(EffectKind::Contrast).then(|| normal(contrasts, spec.contrast_sd)),
             has(EffectKind::Slope).then(|| normal("slopes on standardised covariates", spec.slope_sd)),
-            (!design.scales.is_empty())
+            (!design.curves().is_empty()).then(|| curves_clause(model)),
+            (design.group_scales() > 0)
                 .then(|| format!("group effects were normal around 0, with a {} prior on each SD", spec.tau)),
         ];
         let formula = study.settings.formula.as_deref().unwrap_or_default().trim();

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use nalgebra::{DMatrix, DVector};
 
 use super::anchors::Frame;
+use crate::formula::EffectKind;
 use crate::lanes::Lanes;
 use crate::model::Model;
 use crate::model::coordinates::Coordinates;
@@ -134,7 +135,8 @@ impl<'a> Survey<'a> {
             .for_each(|tau| sizes[tau] += 1);
         let estimates = self.level_estimates();
         for &(effect, offset) in &coordinates.effects {
-            let Some(scale) = model.predictor.scale(effect) else { continue };
+            // A curve's effects have no diet of their own.
+            let EffectKind::Group(scale) = model.design.effects[effect].kind else { continue };
             // Many levels fix their τ, so that only the best measured gain more than they cost.
             let enough = ENOUGH_INFORMATION * (f64::from(sizes[scale]) / 20.0).clamp(1.0, 10.0);
             let slab = Slab { offset, slot: slots.effect(effect), scale, is_level: true, ..Slab::default() };

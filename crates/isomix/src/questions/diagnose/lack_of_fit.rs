@@ -12,9 +12,11 @@ use crate::base::text::rough;
 use crate::base::vector::mean;
 use crate::diagnostics::normal_score;
 use crate::fit::{Fit, Part};
+use crate::formula::Design;
 use crate::model::Moments;
 use crate::posterior::{Thinned, map_all};
 use crate::study::Covariate;
+use crate::syntax::quoted;
 use crate::table::{Note, NoteKind};
 
 /// The most rows, and the draws, that are looked at.
@@ -75,23 +77,39 @@ fn widest_gap(part: &Part, parts: usize) -> Option<Gap> {
                     if gap > 0.0 { "higher" } else { "lower" },
                     study.tracers[j]
                 );
-                Gap { score: score.abs(), text: sentence(*covariate, &off) }
+                Gap { score: score.abs(), text: sentence(&model.design, *covariate, &off) }
             }));
         }
     }
     gaps.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))
 }
 
-fn sentence(covariate: Option<&Covariate>, off: &str) -> String {
+fn sentence(design: &Design, covariate: Option<&Covariate>, off: &str) -> String {
     match covariate {
-        Some(Covariate { name, .. }) => format!(
-            "The formula does not fit, because a straight line in `{name}` does not follow the data: {off}. The shares \
-             along `{name}` are unreliable; make it a factor, or divide it into classes."
-        ),
+        Some(Covariate { name, .. }) => {
+            let (shape, remedy) = shape_and_remedy(design, name);
+            format!(
+                "The formula does not fit, because {shape} in `{name}` does not follow the data: {off}. The shares \
+                 along `{name}` are unreliable; {remedy}."
+            )
+        }
         None => format!(
             "The formula does not fit: {off}. Their shares are unreliable. Add the term or the interaction that tells \
              them apart; if the formula has it, look for a source or a discrimination that differs for them."
         ),
+    }
+}
+
+/// What the formula has along a covariate, and what would follow the data more closely.
+fn shape_and_remedy(design: &Design, name: &str) -> (&'static str, String) {
+    let curve = format!("for a curve, write s({}) in the formula", quoted(name));
+    match design.knots(name) {
+        Some(knots) => {
+            let sources = "look for a source or a discrimination that changes along it";
+            ("the curve", format!("if they change abruptly, give s() a `k` above its {knots} knots, or else {sources}"))
+        }
+        None if design.bends(name) => ("its shape", curve),
+        None => ("a straight line", curve),
     }
 }
 

@@ -32,7 +32,7 @@ pub struct PredictOptions {
     pub at: IndexMap<String, Vec<String>>,
     /// The name of a table with a row for each prediction.
     pub newdata: Option<String>,
-    /// A continuous covariate to follow from its smallest value to its largest.
+    /// A continuous covariate to follow from each group's smallest value to its largest.
     pub along: Option<String>,
     /// The number of values along it.
     pub points: usize,
@@ -67,7 +67,8 @@ pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<A
     let mut targets = Vec::new();
     for point in &points {
         for part in parts_at(fit, point)? {
-            let values = along.map_or(Ok(vec![f64::NAN]), |along| values_along(part, &along.name, options.points))?;
+            let values =
+                along.map_or(Ok(vec![f64::NAN]), |along| values_along(part, point, &along.name, options.points))?;
             within_limit(targets.len() + values.len())?;
             let present = present_at(part, point)?;
             for value in values {
@@ -206,9 +207,11 @@ impl<'a> Columns<'a> {
     }
 }
 
-fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
+/// Evenly spaced values over the range of the mixtures that have a point's levels.
+fn values_along(part: &Part, point: &Point, name: &str, points: usize) -> Result<Vec<f64>> {
     let covariates = part.model.design.covariates();
-    let Some((_, range)) = covariates.iter().find(|(known, _)| *known == name) else {
+    let scaling = covariates.iter().find(|(known, _)| *known == name);
+    let Some(((_, scaling), (min, max))) = scaling.zip(part.model.design.range(name, point)) else {
         let remedy = format!("Predict each of its levels with `at` as `{name}=all`.");
         return Err(Error::input("option `along`", format!("`{name}` is not a continuous covariate"), remedy));
     };
@@ -218,8 +221,8 @@ fn values_along(part: &Part, name: &str, points: usize) -> Result<Vec<f64>> {
     }
     let fractions = (0..points).map(|index| index as f64 / (points - 1) as f64);
     let mut values: Vec<f64> = fractions
-        .map(|fraction| range.min * (1.0 - fraction) + range.max * fraction)
-        .map(|value| range.as_measured(value))
+        .map(|fraction| min * (1.0 - fraction) + max * fraction)
+        .map(|value| scaling.as_measured(value))
         .collect();
     values.dedup();
     Ok(values)

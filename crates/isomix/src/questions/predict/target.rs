@@ -36,11 +36,13 @@ impl<'a> Target<'a> {
         Labelled { part: self.part, label: &self.label, values: &self.values }
     }
 
-    /// The covariate values that lie outside the data.
+    /// The covariate values that lie outside the data, or outside that of its levels.
     pub fn beyond(&self) -> Vec<String> {
         let outside = |(name, range): (&str, formula::Scaling)| {
             let value = range.notation.read(self.values.iter().find(|pair| pair.0 == name)?.1.trim())?;
-            (!(range.min..=range.max).contains(&value)).then(|| format!("{name}={}", range.readable(value)))
+            let (min, max) = self.part.model.design.range(name, &self.values)?;
+            let group = if (range.min..=range.max).contains(&value) { " in every group" } else { "" };
+            (!(min..=max).contains(&value)).then(|| format!("{name}={}{group}", range.readable(value)))
         };
         self.part.model.design.covariates().into_iter().filter_map(outside).collect()
     }
