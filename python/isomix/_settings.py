@@ -42,7 +42,7 @@ class Settings(TypedDict, total=False):
     prior_means: Weights | None
     prior_sds: Weights | None
     prior_strength: Weights | None
-    constraints: Names | None
+    constraints: Names | Mapping[str, Names] | None
     truth: Amounts | None
     effect_scale: float | None
     tau_scale: float | None

@@ -51,6 +51,10 @@ pub fn right() -> Vec<Case> {
         ("student family", Recipe { kind: summarised, discrimination, ..with(json!({ "family": "student" })) }),
         ("formula: factor", formula("~ Region")),
         ("formula: covariate", formula("~ Length")),
+        (
+            "formula: constraints on the typical diet",
+            Recipe { mixtures: 12, ..with(json!({ "formula": "~ Sex", "constraints": constraints })) },
+        ),
         ("formula: interaction", formula("~ Sex * Length")),
         ("formula: group effect", formula("~ (1 | Region)")),
         ("formula: nested groups", formula("~ (1 | Region/Pack)")),

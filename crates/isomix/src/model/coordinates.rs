@@ -27,7 +27,7 @@ impl Form {
         // The moves for sparse priors, the Metropolis sampler and curved walls work on plain logarithms.
         if weights.iter().flatten().any(|&weight| weight < 1.0)
             || model.study.settings.sampler == Some(Sampler::Metropolis)
-            || (weights.is_none() && !model.shares.constraints.is_empty())
+            || ((weights.is_none() || !model.design.effects.is_empty()) && !model.shares.constraints.is_empty())
         {
             Self::Logs
         } else if weights.is_some() && model.design.effects.is_empty() {

@@ -54,7 +54,13 @@ impl Settings {
                 "fewer than `iterations`:",
             ),
             ("tracers", self.tracers.as_ref().map(Vec::len), 1, MAX_TRACERS, "a number of tracers"),
-            ("constraints", self.constraints.as_ref().map(Vec::len), 0, MAX_CONSTRAINTS, "a number of constraints"),
+            (
+                "constraints",
+                self.constraints.as_ref().map(Constraints::most),
+                0,
+                MAX_CONSTRAINTS,
+                "a number of constraints",
+            ),
         ];
         for (key, value, least, most, what) in counts {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
@@ -125,11 +131,7 @@ impl Settings {
         if self.data.is_some() && self.mixtures.is_some() && self.sources.is_some() {
             conflict("data", "both `mixtures` and `sources`", "Remove `data`, or the tables that it holds.");
         }
-        let varies = self.has_terms();
-        if varies && self.constraints.as_ref().is_some_and(|constraints| !constraints.is_empty()) {
-            conflict("constraints", "a `formula`", "Remove one of them. `by` fits each group under the constraints.");
-        }
-        if varies && self.sampler == Some(Sampler::Metropolis) {
+        if self.has_terms() && self.sampler == Some(Sampler::Metropolis) {
             conflict("sampler", "a `formula`: `metropolis` fits one diet", "Remove `sampler`.");
         }
     }

@@ -125,6 +125,26 @@ pub enum Numbers {
     Named(IndexMap<String, Numbers>),
 }
 
+/// Limits on the shares, as the user wrote them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Constraints {
+    /// The same for every fit.
+    Shared(Vec<String>),
+    /// An entry for each level of `by`.
+    ByLevel(Lists),
+}
+
+impl Constraints {
+    /// The length of the longest list.
+    pub(crate) fn most(&self) -> usize {
+        match self {
+            Self::Shared(texts) => texts.len(),
+            Self::ByLevel(lists) => lists.values().map(Vec::len).max().unwrap_or(0),
+        }
+    }
+}
+
 /// Where the discrimination comes from.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]

@@ -112,8 +112,8 @@ settings! {
     prior_sds: Numbers,
     /// The weight of `prior_counts` or `prior_means`. The default is the number of sources.
     prior_strength: Numbers,
-    /// Limits on the shares, as in `["Seal <= 0.3", "Deer > Salmon"]`.
-    constraints: Vec<String>,
+    /// Limits on the shares, as in `["Seal <= 0.3", "Deer > Salmon"]`, or a list for each level of `by`.
+    constraints: Constraints,
     /// The true share of each source, when it is known, to compare the fit with.
     truth: IndexMap<String, f64>,
     /// The SD of the normal prior on fixed effects. The default is 1.

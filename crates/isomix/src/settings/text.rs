@@ -44,7 +44,6 @@ impl Settings {
             .is_some_and(|at| !trimmed[at..].starts_with('=') || trimmed[at..].starts_with("=="));
         let syntax = match Self::syntax(key)? {
             Syntax::Text if key.ends_with("by") && trimmed.starts_with('[') => Syntax::List,
-            Syntax::List if key == "constraints" => Syntax::Expressions,
             Syntax::Lists if compares && FILTERS.contains(&key) => Syntax::Expressions,
             Syntax::Map | Syntax::Lists if compares => Syntax::List,
             syntax => syntax,

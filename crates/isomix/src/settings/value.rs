@@ -51,6 +51,13 @@ setting!(Numbers, Map, "Give a number for each name, such as { one = 2, other = 
     entries(value).map(Self::Named).or_else(|| f64::parse(value).map(Self::One))
 });
 
+setting!(
+    Constraints,
+    Expressions,
+    "Give a list, such as [\"Seal <= 0.3\"], or one for each level of `by`, such as { winter = [\"Seal <= 0.3\"] }.",
+    |value| entries(value).map(Self::ByLevel).or_else(|| Vec::parse(value).map(Self::Shared))
+);
+
 setting!(Selection, Lists, "Give a list of sources, or columns with their values, such as { Year = [2020] }.");
 
 impl FromValue for Selection {

@@ -30,7 +30,7 @@ pub struct Study {
     /// The prior that the settings give the `simmr` preset, in place of its default.
     #[serde(default)]
     pub normal_prior: Option<NormalPrior>,
-    /// Limits on the shares. Some diet meets them all with room to spare.
+    /// Limits on the shares. At each level of `by`, some diet meets them all with room to spare.
     pub constraints: Vec<Constraint>,
     /// The known residual SD by tracer.
     pub residual_sd: Option<Vec<f64>>,
@@ -123,6 +123,18 @@ pub struct Constraint {
     pub weights: Vec<f64>,
     /// The upper bound of the weighted sum.
     pub bound: f64,
+    /// The level of `by` that it is for, unless it is for all.
+    #[serde(default)]
+    pub level: Option<String>,
+}
+
+impl Constraint {
+    /// What the user wrote for some constraints. A chain such as `A < B < C` is several of them, but one text.
+    pub(crate) fn texts<'a>(constraints: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
+        let mut texts: Vec<String> = constraints.into_iter().map(|constraint| constraint.text.clone()).collect();
+        texts.dedup();
+        texts
+    }
 }
 
 impl Mixtures {
@@ -197,6 +209,13 @@ impl Study {
     /// The covariate that a setting such as `by` names.
     pub fn covariate_of(&self, setting: &Option<String>) -> Option<&Covariate> {
         self.mixtures.covariate(setting.as_deref()?)
+    }
+
+    /// The constraints of the fit that a row of the mixtures is in.
+    pub(crate) fn constraints_of(&self, row: usize) -> Vec<Constraint> {
+        let level = self.covariate_of(&self.settings.by).map(|by| &by.levels[by.codes[row] as usize]);
+        let own = self.constraints.iter().filter(|limit| limit.level.is_none() || limit.level.as_ref() == level);
+        own.map(|limit| Constraint { level: None, ..limit.clone() }).collect()
     }
 
     /// The sources that some levels of `sources_by` lack, each with those levels.

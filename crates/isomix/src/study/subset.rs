@@ -30,7 +30,10 @@ impl Study {
             discrimination: pick(&self.discrimination, &kept(&self.settings.discrimination_by)),
             prior: if self.prior.len() == 1 { self.prior.clone() } else { pick(&self.prior, &kept(&self.settings.by)) },
             normal_prior: self.normal_prior.clone(),
-            constraints: self.constraints.clone(),
+            constraints: match kept(&self.settings.by)[..] {
+                [_] if !rows.is_empty() => self.constraints_of(rows[0]),
+                _ => self.constraints.clone(),
+            },
             residual_sd: self.residual_sd.clone(),
             truth: self.truth.clone(),
             notes: Vec::new(),

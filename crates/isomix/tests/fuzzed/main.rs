@@ -30,7 +30,13 @@ fn a_raised_digit_or_a_stray_mark_is_no_part_of_a_number() {
 #[test]
 fn chains_of_comparisons_count_towards_the_limit() {
     let chains = |text: String, count: usize| {
-        read("d13C\n1\n2\n", Settings { constraints: Some(vec![text; count]), ..Settings::default() })
+        read(
+            "d13C\n1\n2\n",
+            Settings {
+                constraints: Some(isomix::settings::Constraints::Shared(vec![text; count])),
+                ..Settings::default()
+            },
+        )
     };
     assert_eq!(chains("0.1 < A < 0.5".into(), 200).unwrap().constraints.len(), 400);
     let message = chains("A<B<".repeat(490) + "A", 5).unwrap_err().to_string();

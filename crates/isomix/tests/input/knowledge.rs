@@ -188,3 +188,22 @@ fn only_the_constraints_in_conflict_are_named() {
     let absent = constrained(&["Seal > 0.1"]).set("sources_by = 'Season'\nabsent = { Seal = 'winter' }");
     absent.refused("no diet meets \"Seal > 0.1\" where `Season` is `winter`");
 }
+
+#[test]
+fn each_level_of_by_can_have_its_own_constraints() {
+    let by_season = |entries: &str| clean().set(&format!("by = 'Season'\nconstraints = {{ {entries} }}"));
+    let texts = |entries: &str| -> Vec<Vec<String>> {
+        let study = by_season(entries).read();
+        let of_part = |rows: &Vec<usize>| study.subset(rows).constraints.into_iter().map(|limit| limit.text).collect();
+        study.parts().iter().map(of_part).collect()
+    };
+    assert_eq!(texts("winter = 'Seal > 0.6', summer = 'Seal < 0.1'"), [["Seal < 0.1"], ["Seal > 0.6"]]);
+    assert_eq!(texts("winter = ['Seal > 0.6', 'Deer < 0.1']"), [&[][..], &["Seal > 0.6", "Deer < 0.1"]]);
+    assert_eq!(texts("summer = [], all = 'Seal < 0.1'"), [&[][..], &["Seal < 0.1"]]);
+    by_season("wintr = 'Seal > 0.6'").refused("Did you mean `winter`?");
+    by_season("winter = ['Seal > 0.6', 'Deer > 0.6']").refused("\"Deer > 0.6\" in the fit of `Season=winter`");
+    clean().set("constraints = { winter = 'Seal > 0.6' }").refused("there is no `by`");
+    let absent = "sources_by = 'Season'\nabsent = { Seal = 'winter' }";
+    assert_eq!(by_season("summer = 'Seal > 0.1'").set(absent).read().constraints.len(), 1);
+    by_season("winter = 'Seal > 0.1'").set(absent).refused("no diet meets \"Seal > 0.1\" where `Season` is `winter`");
+}

@@ -91,7 +91,6 @@ fn settings_that_make_no_sense_are_refused() {
         ("kappa = 100", "setting `kappa`: it has no effect without `sampler = \"metropolis\"`"),
         ("sampler = 'metropolis'\niterations = 500\nwarmup = 500", "setting `warmup`: 500 is out of range"),
         ("sampler = 'metropolis'\nformula = '~ a'", "`metropolis` fits one diet"),
-        ("formula = '~ a'\nconstraints = 'a > b'", "setting `constraints`: it cannot be used with a `formula`"),
         ("preset = 'simmr'\nprior_counts = { a = 1 }", "whose prior is not a Dirichlet"),
         (
             "prior = 2\nprior_means = { a = 1 }",

@@ -1,7 +1,11 @@
 //! The user's limits on the shares, as limits on the diet that has every source.
 
 use super::Shares;
+use crate::error::list;
+use crate::model::Model;
+use crate::model::part::understood;
 use crate::study::{Constraint, Study, innermost};
+use crate::table::Note;
 
 /// Each constraint, and its form for each level that lacks sources: there it binds the renormalised
 /// shares, so `Σ (weight − bound) × share ≤ 0` over the sources that are present.
@@ -13,11 +17,23 @@ pub(super) fn for_all_levels(study: &Study) -> Vec<Constraint> {
             let weights: Vec<f64> =
                 present.map(|(weight, profile)| profile.map_or(0.0, |_| weight - constraint.bound)).collect();
             if weights.iter().any(|&weight| weight > 0.0) && all.iter().all(|other| other.weights != weights) {
-                all.push(Constraint { text: constraint.text.clone(), weights, bound: 0.0 });
+                all.push(Constraint { weights, bound: 0.0, ..constraint.clone() });
             }
         }
     }
     all
+}
+
+/// The constraints, and with a formula the diet that they hold for.
+pub(super) fn note(Model { study, spec, design, .. }: &Model) -> Option<Note> {
+    let texts = Constraint::texts(&study.constraints);
+    let reach = match design.effects.is_empty() {
+        true => "",
+        false if spec.treatment_coding => " They hold for the baseline diet; other groups can lie outside them.",
+        false => " They hold for the typical diet; a group's or a mixture's own can lie outside them.",
+    };
+    let text = format!("The prior is cut off by the constraints {}.{reach}", list(&texts));
+    (!texts.is_empty()).then(|| understood("constraints", text))
 }
 
 impl Shares {

@@ -41,6 +41,31 @@ pub struct Shares {
     pub(crate) inner_diet: Vec<f64>,
 }
 
+impl Shares {
+    fn prior_note(&self, sources: &[String]) -> Note {
+        let Some(weights) = &self.dirichlet else {
+            return understood(
+                "prior",
+                format!("Prior: the shares are the softmax of {}.", self.normal.describe(sources)),
+            );
+        };
+        let total: f64 = weights.iter().sum();
+        let implied = |weight: f64| {
+            let mean = weight / total;
+            format!("{} ± {}", readable(mean), readable((mean * (1.0 - mean) / (total + 1.0)).sqrt()))
+        };
+        let text = if is_even(weights) {
+            format!("every α = {}, so each share is {}", readable(weights[0]), implied(weights[0]))
+        } else {
+            let alphas: Vec<String> = weights.iter().copied().map(readable).collect();
+            let shares: Vec<String> =
+                sources.iter().zip(weights).map(|(source, &weight)| format!("{source} {}", implied(weight))).collect();
+            format!("α = ({}), so the shares are {}", alphas.join(", "), shares.join(", "))
+        };
+        understood("prior", format!("Prior: Dirichlet with {text} (mean ± SD)."))
+    }
+}
+
 impl Build for Shares {
     fn new(Context { study, spec, .. }: &Context<'_>) -> Result<Self> {
         let constraints = constraints::for_all_levels(study);
@@ -69,25 +94,7 @@ impl ModelPart for Shares {
     }
 
     fn notes(&self, model: &Model) -> Vec<Note> {
-        let sources = &model.study.sources;
-        let Some(weights) = &self.dirichlet else {
-            let text = format!("Prior: the shares are the softmax of {}.", self.normal.describe(sources));
-            return vec![understood("prior", text)];
-        };
-        let total: f64 = weights.iter().sum();
-        let implied = |weight: f64| {
-            let mean = weight / total;
-            format!("{} ± {}", readable(mean), readable((mean * (1.0 - mean) / (total + 1.0)).sqrt()))
-        };
-        let text = if is_even(weights) {
-            format!("every α = {}, so each share is {}", readable(weights[0]), implied(weights[0]))
-        } else {
-            let alphas: Vec<String> = weights.iter().copied().map(readable).collect();
-            let shares: Vec<String> =
-                sources.iter().zip(weights).map(|(source, &weight)| format!("{source} {}", implied(weight))).collect();
-            format!("α = ({}), so the shares are {}", alphas.join(", "), shares.join(", "))
-        };
-        vec![understood("prior", format!("Prior: Dirichlet with {text} (mean ± SD)."))]
+        [self.prior_note(&model.study.sources)].into_iter().chain(constraints::note(model)).collect()
     }
 
     fn methods(&self, Model { study, design, .. }: &Model, _: fn(&str) -> String) -> Vec<String> {
@@ -106,9 +113,9 @@ impl ModelPart for Shares {
                 )
             }
         };
-        let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
-        texts.dedup();
-        vec![prior, clause_if(!texts.is_empty(), format!("the prior was restricted to {}", and(&texts)))]
+        let texts = Constraint::texts(&study.constraints);
+        let of = if design.effects.is_empty() { "the prior" } else { "their prior" };
+        vec![prior, clause_if(!texts.is_empty(), format!("{of} was restricted to {}", and(&texts)))]
     }
 }
 

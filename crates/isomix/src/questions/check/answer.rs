@@ -148,10 +148,12 @@ impl<'a> Feasible<'a> {
             };
         }
         let equations = Equations::new(space, &nearest.shares, &observed(&pooled.mean));
+        // With a formula they hold for the typical diet alone, which need not make any group's mean mixture.
+        let constraints = if study.settings.has_terms() { Vec::new() } else { study.constraints_of(batch.rows[0]) };
         Self {
             batch,
             sources: &space.sources,
-            ranges: equations.ranges(space, &study.constraints),
+            ranges: equations.ranges(space, &constraints),
             shares: equations.minimum_norm(),
             solution: if equations.free() == 0 { Solution::Exact } else { Solution::MinimumNorm },
         }

@@ -9,7 +9,8 @@ use crate::base::text::{count, readable};
 use crate::error::{Error, Result};
 use crate::options::positive;
 use crate::random::Random;
-use crate::settings::{ConcentrationInput, DiscriminationInput, Numbers, Settings};
+use crate::settings::{ConcentrationInput, Constraints, DiscriminationInput, Numbers, Settings};
+use crate::study::Constraint;
 use crate::study::{Profile, ProfileData, Study};
 use crate::table::{Answer, Note, NoteKind, Table, csv_file};
 
@@ -196,7 +197,7 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
         discrimination_error: given.discrimination_error,
         error: given.error,
         family: given.family,
-        constraints: given.constraints,
+        constraints: given.constraints.map(|_| Constraints::Shared(Constraint::texts(&study.constraints))),
         prior_means: given.prior_means.filter(|_| study.normal_prior.is_some()),
         prior_sds: given.prior_sds.filter(|_| study.normal_prior.is_some()),
         preset: given.preset,

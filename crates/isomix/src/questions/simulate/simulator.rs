@@ -39,6 +39,7 @@ impl Simulator {
         let columns = source_columns(study, None);
         let first_rows: Vec<usize> = batches(study, &columns).iter().map(|batch| batch.rows[0]).collect();
         let mut blank = study.subset(&first_rows);
+        blank.constraints = blank.constraints_of(blank.parts()[0][0]);
         blank.settings = for_one_diet(blank.settings);
         blank.prior.truncate(1);
         blank.mixtures.covariates.retain(|column| columns.iter().any(|kept| kept.name == column.name));

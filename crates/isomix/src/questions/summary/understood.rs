@@ -23,11 +23,6 @@ pub fn understood_notes(study: &Study, models: &[&Model]) -> Vec<Note> {
     notes.extend(study.notes.iter().cloned());
     notes.extend(models.first().and_then(|model| model.spec.tool).map(|tool| preset(tool, study)));
     notes.extend(across_levels(models));
-    if !study.constraints.is_empty() {
-        let mut texts: Vec<&String> = study.constraints.iter().map(|constraint| &constraint.text).collect();
-        texts.dedup();
-        notes.push(understood("constraints", format!("The prior is cut off by the constraints {}.", list(&texts))));
-    }
     notes
 }
 

@@ -1,21 +1,59 @@
 //! Constraints on the shares, and whether any diet can meet them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
 
 use super::lookup::at_level;
+use super::weights::Axis;
 use super::{Outline, inequality};
 use crate::base::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
 use crate::findings::Findings;
-use crate::settings::place;
+use crate::settings::{Constraints, Lists, place};
 use crate::study::{Constraint, SourceLevel, innermost};
 
 /// The least slack, in shares, that the constraints must leave. It is above the solver's tolerance.
 const LEAST_SLACK: f64 = 1e-6;
 
 pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Findings) -> Vec<Constraint> {
-    let settings = outline.settings;
+    let levels = levels.unwrap_or_default();
+    match &outline.settings.constraints {
+        None => Vec::new(),
+        Some(Constraints::Shared(texts)) => {
+            let constraints = parse(texts, outline, findings);
+            check_room(&constraints, outline, levels.iter().enumerate(), "", findings);
+            constraints
+        }
+        Some(Constraints::ByLevel(lists)) => by_level(lists, outline, levels, findings).unwrap_or_default(),
+    }
+}
+
+/// A level of `by` that has no entry has no constraints.
+fn by_level(
+    lists: &Lists,
+    outline: &Outline,
+    levels: &[SourceLevel],
+    findings: &mut Findings,
+) -> Option<Vec<Constraint>> {
+    let parsed: IndexMap<String, Vec<Constraint>> =
+        lists.iter().map(|(level, texts)| (level.clone(), parse(texts, outline, findings))).collect();
+    let entries = Axis::of_by("constraints", outline, findings)?.join(&parsed, "constraints", findings)?;
+    let (by, sources_by) = (outline.covariate(&outline.settings.by)?, outline.covariate(&outline.settings.sources_by));
+    let met: BTreeSet<(u32, u32)> =
+        sources_by.iter().flat_map(|of| by.codes.iter().copied().zip(of.codes.clone())).collect();
+    let mut all = Vec::new();
+    for (index, own) in entries.into_iter().enumerate().filter_map(|(index, own)| Some((index, own?))) {
+        let codes = met.range((index as u32, 0)..(index as u32 + 1, 0)).map(|&(_, code)| code as usize);
+        let own_levels = codes.filter_map(|code| Some((code, levels.get(code)?)));
+        check_room(own, outline, own_levels, &format!(" in the fit of `{}`", by.label(index)), findings);
+        all.extend(own.iter().map(|limit| Constraint { level: Some(by.levels[index].clone()), ..limit.clone() }));
+    }
+    Some(all)
+}
+
+fn parse(texts: &[String], outline: &Outline, findings: &mut Findings) -> Vec<Constraint> {
     let mut constraints = Vec::new();
-    for text in settings.constraints.iter().flatten().take(MAX_CONSTRAINTS) {
+    for text in texts.iter().take(MAX_CONSTRAINTS) {
         let short = at_most(text.chars().count(), MAX_FORMULA_CHARS, "characters in one", &place("constraints"));
         constraints.extend(
             findings.keep(short.and_then(|()| inequality::parse(text, &outline.sources))).into_iter().flatten(),
@@ -23,23 +61,32 @@ pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Fi
     }
     // A chain such as `A < B < C` holds several, and naming a conflict solves a program for each.
     let few = at_most(constraints.len(), 2 * MAX_CONSTRAINTS, "comparisons in all", &place("constraints"));
-    if constraints.is_empty() || findings.keep(few).is_none() {
-        return constraints;
+    findings.keep(few).map_or(Vec::new(), |()| constraints)
+}
+
+/// The diet at each of one `fit`'s levels of the sources must be able to meet its constraints with the sources there.
+fn check_room<'a>(
+    constraints: &[Constraint],
+    outline: &Outline,
+    levels: impl Iterator<Item = (usize, &'a SourceLevel)>,
+    fit: &str,
+    findings: &mut Findings,
+) {
+    if constraints.is_empty() {
+        return;
     }
-    // Each level's diet must be able to meet them with the sources that it has.
     let mut menus = BTreeMap::from([(vec![true; outline.sources.len()], String::new())]);
-    for (index, level) in levels.unwrap_or_default().iter().enumerate() {
+    for (index, level) in levels {
         let present = level.profiles.iter().map(Option::is_some).collect();
-        menus.entry(present).or_insert_with(|| at_level(outline.covariate(&settings.sources_by), index));
+        menus.entry(present).or_insert_with(|| at_level(outline.covariate(&outline.settings.sources_by), index));
     }
     if let Some((present, at)) = menus
         .iter()
         .rev()
-        .find(|(present, _)| present.contains(&true) && slack(&Vec::from_iter(&constraints), present) < LEAST_SLACK)
+        .find(|(present, _)| present.contains(&true) && slack(&Vec::from_iter(constraints), present) < LEAST_SLACK)
     {
-        report_conflict(&constraints, present, at, findings);
+        report_conflict(constraints, present, &format!("{at}{fit}"), findings);
     }
-    constraints
 }
 
 /// Names a set of constraints that conflict, and would not if any one were removed.
@@ -51,8 +98,7 @@ fn report_conflict(constraints: &[Constraint], present: &[bool], at: &str, findi
             conflict.insert(index, removed);
         }
     }
-    let mut texts: Vec<String> = conflict.iter().map(|constraint| format!("\"{}\"", constraint.text)).collect();
-    texts.dedup();
+    let texts: Vec<String> = Constraint::texts(conflict.clone()).iter().map(|text| format!("\"{text}\"")).collect();
     let named = texts.join(" together with ");
     if slack(&conflict, present) > -LEAST_SLACK {
         let remedy = "Leave some room for every share to vary, or remove a source with `drop_sources`.";

@@ -25,16 +25,10 @@ pub fn read(outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>>
         ("prior_strength", depth(strength) > 0),
         ("prior_sds", sds.is_some_and(|sds| depth(sds) > 1)),
     ];
-    let nested = by_level.into_iter().find(|(_, nested)| *nested);
-    if let Some((key, _)) = nested.filter(|_| settings.by.is_none()) {
-        findings.problem(
-            place(key),
-            "it has entries for several levels, but there is no `by`",
-            "Set `by`, or give one entry.",
-        );
-    }
-    let by = if nested.is_some() { Some(outline.covariate(&settings.by)?) } else { None };
-    let levels = Axis::levels(by, outline);
+    let levels = match by_level.into_iter().find(|(_, nested)| *nested) {
+        Some((key, _)) => Axis::of_by(key, outline, findings)?,
+        None => Axis::levels(None, outline),
+    };
     let strengths = levels.numbers(strength, None, "prior_strength", findings)?;
     let strengths = levels.require(
         strengths,

@@ -56,13 +56,22 @@ impl<'a> Axis<'a> {
         }
     }
 
+    /// The levels of `by`, for the setting `key`, which has entries for several.
+    pub fn of_by(key: &str, outline: &Outline, findings: &mut Findings) -> Option<Self> {
+        if outline.settings.by.is_none() {
+            let found = "it has entries for several levels, but there is no `by`";
+            findings.problem(place(key), found, "Set `by`, or give one entry.");
+        }
+        Some(Self::levels(Some(outline.covariate(&outline.settings.by)?), outline))
+    }
+
     /// The entry for each name. One called `all` stands in for those that have none.
-    fn join<'n>(
+    pub fn join<'n, T>(
         &self,
-        entries: &'n IndexMap<String, Numbers>,
+        entries: &'n IndexMap<String, T>,
         key: &str,
         findings: &mut Findings,
-    ) -> Option<Vec<Option<&'n Numbers>>> {
+    ) -> Option<Vec<Option<&'n T>>> {
         let (names, left_out) = (Names::new(&self.names), self.left_out.map(Names::new));
         let (mut joined, mut shared, mut sound) = (vec![None; self.names.len()], None, true);
         for (name, entry) in entries {
