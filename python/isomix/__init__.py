@@ -9,6 +9,7 @@ frames for paths. `help(isomix.fit)` lists the settings.
 
 from . import _core
 from ._answer import Answer, Note
+from ._citation import citation
 from ._errors import ConvergenceWarning, InputError, IsomixError, IsomixWarning, Problem
 from ._figure import Figure
 from ._fit import Fit, compare, fit, load
@@ -30,6 +31,7 @@ __all__ = [
     "Settings",
     "ask",
     "check",
+    "citation",
     "compare",
     "example",
     "fit",

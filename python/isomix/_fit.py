@@ -67,10 +67,16 @@ class Fit:
         combine: Sums | None = None,
         interval: float | None = None,
         groups: Names | None = None,
+        average: Names | None = None,
+        weights: str | None = None,
         table: str | None = None,
     ) -> Frame:
-        """Summarise the shares, or sums of them such as `combine={"depleted": ["C3", "SPOM"]}`."""
-        return self._table("summary", table, combine=combine, interval=interval, groups=groups)
+        """Summarise the shares, or sums of them such as `combine={"depleted": ["C3", "SPOM"]}`.
+
+        A group's row is its typical diet. The last rows, `average`, are the mean of the sampled mixtures' diets.
+        """
+        diets = {"groups": groups, "average": average, "weights": weights}
+        return self._table("summary", table, **diets, combine=combine, interval=interval)
 
     def parameters(self) -> Frame:
         """Summarise the effects, the SDs of group effects and the error terms."""
@@ -96,12 +102,59 @@ class Fit:
         sources: Names | None = None,
         *,
         groups: Names | None = None,
+        at: Levels | None = None,
+        average: Names | None = None,
+        weights: str | None = None,
         combine: Sums | None = None,
         interval: float | None = None,
         table: str | None = None,
     ) -> Frame:
         """Compare sources or groups with each other, and rank the sources."""
-        return self._table("contrast", table, sources=sources, groups=groups, combine=combine, interval=interval)
+        diets = {"groups": groups, "at": at, "average": average, "weights": weights}
+        return self._table("contrast", table, **diets, sources=sources, combine=combine, interval=interval)
+
+    @with_options
+    def effects(
+        self,
+        terms: Names | None = None,
+        *,
+        combine: Sums | None = None,
+        interval: float | None = None,
+        table: str | None = None,
+    ) -> Frame:
+        """Say by how many percentage points each term moves each share. `ask("effects")` also has it in words."""
+        return self._table("effects", table, terms=terms, combine=combine, interval=interval)
+
+    @with_options
+    def variation(
+        self,
+        groups: Names | None = None,
+        *,
+        combine: Sums | None = None,
+        interval: float | None = None,
+        table: str | None = None,
+    ) -> Frame:
+        """Give each diet's specialisation and breadth, the diets' overlap, and the variance components."""
+        return self._table("variation", table, groups=groups, combine=combine, interval=interval)
+
+    @with_options
+    def tabulate(
+        self,
+        groups: Names | None = None,
+        *,
+        average: Names | None = None,
+        weights: str | None = None,
+        combine: Sums | None = None,
+        interval: float | None = None,
+        percent: bool | None = None,
+        digits: int | None = None,
+        table: str | None = None,
+    ) -> Frame:
+        """Lay the shares out for a paper: a row for each group, and `mean (interval)` for each source."""
+        diets = {"groups": groups, "average": average, "weights": weights}
+        return self._table(
+            "tabulate", table, **diets, combine=combine, interval=interval, percent=percent, digits=digits
+        )
 
     @with_options
     def predict(
@@ -160,8 +213,7 @@ class Fit:
 
     def methods(self) -> str:
         """A methods paragraph that is true to this fit, then its references."""
-        paragraph, references = self._core.methods(self._context)
-        return "\n\n".join([paragraph, *references])
+        return self._core.methods(self._context)
 
     def report(self, path: Path) -> None:
         """Write the report, one HTML file that opens offline."""

@@ -55,6 +55,7 @@ class Settings(TypedDict, total=False):
     mixture_rows: Filter | None
     source_column: str | None
     columns: Mapping[str, str] | None
+    extra_columns: Names | None
     sheets: Mapping[str, str] | None
     hidden_rows: Literal["use", "skip"] | None
     confirmed: Levels | None

@@ -19,8 +19,16 @@ isomix_tables <- function(x) answer_of(x)$tables
 isomix_notes <- function(x) answer_of(x)$notes
 
 answer_of <- function(x) {
-  answer <- if (is_fit(x)) x$answer else attr(x, "answer")
+  answer <- if (is_fit(x)) own_answer(x) else attr(x, "answer")
   answer %||% refuse("x", "this is neither a fit nor a whole answer", "Give it as isomix returned it.")
+}
+
+# A fit that saveRDS() kept under a release without average diets is asked again.
+own_answer <- function(fit) {
+  if (!is.null(fit$answer$text$summary$rows)) {
+    return(fit$answer)
+  }
+  plain_answer(call_on_subject("ask", "summary", list(fit = fit), list())$answer)
 }
 
 plain_answer <- function(answer) {
@@ -60,7 +68,7 @@ print.isomix_answer <- function(x, digits = NULL, ...) {
 
 #' @export
 print.isomix_fit <- function(x, digits = NULL, ...) {
-  print_answer(x$answer, names(x$answer$tables), digits, brief = TRUE)
+  print_answer(own_answer(x), names(x$answer$tables), digits, brief = TRUE)
   invisible(x)
 }
 
@@ -82,7 +90,7 @@ print_answer <- function(answer, shown, digits, brief = FALSE) {
 print_table <- function(table, text, digits, brief) {
   cells <- list2DF(if (brief) text$cells[text$brief] else text$cells)
   rows <- seq_len(min(nrow(cells), if (brief) 60, max(1, getOption("max.print") %/% ncol(cells))))
-  if (!is.null(digits)) cells <- table[intersect(names(cells), names(table))]
+  if (!is.null(digits)) cells <- table[text$rows %||% rows, intersect(names(cells), names(table)), drop = FALSE]
   print(cells[rows, , drop = FALSE], digits = digits, row.names = FALSE)
   if (length(rows) < nrow(table)) cat("... and", nrow(table) - length(rows), "more rows\n")
 }

@@ -1,10 +1,17 @@
 #' Summarise the shares, or sums of them
 #'
+#' A group's row is its typical diet: that of one mixture in the middle of the group. The row `average` is the mean of
+#' the sampled mixtures' diets, which is the one to quote for the sample as a whole. It is printed first, and is the
+#' last in the data frame. The column `diet` says which of the two a row is.
+#'
 #' @param object A fit from [isomix()].
 #' @param combine Sources to add draw by draw, as in `list(marine = c("Seal", "Fish"))` or `"marine=Seal+Fish"`.
 #' @param interval The probability that each interval holds, by default 0.95.
 #' @param groups Only these groups, as the summary labels them. A column's name stands for all its levels.
 #' @param ... Must be empty.
+#' @param average Columns of the mixtures: give the average diet in each of their levels, in place of typical diets.
+#'   `"all"` is the whole study.
+#' @param weights The name of a column of the mixtures, such as discharge, that weights each average diet.
 #' @param table The name of the table to return in place of the main one. See [isomix_tables()].
 #' @return A data frame with a row for each group and source. The other tables are `parameters`, `sources`, `draws` and
 #'   `parameter_draws`.
@@ -12,10 +19,12 @@
 #' fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~Season)
 #' summary(fit)
 #' summary(fit, combine = list(land = c("Lemming", "Goose")), interval = 0.9)
+#' summary(fit, average = "Den", weights = "Mass")
 #' summary(fit, table = "parameters")
 #' @export
-summary.isomix_fit <- function(object, combine = NULL, interval = NULL, groups = NULL, ..., table = NULL) {
-  options <- list(combine = combine, interval = interval, groups = groups, ...)
+summary.isomix_fit <- function(object, combine = NULL, interval = NULL, groups = NULL, ..., average = NULL,
+                               weights = NULL, table = NULL) {
+  options <- list(combine = combine, interval = interval, groups = groups, average = average, weights = weights, ...)
   stored <- is.null(table) || isTRUE(table %in% names(object$answer$tables))
   if (length(without_nulls(options)) > 0 || !stored) {
     return(ask("summary", list(fit = object), options, table))
@@ -23,7 +32,7 @@ summary.isomix_fit <- function(object, combine = NULL, interval = NULL, groups =
   # The fit has raised its warnings. Only one of them undermines every number.
   notes <- object$answer$notes
   raise_warnings(notes[notes$code == "not_converged", ])
-  new_answer(object$answer, table %||% "summary")
+  new_answer(own_answer(object), table %||% "summary")
 }
 
 #' Which shares do the data resolve?
@@ -48,6 +57,8 @@ isomix_resolve <- function(fit, groups = NULL, ..., table = NULL) {
 #' @param sources The sources or sums to compare. The default is all.
 #' @param groups Two or more groups to compare, or one in which to compare the sources. A column's name stands for
 #'   all its levels. By default the sources are compared within every group.
+#' @param at A named list of values, as in `list(Length = c(50, 100))`. The diets at every combination are compared, in
+#'   each of any `groups`.
 #' @inheritParams isomix_resolve
 #' @inheritParams summary.isomix_fit
 #' @return A data frame of `differences`, with the probability that the first is larger. The other tables are
@@ -56,10 +67,13 @@ isomix_resolve <- function(fit, groups = NULL, ..., table = NULL) {
 #' fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~Season)
 #' isomix_contrast(fit, sources = c("Lemming", "Goose"))
 #' isomix_contrast(fit, groups = "Season")
+#' isomix_contrast(update(fit, ~ . + Mass), at = list(Mass = c(3.5, 3)))
 #' @export
-isomix_contrast <- function(fit, sources = NULL, groups = NULL, combine = NULL, interval = NULL, ..., table = NULL) {
-  options <- list(sources = sources, groups = groups, combine = combine, interval = interval, ...)
-  ask("contrast", list(fit = fit), options, table)
+isomix_contrast <- function(fit, sources = NULL, groups = NULL, combine = NULL, interval = NULL, ..., at = NULL,
+                            average = NULL, weights = NULL, table = NULL) {
+  diets <- list(groups = groups, at = at, average = average, weights = weights)
+  options <- list(sources = sources, combine = combine, interval = interval, ...)
+  ask("contrast", list(fit = fit), c(diets, options), table)
 }
 
 #' Predict the shares
@@ -74,16 +88,17 @@ isomix_contrast <- function(fit, sources = NULL, groups = NULL, combine = NULL, 
 #' @param along A continuous covariate to follow across the range of the data.
 #' @param points The number of values along it.
 #' @inheritParams summary.isomix_fit
-#' @return A data frame with a row for each prediction and source.
+#' @return A data frame with a row for each prediction and source. With `table = "draws"`, it has a row for each
+#'   prediction and draw, and a column for each source.
 #' @examples
 #' fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~ Season + Mass)
 #' predict(fit, newdata = data.frame(Season = "winter", Mass = c(3, 3.5)))
 #' predict(fit, along = "Mass", points = 3)
 #' @export
 predict.isomix_fit <- function(object, newdata = NULL, at = NULL, along = NULL, points = NULL, combine = NULL,
-                               interval = NULL, ...) {
+                               interval = NULL, ..., table = NULL) {
   where <- list(newdata = plain_path(newdata), at = at, along = along, points = points)
-  ask("predict", list(fit = object), c(where, list(combine = combine, interval = interval, ...)), NULL)
+  ask("predict", list(fit = object), c(where, list(combine = combine, interval = interval, ...)), table)
 }
 
 #' Check a fit against its mixtures

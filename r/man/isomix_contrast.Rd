@@ -11,6 +11,9 @@ isomix_contrast(
   combine = NULL,
   interval = NULL,
   ...,
+  at = NULL,
+  average = NULL,
+  weights = NULL,
   table = NULL
 )
 }
@@ -28,6 +31,14 @@ all its levels. By default the sources are compared within every group.}
 
 \item{...}{Must be empty.}
 
+\item{at}{A named list of values, as in \code{list(Length = c(50, 100))}. The diets at every combination are compared, in
+each of any \code{groups}.}
+
+\item{average}{Columns of the mixtures: give the average diet in each of their levels, in place of typical diets.
+\code{"all"} is the whole study.}
+
+\item{weights}{The name of a column of the mixtures, such as discharge, that weights each average diet.}
+
 \item{table}{The name of the table to return in place of the main one. See \code{\link[=isomix_tables]{isomix_tables()}}.}
 }
 \value{
@@ -41,4 +52,5 @@ Compare sources or groups
 fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~Season)
 isomix_contrast(fit, sources = c("Lemming", "Goose"))
 isomix_contrast(fit, groups = "Season")
+isomix_contrast(update(fit, ~ . + Mass), at = list(Mass = c(3.5, 3)))
 }

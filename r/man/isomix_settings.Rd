@@ -55,6 +55,7 @@ path. Named vectors serve where a list has one value for each name.
 \item \code{mixture_rows}: Which rows of a single table are mixtures, as in \code{list(Type = "wolf")}. The rest are sources.
 \item \code{source_column}: The column that names the sources, when that is not plain from the table.
 \item \code{columns}: Headers to read as others, as in \code{list(carbon = "d13C", spread = "SD d13C")}.
+\item \code{extra_columns}: Columns of the mixtures to keep for \code{average} and \code{weights}. A table of up to a million cells keeps most unasked.
 \item \code{sheets}: The sheet that holds each table, as in \code{list(mixtures = "2020", sources = "Prey")}.
 \item \code{hidden_rows}: \code{use} or \code{skip}: what to do with the rows that a sheet hides or filters out.
 \item \code{confirmed}: Rows whose numbers are right although they look like slips, as in \code{list(sources = c(22))} or \code{list(sources = "all")}.

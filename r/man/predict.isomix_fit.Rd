@@ -12,7 +12,8 @@
   points = NULL,
   combine = NULL,
   interval = NULL,
-  ...
+  ...,
+  table = NULL
 )
 }
 \arguments{
@@ -32,9 +33,12 @@ and \code{"all"} is every level.}
 \item{interval}{The probability that each interval holds, by default 0.95.}
 
 \item{...}{Must be empty.}
+
+\item{table}{The name of the table to return in place of the main one. See \code{\link[=isomix_tables]{isomix_tables()}}.}
 }
 \value{
-A data frame with a row for each prediction and source.
+A data frame with a row for each prediction and source. With \code{table = "draws"}, it has a row for each
+prediction and draw, and a column for each source.
 }
 \description{
 Gives the shares at new values of the covariates, for a new level of a grouping factor, or along a covariate.

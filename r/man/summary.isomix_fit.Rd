@@ -10,6 +10,8 @@
   interval = NULL,
   groups = NULL,
   ...,
+  average = NULL,
+  weights = NULL,
   table = NULL
 )
 }
@@ -24,6 +26,11 @@
 
 \item{...}{Must be empty.}
 
+\item{average}{Columns of the mixtures: give the average diet in each of their levels, in place of typical diets.
+\code{"all"} is the whole study.}
+
+\item{weights}{The name of a column of the mixtures, such as discharge, that weights each average diet.}
+
 \item{table}{The name of the table to return in place of the main one. See \code{\link[=isomix_tables]{isomix_tables()}}.}
 }
 \value{
@@ -31,11 +38,14 @@ A data frame with a row for each group and source. The other tables are \code{pa
 \code{parameter_draws}.
 }
 \description{
-Summarise the shares, or sums of them
+A group's row is its typical diet: that of one mixture in the middle of the group. The row \code{average} is the mean of
+the sampled mixtures' diets, which is the one to quote for the sample as a whole. It is printed first, and is the
+last in the data frame. The column \code{diet} says which of the two a row is.
 }
 \examples{
 fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~Season)
 summary(fit)
 summary(fit, combine = list(land = c("Lemming", "Goose")), interval = 0.9)
+summary(fit, average = "Den", weights = "Mass")
 summary(fit, table = "parameters")
 }

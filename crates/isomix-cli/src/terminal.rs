@@ -23,7 +23,10 @@ pub fn tables(tables: &[Table], whole: bool) -> String {
 fn render(table: &Table, whole: bool) -> String {
     let count = table.rows();
     let cut = !whole && count > MOST_ROWS;
-    let rows: Vec<usize> = (0..count).filter(|&row| !cut || row < FIRST_ROWS || row >= count - LAST_ROWS).collect();
+    let mut rows: Vec<usize> = table.reading_order().collect();
+    if cut {
+        rows.drain(FIRST_ROWS..count - LAST_ROWS);
+    }
     let columns: Vec<Vec<String>> =
         table.shown(Extent::Brief, &rows).into_iter().map(|column| padded(column, &rows)).collect();
     let line = |index: usize| {

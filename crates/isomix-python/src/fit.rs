@@ -68,8 +68,8 @@ impl Fit {
         Ok((report.html, notes(report.notes)))
     }
 
-    fn methods(&self, worker: Worker<'_>) -> PyResult<(String, Vec<&'static str>)> {
-        worker.run(|_| Ok(isomix_report::methods(&self.0))).map(|methods| (methods.paragraph, methods.references))
+    fn methods(&self, worker: Worker<'_>) -> PyResult<String> {
+        worker.run(|_| Ok(Vec::from_iter(isomix::methods::methods(&self.0).paragraphs()).join("\n\n")))
     }
 
     /// Each figure that suits the fit: its file's stem, its name, and its options as JSON.

@@ -17,6 +17,7 @@ mod _core {
     use std::path::PathBuf;
 
     use isomix::Settings;
+    use isomix::methods::Citation;
     use isomix::plotting::FIGURES;
     use isomix::questions::QUESTIONS;
     use pyo3::prelude::*;
@@ -67,6 +68,12 @@ mod _core {
     #[pyfunction]
     fn example(folder: PathBuf) -> PyResult<PathBuf> {
         isomix_host::files::write_example(&folder).map_err(raise)
+    }
+
+    /// How to cite this release, as an entry in a list of references or for BibTeX.
+    #[pyfunction]
+    fn citation(bibtex: bool) -> String {
+        if bibtex { Citation::CURRENT.bibtex() } else { Citation::CURRENT.to_string() }
     }
 
     /// Text with its control characters spelt out.

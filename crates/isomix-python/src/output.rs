@@ -36,7 +36,8 @@ fn columns(py: Python<'_>, table: Table) -> PyResult<Columns<'_>> {
 fn cells(table: &Table) -> Cells {
     const END_ROWS: usize = 30;
     let count = table.rows();
-    let rows: Vec<usize> = (0..count).filter(|&row| row < END_ROWS || row + END_ROWS >= count).collect();
+    let is_shown = |&(place, _): &(usize, usize)| place < END_ROWS || place + END_ROWS >= count;
+    let rows: Vec<usize> = table.reading_order().enumerate().filter(is_shown).map(|(_, row)| row).collect();
     let lines = |Shown { header, mut cells, .. }| {
         if rows.len() < count {
             cells.insert(END_ROWS, "...".into());

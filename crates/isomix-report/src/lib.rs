@@ -37,7 +37,7 @@ mod saving;
 mod scene;
 mod text;
 
-pub use html::{Methods, Report, methods, report};
+pub use html::{Report, report};
 pub use render::{Format, Image, Size, file_stem, render};
 #[cfg(feature = "host")]
 pub use saving::{REPORT_FILE, check_destination, save, save_figure};

@@ -32,6 +32,7 @@ pub mod fit;
 pub mod formula;
 mod inference;
 pub mod input;
+pub mod methods;
 mod mixing_space;
 #[doc(hidden)]
 pub mod model;
@@ -67,7 +68,10 @@ pub mod files {
 
 /// The tables and notes of a fit, one at a time.
 pub mod answers {
-    pub use crate::posterior::{FitGroup, convergence_notes, groups, parameters_table, summary_table};
+    pub use crate::posterior::{
+        FitGroup, averages, convergence_notes, groups, overall, parameters_table, reported, sources_table,
+        summary_table, which_diets,
+    };
     #[doc(hidden)]
     pub use crate::questions::summary::understood_notes;
     pub use crate::questions::summary::{
@@ -84,12 +88,15 @@ pub mod insight {
     pub use crate::questions::compare::{CompareOptions, compare};
     pub use crate::questions::contrast::{ContrastOptions, contrast};
     pub use crate::questions::diagnose::{DiagnoseOptions, diagnose};
+    pub use crate::questions::effects::{EffectsOptions, effects};
     pub use crate::questions::loo::{DrawMatrix, Loo, LooMethod, LooPoint, log_likelihood, loo, posterior_predictive};
     #[doc(hidden)]
     pub use crate::questions::loo::{psis, refit};
-    pub use crate::questions::predict::{PredictOptions, predict};
+    pub use crate::questions::predict::{PredictOptions, predict, predict_draws};
     pub use crate::questions::resolve::{Grouping, ResolveOptions, resolve, resolved_groupings};
     pub use crate::questions::summary::{SummaryOptions, findings, fit_answer, fit_notes, summary};
+    pub use crate::questions::tabulate::{TabulateOptions, tabulate};
+    pub use crate::questions::variation::{VariationOptions, variation};
 }
 
 /// The question that needs no fit: what the sources can make, and what the tracers can tell apart.

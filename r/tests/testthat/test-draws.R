@@ -5,7 +5,7 @@ test_that("posterior summarises the draws as the library does", {
   for (convert in list(as_draws_df, as_draws_list, as_draws_matrix, as_draws_rvars)) {
     expect_identical(posterior::nchains(convert(seasonal)), 4L)
   }
-  expect_equal(mean(as_draws_rvars(seasonal)$share["Season=winter", "Seal"])[[1]], tail(summary(seasonal)$mean, 1))
+  expect_equal(mean(as_draws_rvars(seasonal)$share["Season=winter", "Seal"])[[1]], summary(seasonal)$mean[9])
 })
 
 test_that("the log-likelihood is that of the same draws", {

@@ -33,7 +33,7 @@ test_that("logical, date, scaled and list columns are read", {
   mixtures <- transform(foxes, Cold = Season == "winter", Day = as.Date("2020-01-01") + (Season == "winter"))
   mixtures$Scaled <- scale(foxes$Mass)
   mixtures$Notes <- as.list(foxes$Fox)
-  expect_identical(unique(summary(fit_foxes(mixtures, ~Cold))$group), c("", "Cold=FALSE", "Cold=TRUE"))
+  expect_identical(unique(summary(fit_foxes(mixtures, ~Cold))$group), c("", "Cold=FALSE", "Cold=TRUE", "average"))
   expect_identical(unique(summary(fit_foxes(mixtures, by = "Day"))$group), c("Day=2020-01-01", "Day=2020-01-02"))
   expect_true("Scaled=max" %in% summary(fit_foxes(mixtures, ~ Season + Scaled))$group)
 })

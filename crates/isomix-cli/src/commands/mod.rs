@@ -1,8 +1,10 @@
 //! The commands, a file each. Those that ask one of the library's questions share one.
 
+mod citation;
 mod completions;
 mod example;
 mod fit;
+mod methods;
 mod plot;
 mod question;
 
@@ -17,6 +19,10 @@ pub enum Command {
     Question(question::Arguments),
     /// Draw figures as SVG, PDF or PNG.
     Plot(Box<plot::Arguments>),
+    /// Print a methods paragraph that is true to a fit, with its references.
+    Methods(methods::Arguments),
+    /// Print how to cite isomix.
+    Citation(citation::Arguments),
     /// Write a small study to edit into your own.
     Example(example::Arguments),
     /// Print the script that completes isomix commands in a shell.
@@ -29,6 +35,8 @@ impl Command {
             Self::Fit(arguments) => arguments.run(),
             Self::Question(arguments) => arguments.run(),
             Self::Plot(arguments) => arguments.run(),
+            Self::Methods(arguments) => arguments.run(),
+            Self::Citation(arguments) => arguments.run(),
             Self::Example(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
         }

@@ -21,6 +21,12 @@ fn every_question_answers_in_every_format() {
         ("summary fit --combine land=Lemming+Goose --interval 0.9", "summary"),
         ("resolve fit", "groupings"),
         ("contrast fit --groups Season --sources Seal", "differences"),
+        ("summary fit --average Den --weights Mass", "summary"),
+        ("contrast fit --at Mass=3,3.5", "differences"),
+        ("effects fit", "effects"),
+        ("variation fit", "indices"),
+        ("tabulate fit --percent", "manuscript"),
+        ("predict fit --at Mass=3 --table draws", "draws"),
         ("predict fit --along Mass --points 3 --at Season=all", "predictions"),
         ("predict fit --newdata study/mixtures.csv", "predictions"),
         ("diagnose fit", "tracers"),
@@ -35,6 +41,15 @@ fn every_question_answers_in_every_format() {
         assert_eq!(desk.succeed(&format!("{command} --format csv")).out.lines().count(), 1 + rows, "{command}");
         assert!(rows > 0 && !desk.succeed(command).out.is_empty(), "{command}");
     }
+}
+
+#[test]
+fn the_average_leads_the_printed_table_and_the_methods_cite_this_release() {
+    let desk = fitted();
+    assert!(desk.succeed("summary fit").out.lines().nth(1).unwrap().starts_with("average "));
+    assert!(desk.succeed("summary fit --format csv").out.lines().nth(1).unwrap().starts_with(",Lemming,"));
+    let methods = desk.succeed("methods fit").out;
+    assert!(methods.starts_with("We estimated") && methods.contains(&desk.succeed("citation").out));
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use isomix::answers::groups;
+use isomix::answers::{averages, groups, sources_table};
 use isomix::fit::{Watcher, report as progress};
-use isomix::insight::{DiagnoseOptions, ResolveOptions, diagnose, resolve};
+use isomix::insight::{DiagnoseOptions, ResolveOptions, diagnose, effects, resolve, tabulate, variation};
 use isomix::parallel;
 use isomix::plotting::{Exhibit, figure, gallery, predictive_figure};
 use isomix::questions::Subject;
@@ -31,6 +31,16 @@ pub struct Contents {
     pub resolved: Answer,
     /// The answer of `diagnose`.
     pub diagnosed: Answer,
+    /// The answer of `resolve` for the average diet, where a single fit has one.
+    pub resolved_average: Answer,
+    /// The answer of `effects`.
+    pub effects: Answer,
+    /// The answer of `variation`.
+    pub variation: Answer,
+    /// The answer of `tabulate`.
+    pub tabulated: Answer,
+    /// The table `sources`.
+    pub sources: Answer,
     /// The figures by name.
     pub figures: Figures,
     /// A warning for each figure that failed.
@@ -54,13 +64,43 @@ impl Contents {
             },
         );
         let (checked, resolved, diagnosed) = (checked?, resolved?, diagnosed?);
+        let average = ResolveOptions { groups: vec!["average".into()] };
+        let resolved_average = match (fit.parts.len(), averages(fit).len()) {
+            (1, 1) => ask("resolve", few_groups, &|| resolve(fit, &average))?,
+            _ => Answer::default(),
+        };
+        let (effects, variation) = parallel::join(
+            || ask("effects", few_groups, &|| effects(fit, &Default::default())),
+            || ask("variation", few_groups, &|| variation(fit, &Default::default())),
+        );
+        let (effects, variation) = (effects?, variation?);
+        let tabulated = ask("tabulate", few_groups, &|| tabulate(fit, &Default::default()))?;
+        let sources = || Ok(Answer { tables: vec![sources_table(fit)], notes: Vec::new() });
+        let sources = ask("summary --table sources", fit.parts.len() <= MOST_GROUPS, &sources)?;
         let (figures, failures) = draw_all(fit, &diagnosed, watcher)?;
-        Ok(Self { checked, resolved, diagnosed, figures, failures })
+        Ok(Self {
+            checked,
+            resolved,
+            diagnosed,
+            resolved_average,
+            effects,
+            variation,
+            tabulated,
+            sources,
+            figures,
+            failures,
+        })
+    }
+
+    /// Every answer.
+    pub fn answers(&self) -> [&Answer; 8] {
+        let Self { checked, resolved, diagnosed, resolved_average, effects, variation, tabulated, sources, .. } = self;
+        [checked, resolved, diagnosed, resolved_average, effects, variation, tabulated, sources]
     }
 
     /// The warnings about parts that failed, and about characters that no font has.
     pub fn notes(&self) -> Vec<Note> {
-        let asked = [&self.checked, &self.resolved, &self.diagnosed].into_iter().flat_map(|answer| &answer.notes);
+        let asked = self.answers().into_iter().flat_map(|answer| &answer.notes);
         let missing = self.figures.iter().flat_map(|(_, drawn)| &drawn.notes).max_by_key(|note| note.text.len());
         asked.filter(|note| note.code == INCOMPLETE).chain(&self.failures).chain(missing).cloned().collect()
     }

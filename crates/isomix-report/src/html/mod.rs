@@ -3,10 +3,8 @@
 mod contents;
 mod figures;
 mod lead;
-mod methods;
 mod page;
 mod sections;
 mod tables;
 
-pub use methods::{Methods, methods};
 pub use sections::{Report, report};

@@ -1,14 +1,14 @@
 //! What the report says, and in what order.
 
-use isomix::answers::{convergence_notes, groups};
+use isomix::answers::{convergence_notes, groups, reported, which_diets};
 use isomix::fit::Watcher;
+use isomix::methods::methods;
 use isomix::plotting::counted;
 use isomix::table::{Note, NoteKind};
 use isomix::{Answer, Fit, Result, Table};
 
 use super::contents::Contents;
 use super::lead::lead_table;
-use super::methods::methods;
 use super::page::Page;
 use crate::markup::Escaped;
 
@@ -69,7 +69,7 @@ impl Writer<'_> {
     fn lead(&mut self, page: &mut Page) {
         let mut warnings: Vec<&Note> = Vec::new();
         // Several answers warn of the same thing, in words that can differ.
-        for answer in [self.answer, &self.contents.checked, &self.contents.resolved, &self.contents.diagnosed] {
+        for answer in [self.answer].into_iter().chain(self.contents.answers()) {
             let is_new =
                 |note: &&Note| note.kind == NoteKind::Warning && warnings.iter().all(|other| other.code != note.code);
             let new: Vec<&Note> = answer.notes.iter().filter(is_new).collect();
@@ -78,14 +78,18 @@ impl Writer<'_> {
         warnings.sort_by_key(|note| note.code != "not_converged");
         page.notes(warnings);
         if let Some((about, table)) =
-            self.answer.table("summary").and_then(|summary| lead_table(self.fit, summary, &self.contents.resolved))
+            self.answer.table("summary").and_then(|summary| lead_table(self.fit, summary, &self.contents))
         {
             page.text("p", &about);
             page.cells(&table);
         }
-        if self.contents.resolved.notes.iter().any(|note| note.kind != NoteKind::Warning) {
+        if self.contents.effects.notes.iter().any(|note| note.code != "no_effects") {
+            page.text("h3", "Do the diets differ?");
+            page.notes(findings(&self.contents.effects).chain(calm(&self.contents.effects)));
+        }
+        if findings(&self.contents.resolved).next().is_some() {
             page.text("h3", "What can be claimed");
-            page.notes(calm(&self.contents.resolved));
+            page.notes(findings(&self.contents.resolved));
         }
         let mut first = true;
         self.figures(page, |name| name == "intervals" && std::mem::take(&mut first));
@@ -97,6 +101,9 @@ impl Writer<'_> {
         page.text("h3", "What the tracers allow");
         page.notes(calm(&self.contents.checked));
         self.figures(page, |name| name == "isospace");
+        let about = "Each source's mean as it was measured and as the fit has it. strain is how hard the mixtures pull \
+            that mean upwards: chance keeps it within about ±2.";
+        add(page, self.contents.sources.table("sources"), "Sources", about, false);
         let about = "The least and the greatest share with which the sources' means make each group's mean mixture exactly. \
             Both are blank when no diet does.";
         add(page, self.contents.checked.table("ranges"), "Feasible ranges", about, false);
@@ -106,16 +113,49 @@ impl Writer<'_> {
     }
 
     fn tables(&self, page: &mut Page) {
+        let caption = findings(&self.contents.tabulated).next().map_or("", |note| &note.text);
+        add(page, self.contents.tabulated.table("manuscript"), "Shares for a manuscript", caption, true);
         let about = "The posterior mean, SD and quantiles of each share; q2.5 to q97.5 is the 95% credible interval. \
             mcse_mean is the simulation error of the mean, rhat is near 1 when the chains agree, and ess counts effective draws.";
-        add(page, self.answer.table("summary"), "Shares", about, true);
+        let kinds = which_diets(&reported(self.fit)).unwrap_or_default();
+        add(page, self.answer.table("summary"), "Shares", format!("{about} {kinds}").trim_end(), true);
+        self.differences(page);
+        let typical = which_diets(&groups(self.fit)).map_or(String::new(), |text| format!(" {text}"));
         let about = "Sums of sources that the data do pin down, the finest grouping first. sd_ratio is the posterior SD over \
             the prior SD, and narrower says how many times narrower the sums are than their sources.";
-        add(page, self.contents.resolved.table("groupings"), "Resolved groupings", about, groups(self.fit).len() == 1);
+        add(
+            page,
+            self.contents.resolved.table("groupings"),
+            "Resolved groupings",
+            &format!("{about}{typical}"),
+            groups(self.fit).len() == 1,
+        );
         let about = "How far the data moved each share (shift, in prior SDs) and narrowed it (sd_ratio).";
-        add(page, self.contents.resolved.table("shares"), "Shares beside their priors", about, false);
+        add(
+            page,
+            self.contents.resolved.table("shares"),
+            "Shares beside their priors",
+            &format!("{about}{typical}"),
+            false,
+        );
         let about = "Effects on the log shares, the SDs of group effects (tau), and the terms of the error.";
         add(page, self.answer.table("parameters"), "Other parameters", about, false);
+    }
+
+    fn differences(&self, page: &mut Page) {
+        let about = "The share in one diet less that in another, in percentage points. They are typical diets unless \
+            labelled average. A difference is clear if it stands out from chance among all those of its term.";
+        add(page, self.contents.effects.table("effects"), "Effects", about, false);
+        let variation = &self.contents.variation;
+        let about = "specialisation runs from 0 for equal shares to 1 for one source alone (Newsome and others 2012). \
+            breadth is the effective number of sources, and similarity the overlap with the average diet. Each row but \
+            an average is for a typical diet.";
+        add(page, variation.table("indices"), "Specialisation and breadth", about, false);
+        let about = "The part that two typical diets have in common, from 0 to 1.";
+        add(page, variation.table("overlap"), "Overlap", about, false);
+        let about =
+            "How much each grouping factor's levels vary on the log-ratio scale, and its share of that variance.";
+        add(page, variation.table("components"), "Variance components", about, false);
     }
 
     fn diagnostics(&mut self, page: &mut Page) {
@@ -146,6 +186,11 @@ impl Writer<'_> {
 /// The notes of an answer but its warnings, which lead the report.
 fn calm(answer: &Answer) -> impl Iterator<Item = &Note> {
     answer.notes.iter().filter(|note| note.kind != NoteKind::Warning)
+}
+
+/// What an answer found, without how it understood the question.
+fn findings(answer: &Answer) -> impl Iterator<Item = &Note> {
+    answer.notes.iter().filter(|note| note.kind == NoteKind::Finding)
 }
 
 fn add(page: &mut Page, table: Option<&Table>, title: &str, about: &str, open: bool) {

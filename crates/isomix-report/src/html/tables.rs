@@ -53,7 +53,8 @@ impl Page {
     /// Adds the cells alone, without columns that are empty.
     pub fn cells(&mut self, table: &Table) {
         let rows = shown_rows(table);
-        let columns: Vec<_> = table.shown(Extent::Full, &Vec::from_iter(0..rows)).into_iter().map(typeset).collect();
+        let order = Vec::from_iter(table.reading_order().take(rows));
+        let columns: Vec<_> = table.shown(Extent::Full, &order).into_iter().map(typeset).collect();
         let head: String =
             columns.iter().map(|(name, class, _)| format!("<th scope=col{class}>{}", Escaped(name))).collect();
         let name = Escaped(&table.name);

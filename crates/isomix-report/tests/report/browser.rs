@@ -46,8 +46,10 @@ fn shows_the_saved_numbers(browser: &mut Chromium, folder: &Path) {
     let rows = browser.evaluate("[...document.querySelector('table[data-name=summary]').rows].map(row => [...row.cells].map(cell => cell.textContent))");
     let rows: Vec<Vec<String>> = serde_json::from_value(rows).unwrap();
     let mut saved = csv::Reader::from_path(folder.join("summary.csv")).unwrap();
-    let (headers, records) =
+    let (headers, mut records) =
         (saved.headers().unwrap().clone(), saved.records().map(Result::unwrap).collect::<Vec<_>>());
+    // The page leads with the averages.
+    records.sort_by_key(|record| !record[0].ends_with("average"));
     assert_eq!(rows.len(), records.len() + 1);
     for (row, record) in rows[1..].iter().zip(&records) {
         let both = |column: &str| {

@@ -1,7 +1,7 @@
 //! The methods paragraph says what each fit did, and nothing that it did not.
 
 use isomix::Fit;
-use isomix_report::methods;
+use isomix::methods::methods;
 use serde_json::{Value, json};
 
 use crate::recipe::{Kind, Recipe};
@@ -58,7 +58,7 @@ fn presets_and_settings_change_it() {
         ],
         &["multiplicative"],
     );
-    assert_eq!((methods(&siar).references.len(), methods(&PLAIN).references.len()), (5, 4));
+    assert_eq!((methods(&siar).references.len(), methods(&PLAIN).references.len()), (6, 5));
     says(
         &with(Kind::Known, json!({ "preset": "simmr" })),
         &["0.001 + gamma(shape 3, rate 0.06)", "softmax"],

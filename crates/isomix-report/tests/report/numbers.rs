@@ -39,7 +39,7 @@ fn intervals_and_covariate_bands_are_those_of_the_summary() {
     let (groups, lower, upper) =
         (summary.text("group").unwrap(), summary.numbers("q2.5").unwrap(), summary.numbers("q97.5").unwrap());
     let figure = draw(&RICH, "intervals", json!({})).unwrap();
-    assert_eq!(marks(&figure, "interval_95").len(), summary.rows());
+    assert_eq!(marks(&figure, "interval_95").len(), groups.iter().filter(|group| **group != "average").count());
     for mark in marks(&figure, "interval_95") {
         let row = -mark.at[1] as usize * 3 + mark.panel;
         assert!((mark.at[0] - lower[row]).abs() < 1e-12 && (mark.end[0] - upper[row]).abs() < 1e-12);

@@ -8,6 +8,11 @@ pub(crate) fn spaced(total: usize, length: usize) -> impl Iterator<Item = usize>
     (0..Draws::CHAINS).flat_map(move |chain| (0..length).map(move |index| chain * full + index * full / length))
 }
 
+/// About `count` of some draws, evenly spaced within each chain.
+pub(crate) fn thinned<T: Copy>(draws: &[T], count: usize) -> Vec<T> {
+    spaced(draws.len(), count / Draws::CHAINS).map(|draw| draws[draw]).collect()
+}
+
 /// How hard the mixtures pull, as a normal score. Where the model is right, a pull has the variance `H + H²` over
 /// studies and at least `H²` over the draws, for an information `H`. A pull that is too weak to move its parameter
 /// has no high score, however steady it is.

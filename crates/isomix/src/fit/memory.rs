@@ -4,7 +4,7 @@ use super::{Draws, PARAMETER_ESS};
 use crate::base::limits::MAX_FIT_BYTES;
 use crate::base::text::thousands;
 use crate::error::{Error, Result};
-use crate::inference::metropolis_length;
+use crate::inference::{diets_differ, metropolis_length};
 use crate::model::Model;
 use crate::settings::Sampler;
 
@@ -30,7 +30,8 @@ pub(super) fn share_out(models: &mut [Model]) -> Result<()> {
     let study = &models[0].study;
     let fixed: usize = models.iter().map(fixed_bytes).sum();
     // Each draw also has its log density, its energy and how the sampler reached it.
-    let columns = models.iter().map(|model| model.parameters.len() + 3).sum::<usize>();
+    let average = |model| study.sources.len() * usize::from(diets_differ(model));
+    let columns = models.iter().map(|model| model.parameters.len() + 3 + average(model)).sum::<usize>();
     let each = 8 * Draws::CHAINS * (columns + GROUP_COPIES * study.sources.len());
     let longest = (MAX_FIT_BYTES.saturating_sub(fixed) / each).saturating_sub(ROUNDING);
     let (setting, needed, least) = match study.settings.sampler {

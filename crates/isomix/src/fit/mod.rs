@@ -8,14 +8,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use crate::inference::{Convergence, PARAMETER_ESS, Quantity};
-pub(crate) use draws::spaced;
+pub(crate) use draws::{spaced, thinned};
 pub use isomix_mcmc::{Draws, Progress, Pull, RHAT_LIMIT, Run, TOLERATED_DIVERGENCES, Watcher, report, unwatched};
 
 use crate::base::parallel;
 use crate::diagnostics::Summary;
 use crate::error::{Error, Problem, Result};
 use crate::formula::Group;
-use crate::inference;
+use crate::inference::{self, AVERAGE, Average};
 use crate::mixing_space;
 use crate::model::{Model, Parameter, Values};
 use crate::random::Random;
@@ -133,14 +133,25 @@ impl Part {
         self.run.is_reliable() && self.convergence().converged()
     }
 
-    /// The summary of one source's share in one of the design's groups.
+    /// The mean of its mixtures' diets, if those differ.
+    pub(crate) fn average(&self) -> Option<&Average> {
+        self.convergence().average(&self.model, &self.draws)
+    }
+
+    /// The summary of one source's share in one of the design's groups, or in the average diet, which follows them.
     pub fn summary(&self, group: usize, source: usize) -> Summary {
+        if let Some(average) = (group == self.model.design.groups.len()).then(|| self.average()).flatten() {
+            return average.summaries[source];
+        }
         self.convergence().summaries[group * self.model.study.sources.len() + source].1
     }
 
     /// A group's draws by source.
     pub fn shares(&self, group: &Group) -> Vec<Vec<f64>> {
-        self.shares_at(&group.loadings, &group.present)
+        match (group.label == AVERAGE).then(|| self.average()).flatten() {
+            Some(average) => average.shares.clone(),
+            None => self.shares_at(&group.loadings, &group.present),
+        }
     }
 
     /// The draws by source of the diet with these loadings on the effects, and these sources present.

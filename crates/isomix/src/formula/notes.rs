@@ -79,7 +79,7 @@ fn held_fixed(predictor: &Predictor) -> String {
     held.extend(distinct(cycles).iter().map(|along| format!("the cycle in {along} is averaged over the mixtures")));
     let rest =
         if held.is_empty() { String::new() } else { format!(" Unless its group fixes them, {}.", held.join("; ")) };
-    format!("Each row is for a typical member of its group.{rest}")
+    format!("A group's row is for a typical member of it.{rest}")
 }
 
 /// Warns that some rows are no estimates of their own.

@@ -1,10 +1,11 @@
 //! The stopping rule.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use isomix_mcmc::{Draws, Stop};
 
-use super::shares;
+use super::{Average, shares};
 use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::model::Model;
@@ -43,6 +44,8 @@ pub struct Convergence {
     pub ess: f64,
     /// The shares that are constant by construction: of an absent source, or of the only one.
     constants: HashSet<(usize, usize)>,
+    /// It takes a pass over every distinct diet, so it waits until it is wanted.
+    average: OnceLock<Option<Average>>,
 }
 
 impl Convergence {
@@ -79,7 +82,29 @@ impl Convergence {
             let is_alone = present.iter().filter(|&&present| present).count() == 1;
             (0..present.len()).filter(move |&source| is_alone || !present[source]).map(move |source| (group, source))
         });
-        Self { summaries, ess: model.study.settings.ess() as f64, constants: constants.collect() }
+        Self {
+            summaries,
+            ess: model.study.settings.ess() as f64,
+            constants: constants.collect(),
+            average: OnceLock::new(),
+        }
+    }
+
+    /// The average diet of the model and the draws that these summaries are of, if its mixtures' diets differ.
+    pub(crate) fn average(&self, model: &Model, draws: &Draws) -> Option<&Average> {
+        // Threads that wait for a lock cannot help with the work, so it is done outside of one.
+        if self.average.get().is_none() {
+            _ = self.average.set(Average::new(model, draws));
+        }
+        self.average.get()?.as_ref()
+    }
+
+    /// By what factor the chains must grow for the average diet to meet the rule of the other shares.
+    fn average_shortfall(&self, model: &Model, draws: &Draws) -> f64 {
+        let summaries = self.average(model, draws).into_iter().flat_map(|average| &average.summaries);
+        let shortfall =
+            |summary: &Summary| isomix_mcmc::shortfall(self.ess, summary.ess_bulk.min(summary.ess_tail), summary.rhat);
+        summaries.filter(|summary| summary.sd > 0.0).map(shortfall).fold(0.0, f64::max)
     }
 
     /// By what factor the chains must grow for a quantity to meet the rule: at most 1 when it does.
@@ -126,7 +151,7 @@ pub(super) fn first_watched(model: &Model) -> Vec<usize> {
     (0..groups).step_by(groups.div_ceil(WATCHED_GROUPS).max(1)).collect()
 }
 
-/// Checks some groups, and all groups if those pass.
+/// Checks some groups, all groups if those pass, and the average diet if all else does.
 pub(super) struct StoppingRule<'m> {
     model: &'m Model,
     /// The groups that are likely to be the last to converge.
@@ -166,7 +191,10 @@ impl Stop for StoppingRule<'_> {
                 _ => {}
             }
         }
-        whole.shortfall()
+        match whole.shortfall() {
+            shortfall @ ..=1.0 => shortfall.max(whole.average_shortfall(self.model, draws)),
+            shortfall => shortfall,
+        }
     }
 
     fn longest_chain(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Gives a model to the sampler of `isomix_mcmc`: its density as a target, its stopping rule, and moves of its own.
 
+mod average;
 mod convergence;
 mod metropolis;
 mod shares;
@@ -9,6 +10,7 @@ mod target;
 use fearless_simd::Simd;
 use isomix_mcmc::{Chains, Draws, Move, Run, Watcher};
 
+pub(crate) use average::{AVERAGE, Average, Blend, add_weighted, diets_differ};
 pub use convergence::{Convergence, PARAMETER_ESS, Quantity};
 pub(crate) use metropolis::metropolis_length;
 pub(crate) use shares::shares;

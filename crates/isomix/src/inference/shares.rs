@@ -7,19 +7,25 @@ use crate::model::Model;
 
 /// The draws by source of the diet with these effects and these sources present.
 pub fn shares(draws: &Draws, model: &Model, loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
-    let sources = model.study.sources.len();
+    debug_assert_eq!(present.len(), model.study.sources.len());
+    shares_of(&draws.parameters, loadings, present)
+}
+
+/// As [`shares`], from any columns of draws that begin with the shares and the effects.
+pub(super) fn shares_of(parameters: &[Vec<f64>], loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
+    let (sources, draws) = (present.len(), parameters[0].len());
     if loadings.is_empty() && present.iter().all(|&present| present) {
-        return draws.parameters[..sources].to_vec();
+        return parameters[..sources].to_vec();
     }
-    let mut shares = vec![vec![0.0; draws.len()]; sources];
-    let mut totals = vec![0.0; draws.len()];
+    let mut shares = vec![vec![0.0; draws]; sources];
+    let mut totals = vec![0.0; draws];
     for (k, column) in shares.iter_mut().enumerate().filter(|(k, _)| present[*k]) {
         for &(effect, weight) in loadings {
-            let effect = &draws.parameters[(1 + effect) * sources + k];
+            let effect = &parameters[(1 + effect) * sources + k];
             column.iter_mut().zip(effect).for_each(|(sum, effect)| *sum += weight * effect);
         }
         exp_in_place(column);
-        for ((share, total), base) in column.iter_mut().zip(&mut totals).zip(&draws.parameters[k]) {
+        for ((share, total), base) in column.iter_mut().zip(&mut totals).zip(&parameters[k]) {
             *share *= base;
             *total += *share;
         }

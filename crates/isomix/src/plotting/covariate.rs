@@ -75,6 +75,10 @@ pub(super) fn along(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
 /// The groups that are named, or a few, leaving out those that are values of a covariate.
 fn groups<'a>(fit: &'a Fit, options: &FigureOptions, covariates: &[&str]) -> Result<Vec<FitGroup<'a>>> {
     let mut groups = selection::several(fit, options, USUAL_GROUPS, MOST_GROUPS)?;
+    if groups.iter().any(FitGroup::is_average) {
+        let found = "an average diet spans all values of the covariate, so it has no curve";
+        return Err(Error::input("option `groups`", found, "Name `typical`, or the levels of a factor."));
+    }
     if options.groups.is_empty() {
         groups.retain(|group| group.values().all(|(column, _)| !covariates.contains(&column)));
     }

@@ -7,7 +7,7 @@ use super::figure::{Axis, Figure, Series};
 use crate::base::text::thousands;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
-use crate::posterior::{Combination, FitGroup, Sum, groups, select};
+use crate::posterior::{Combination, FitGroup, Sum, groups, select, which_diets};
 use crate::study::Study;
 use crate::table::{Note, NoteKind};
 
@@ -182,8 +182,9 @@ impl Figure {
     /// Says which of the fit's groups are shown, unless all are.
     pub(super) fn say_groups(&mut self, fit: &Fit, shown: &[FitGroup<'_>], options: &FigureOptions) {
         let total = groups(fit).len();
+        which_diets(shown).into_iter().for_each(|text| self.say(&text));
         let text = match shown {
-            _ if shown.len() == total => return,
+            _ if shown.len() >= total || shown.iter().all(FitGroup::is_average) && fit.parts.len() == 1 => return,
             [group] if group.label().is_empty() => "The shares are those of the typical mixture.".into(),
             [group] => format!("The shares are those of {}.", group.label()),
             _ => format!("{} of the fit's {} groups are shown.", thousands(shown.len()), thousands(total)),

@@ -2,7 +2,7 @@
 
 use super::groups::FitGroup;
 use super::parameters::variance_shares;
-use super::shares::summarise_parts;
+use super::shares::{summarise_averages, summarise_parts};
 use crate::base::text::{count, readable, thousands};
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
@@ -17,13 +17,28 @@ const CHAINS_APART: f64 = 1.1;
 
 /// Where the variation lies, the Metropolis acceptance, any divergences, and last the line on convergence.
 pub fn convergence_notes(fit: &Fit) -> Vec<Note> {
+    let (warnings, verdict) = (convergence_warnings(fit), fit.converged().then(|| converged(fit)));
+    let calm = divergences(fit).filter(|note| note.kind != NoteKind::Warning);
+    [variation(fit), acceptance(fit), calm].into_iter().flatten().chain(warnings).chain(verdict).collect()
+}
+
+/// Those of [`convergence_notes`] that are warnings.
+pub(crate) fn convergence_warnings(fit: &Fit) -> Vec<Note> {
     summarise_parts(fit);
-    let verdict = if fit.converged() {
-        converged(fit)
-    } else {
-        unexplored(fit).or_else(|| drifting(fit)).unwrap_or_else(|| not_converged(fit))
-    };
-    [variation(fit), acceptance(fit), divergences(fit), Some(verdict)].into_iter().flatten().collect()
+    let failure = || unexplored(fit).or_else(|| drifting(fit)).unwrap_or_else(|| not_converged(fit));
+    let diverged = divergences(fit).filter(|note| note.kind == NoteKind::Warning);
+    diverged.into_iter().chain((!fit.converged()).then(failure)).collect()
+}
+
+/// The largest R-hat of all that is watched, and the smallest effective sample size of any share in the summary.
+pub(crate) fn worst_diagnostics(fit: &Fit) -> (f64, f64) {
+    summarise_averages(fit);
+    let watched = || fit.parts.iter().flat_map(|part| &part.convergence().summaries);
+    let averages = || fit.parts.iter().filter_map(Part::average).flat_map(|average| &average.summaries);
+    let rhats = watched().map(|(_, summary)| summary).chain(averages()).map(|summary| summary.rhat);
+    let shares = watched().filter(|(quantity, _)| matches!(quantity, Quantity::Share { .. }));
+    let sizes = shares.map(|(_, summary)| summary).chain(averages()).map(least_ess);
+    (rhats.fold(1.0, f64::max), sizes.fold(f64::NAN, f64::min))
 }
 
 fn variation(fit: &Fit) -> Option<Note> {
@@ -70,10 +85,7 @@ fn divergences(fit: &Fit) -> Option<Note> {
 }
 
 fn converged(fit: &Fit) -> Note {
-    let all = || fit.parts.iter().flat_map(|part| &part.convergence().summaries);
-    let rhat = all().map(|(_, summary)| summary.rhat).fold(1.0, f64::max);
-    let shares = all().filter(|(quantity, _)| matches!(quantity, Quantity::Share { .. }));
-    let ess = shares.map(|(_, summary)| least_ess(summary)).fold(f64::NAN, f64::min);
+    let (rhat, ess) = worst_diagnostics(fit);
     let lengths = || fit.parts.iter().map(|part| part.draws.chain_length());
     let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
     let from = if shortest < longest { format!("{} to ", thousands(shortest)) } else { String::new() };

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use crate::base::dates::Notation;
 use crate::fit::{Fit, Part};
 use crate::formula::Group;
+use crate::inference::{AVERAGE, Blend, diets_differ};
 use crate::study::Covariate;
 use crate::table::{Format, Table, Values};
 
@@ -13,14 +14,30 @@ use crate::table::{Format, Table, Values};
 pub struct FitGroup<'a> {
     /// The part.
     pub part: &'a Part,
-    /// The index into its design's groups; 0 is the typical mixture.
+    /// The index into its design's groups; 0 is the typical mixture. The average diet follows the last of them.
     pub index: usize,
 }
 
-/// Every reported group, in the order of the summary.
+/// Every group that has a typical diet, in the order of the summary.
 pub fn groups(fit: &Fit) -> Vec<FitGroup<'_>> {
     let of_part = |part| (0..Part::groups(part).len()).map(move |index| FitGroup { part, index });
     fit.parts.iter().flat_map(of_part).collect()
+}
+
+/// The average diet of each part whose mixtures' diets differ.
+pub fn averages(fit: &Fit) -> Vec<FitGroup<'_>> {
+    overall(fit).into_iter().filter(FitGroup::is_average).collect()
+}
+
+/// For each part, its average diet, or else the one diet that all its mixtures have.
+pub fn overall(fit: &Fit) -> Vec<FitGroup<'_>> {
+    let index = |part: &Part| if diets_differ(&part.model) { part.groups().len() } else { 0 };
+    fit.parts.iter().map(|part| FitGroup { part, index: index(part) }).collect()
+}
+
+/// Every row of the summary: the [`groups`], then the [`averages`].
+pub fn reported(fit: &Fit) -> Vec<FitGroup<'_>> {
+    [groups(fit), averages(fit)].concat()
 }
 
 impl Part {
@@ -30,9 +47,15 @@ impl Part {
 }
 
 impl<'a> FitGroup<'a> {
-    /// The group as its part's design has it.
+    /// Whether it is the mean of its part's mixtures, and not a typical one.
+    pub fn is_average(&self) -> bool {
+        self.index == self.part.groups().len()
+    }
+
+    /// The group as its part's design has it. An average has no loadings: [`Self::shares`] gives its draws.
     pub fn group(&self) -> &'a Group {
-        &self.part.groups()[self.index]
+        let average = self.is_average().then(|| self.part.average()).flatten();
+        average.map_or_else(|| &self.part.groups()[self.index], |average| &average.group)
     }
 
     /// Its label, which begins with its level of `by`.
@@ -47,7 +70,8 @@ impl<'a> FitGroup<'a> {
 
     /// The true shares among the sources that it has, when the study states them.
     pub fn truth(&self) -> Option<Vec<f64>> {
-        Some(self.group().restrict(self.part.model.study.truth.as_ref()?))
+        let (model, truth) = (&self.part.model, self.part.model.study.truth.as_ref()?);
+        Some(if self.is_average() { Blend::whole(model).restrict(truth) } else { self.group().restrict(truth) })
     }
 
     /// Its draws by source.
@@ -56,7 +80,9 @@ impl<'a> FitGroup<'a> {
     }
 
     fn labelled(&self) -> Labelled<'a> {
-        Labelled { part: self.part, label: &self.group().label, values: &self.group().values }
+        let group = self.part.groups().get(self.index);
+        let (label, values) = group.map_or((AVERAGE, &[][..]), |group| (&group.label, &group.values));
+        Labelled { part: self.part, label, values }
     }
 }
 
@@ -74,7 +100,7 @@ impl<'a> Labelled<'a> {
         by.into_iter().chain((!self.label.is_empty()).then(|| self.label.into())).collect::<Vec<_>>().join("/")
     }
 
-    fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+    pub fn values(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
         self.by()
             .into_iter()
             .flat_map(|by| by.values(0))
@@ -95,11 +121,22 @@ pub fn group_table(name: &str, rows: &[FitGroup<'_>]) -> Table {
 
 /// As [`group_table`], for any diets.
 pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
-    let mut table = Table::new(name).with_text("group", rows.iter().map(Labelled::label)).formatted(Format::Group);
-    let names: IndexSet<&str> = rows.iter().flat_map(Labelled::values).map(|(name, _)| name).collect();
+    let values: Vec<Vec<(&str, &str)>> = rows.iter().map(|row| row.values().collect()).collect();
+    named_table(name, rows.first().map(|row| row.part), rows.iter().map(Labelled::label), &values)
+}
+
+/// The same from each row's label and its values, which are written as `part` has them.
+pub(super) fn named_table(
+    name: &str,
+    part: Option<&Part>,
+    labels: impl IntoIterator<Item = String>,
+    rows: &[Vec<(&str, &str)>],
+) -> Table {
+    let mut table = Table::new(name).with_text("group", labels).formatted(Format::Group);
+    let names: IndexSet<&str> = rows.iter().flatten().map(|&(name, _)| name).collect();
     for name in names {
-        let cells = rows.iter().map(|row| row.values().find(|(column, _)| *column == name).map(|(_, value)| value));
-        let values = match notation(rows[0].part, name) {
+        let cells = rows.iter().map(|row| row.iter().find(|(column, _)| *column == name).map(|&(_, value)| value));
+        let values = match part.and_then(|part| notation(part, name)) {
             Some(notation) => Values::of(
                 notation,
                 cells.map(|cell| cell.and_then(|text| notation.read(text)).unwrap_or(f64::NAN)).collect(),
@@ -114,4 +151,13 @@ pub(crate) fn labelled_table(name: &str, rows: &[Labelled<'_>]) -> Table {
 /// How a column's values are written, if it is a continuous covariate.
 fn notation(part: &Part, name: &str) -> Option<Notation> {
     part.model.design.covariates().iter().find(|(covariate, _)| *covariate == name).map(|(_, scaling)| scaling.notation)
+}
+
+/// Adds `chain` and `draw`, counted from 1, for all the draws of one part after another.
+pub(crate) fn with_positions(table: Table, parts: &[&Part]) -> Table {
+    let positions =
+        || parts.iter().flat_map(|part| (0..part.draws.len()).map(|draw| (draw, part.draws.chain_length())));
+    table
+        .with_integers("chain", positions().map(|(draw, length)| draw / length + 1))
+        .with_integers("draw", positions().map(|(draw, length)| draw % length + 1))
 }

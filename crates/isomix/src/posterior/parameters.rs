@@ -107,7 +107,7 @@ fn for_each_shift(part: &Part, most: usize, mut visit: impl FnMut(Name, &[f64]))
 }
 
 /// With several grouping factors, the draws of each one's `τ² / Σ τ²` over the intercepts.
-pub(super) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
+pub(crate) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
     let design = &part.model.design;
     let scales = design.intercept_scales();
     if scales.len() < 2 {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::covariance::Covariance;
 use crate::fit::random;
 use crate::formula::Group;
+use crate::inference::{AVERAGE, Blend};
 use crate::model::Model;
 use crate::model::mixing::reference::shares_from_effects;
 use crate::model::predictor::{EffectSd, draw_effect};
@@ -48,13 +49,16 @@ impl<'a> Prior<'a> {
 
     /// The weights by source, if a group's prior is a Dirichlet. An absent source has none.
     pub(crate) fn dirichlet(&self, group: &Group) -> Option<Vec<f64>> {
-        let is_plain = group.loadings.is_empty() && self.model.study.constraints.is_empty();
+        let is_plain = group.label != AVERAGE && group.loadings.is_empty() && self.model.study.constraints.is_empty();
         let weights = self.model.shares.dirichlet.as_ref().filter(|_| is_plain)?;
         Some(weights.iter().zip(&group.present).map(|(weight, &has)| weight * f64::from(has)).collect())
     }
 
     /// A group's draws by source. Given τ, its effects add up to one normal effect.
     pub(crate) fn shares(&self, group: &Group) -> Vec<Vec<f64>> {
+        if group.label == AVERAGE {
+            return self.of_blend(&Blend::whole(self.model));
+        }
         let (mut fixed, mut varying) = (0.0, vec![0.0; self.model.design.scales.len()]);
         for &(effect, weight) in &group.loadings {
             match self.model.predictor.sds[effect] {
@@ -71,6 +75,27 @@ impl<'a> Prior<'a> {
             shares.iter_mut().zip(&diet).for_each(|(draws, &share)| draws.push(share));
         }
         shares
+    }
+
+    /// The draws by source of a mean over mixtures, which share their effects and so need a draw of each.
+    pub(super) fn of_blend(&self, blend: &Blend<'_>) -> Vec<Vec<f64>> {
+        let (sources, sds) = (self.model.study.sources.len(), &self.model.predictor.sds);
+        let (draws, mut effect) = (self.draws.get_or_init(|| self.draw()), vec![0.0; sources]);
+        let mut columns: Vec<Vec<f64>> =
+            (0..sources).map(|k| draws.iter().map(|draw| draw.shares[k]).collect()).collect();
+        columns.resize(sources * (1 + sds.len()), Vec::new());
+        let random = &mut random(self.model, 14);
+        for index in blend.effects() {
+            for draw in draws {
+                let sd = match sds[index] {
+                    EffectSd::Tau(scale) => draw.tau[scale],
+                    EffectSd::Fixed(sd) => sd,
+                };
+                draw_effect(&mut effect, sd, random);
+                columns[(1 + index) * sources..].iter_mut().zip(&effect).for_each(|(column, &x)| column.push(x));
+            }
+        }
+        blend.shares(&columns)
     }
 
     fn draw(&self) -> Vec<Draw> {

@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 
 use super::covariance::Covariance;
-use super::groups::{FitGroup, group_table, groups};
+use super::groups::{FitGroup, group_table, groups, reported};
 use super::prior::Prior;
 use crate::base::names::{Names, fold};
 use crate::base::parallel;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
+use crate::inference::{AVERAGE, diets_differ};
 use crate::table::Table;
 
 /// What `groups` calls the typical mixture, whose label is empty, or that of each level of `by`.
@@ -17,13 +18,13 @@ const TYPICAL: &str = "typical";
 /// A label's columns and values.
 type Levels<'a> = [(&'a str, &'a str)];
 
-/// The groups with these labels, or all when there are none. A column stands for its levels, and a
+/// The groups with these labels, or all but the averages when there are none. A column stands for its levels, and a
 /// level that only one column has stands for its group.
 pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup<'a>>> {
-    let all = groups(fit);
     if labels.is_empty() {
-        return Ok(all);
+        return Ok(groups(fit));
     }
+    let all = reported(fit);
     let known: Vec<String> = all.iter().map(FitGroup::label).collect();
     let values: Vec<Vec<(&str, &str)>> = all.iter().map(|group| group.values().collect()).collect();
     let names = Names::new(&known);
@@ -31,7 +32,7 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
     for label in labels {
         let wanted = fold(&label.replace('`', ""));
         let matching = |test: &dyn Fn(&Levels<'_>) -> bool| -> Vec<usize> {
-            (0..all.len()).filter(|&index| test(&values[index])).collect()
+            (0..all.len()).filter(|&index| !all[index].is_average() && test(&values[index])).collect()
         };
         let levels = || {
             let nested = matching(&|values| values.last().is_some_and(|(column, _)| fold(column) == wanted));
@@ -43,6 +44,10 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
                 .filter(|found| found.len() == 1)
         };
         let typical = || (wanted == TYPICAL).then(|| (0..all.len()).filter(|&index| all[index].index == 0).collect());
+        // Where all mixtures have one diet, that is their average.
+        let is_average =
+            |group: &FitGroup<'_>| group.is_average() || (group.index == 0 && !diets_differ(&group.part.model));
+        let average = || (wanted == AVERAGE).then(|| (0..all.len()).filter(|&index| is_average(&all[index])).collect());
         // A label can end in a remark, such as `(rescaled)`, that need not be typed.
         let spelt = |values: &Levels<'_>| {
             values.iter().map(|(column, level)| format!("{column}={level}")).collect::<Vec<_>>().join("/")
@@ -50,11 +55,13 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
         let unmarked = || Some(matching(&|values| fold(&spelt(values)) == wanted)).filter(|found| found.len() == 1);
         let found = names
             .find(&wanted)
+            .filter(|_| wanted != AVERAGE)
             .map(|index| vec![index])
             .or_else(typical)
             .or_else(levels)
             .or_else(level)
-            .or_else(unmarked);
+            .or_else(unmarked)
+            .or_else(average);
         chosen.extend(found.ok_or_else(|| unknown_group(label, &known))?);
     }
     Ok(chosen.into_iter().map(|index| all[index]).collect())

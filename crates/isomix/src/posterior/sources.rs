@@ -5,7 +5,7 @@ use crate::base::vector::mean;
 use crate::diagnostics::{normal_score, quantile};
 use crate::fit::{Fit, Part};
 use crate::model::sources::{self, MeanError};
-use crate::table::Table;
+use crate::table::{Format, Table};
 
 /// The draws of each chain from which the table is made, if the means were integrated out while sampling.
 const TABLE_DRAWS: usize = 250;
@@ -65,12 +65,16 @@ pub fn sources_table(fit: &Fit) -> Table {
         .with_text("source", profiles().map(|(profile, _)| &fit.study.sources[profile.source]))
         .with_optional_text("level", rows.iter().map(|(part, fitted)| part.model.profile_level(fitted.profile)))
         .with_text("tracer", profiles().map(|(_, j)| &fit.study.tracers[j]))
+        .formatted(Format::Tracer)
         .with_numbers("n", measured().map(|(.., n)| n))
+        .formatted(Format::Whole)
         .with_numbers("measured", measured().map(|(mean, ..)| mean))
         .with_numbers("measured_sd", measured().map(|(_, sd, _)| sd))
+        .formatted(Format::Spread)
         .with_numbers("fitted", draws().map(mean))
         .with_numbers("fitted_sd", draws().map(sd))
         .with_numbers("q2.5", draws().map(|sorted| quantile(sorted, 0.025)))
         .with_numbers("q97.5", draws().map(|sorted| quantile(sorted, 0.975)))
         .with_numbers("strain", rows.iter().map(|(_, fitted)| fitted.strain))
+        .formatted(Format::Unitless)
 }

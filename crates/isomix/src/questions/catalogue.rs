@@ -1,7 +1,8 @@
 //! Every question, with its options.
 
 use super::{
-    Needs, Question, check, compare, contrast, diagnose, plan, predict, resolve, sensitivity, simulate, summary,
+    Needs, Question, check, compare, contrast, diagnose, effects, plan, predict, resolve, sensitivity, simulate,
+    summary, tabulate, variation,
 };
 use crate::options::{QuestionOption, Shape, option};
 use crate::questions::summary::{FIT_TABLES, fit_answer};
@@ -18,6 +19,16 @@ const GROUPS: QuestionOption = option(
     "Only these groups, as the summary labels them. A column stands for its levels. The default is all.",
 );
 
+const AVERAGE: QuestionOption = option(
+    "average",
+    Shape::Names,
+    "Columns of the mixtures: give the average diet in each of their levels, in place of typical diets. `all` is the \
+     whole study.",
+);
+
+const WEIGHTS: QuestionOption =
+    option("weights", Shape::Text, "A column of the mixtures, such as discharge, that weights each average diet.");
+
 /// Every question.
 pub const QUESTIONS: &[Question] = &[
     Question {
@@ -33,7 +44,7 @@ pub const QUESTIONS: &[Question] = &[
         name: "summary",
         about: "Summarise the shares of a fit, or sums of them.",
         needs: Needs::Fit,
-        options: &[COMBINE, INTERVAL, GROUPS],
+        options: &[COMBINE, INTERVAL, GROUPS, AVERAGE, WEIGHTS],
         tables: &FIT_TABLES,
         leading: 2,
         answer: |request| match request.is_plain() {
@@ -64,10 +75,61 @@ pub const QUESTIONS: &[Question] = &[
             ),
             COMBINE,
             INTERVAL,
+            option(
+                "at",
+                Shape::Levels,
+                "Columns and their values, as in Length=50,100. The diets at every combination are compared, in each \
+                 of any `groups`.",
+            ),
+            AVERAGE,
+            WEIGHTS,
         ],
         tables: &["differences", "ranking", "orders"],
         leading: 2,
         answer: |request| contrast::contrast(request.fit()?, &request.options()?),
+    },
+    Question {
+        name: "effects",
+        about: "Say whether the diets differ, and by how many percentage points each term moves each share.",
+        needs: Needs::Fit,
+        options: &[
+            option(
+                "terms",
+                Shape::Names,
+                "Only these factors or covariates, as in Season,Region/Pack. The default is all.",
+            ),
+            COMBINE,
+            INTERVAL,
+        ],
+        tables: &["effects"],
+        leading: 1,
+        answer: |request| effects::effects(request.fit()?, &request.options()?),
+    },
+    Question {
+        name: "variation",
+        about: "Give each diet's specialisation and breadth, the diets' overlap, and the variance components.",
+        needs: Needs::Fit,
+        options: &[GROUPS, COMBINE, INTERVAL],
+        tables: &["indices", "population", "components", "overlap"],
+        leading: 3,
+        answer: |request| variation::variation(request.fit()?, &request.options()?),
+    },
+    Question {
+        name: "tabulate",
+        about: "Lay the shares out for a paper: a mean and an interval for each group and source.",
+        needs: Needs::Fit,
+        options: &[
+            GROUPS,
+            AVERAGE,
+            WEIGHTS,
+            COMBINE,
+            INTERVAL,
+            option("percent", Shape::Switch, "Give the shares as percentages."),
+            option("digits", Shape::Count, "The decimals of each number. By default 2, or none for a percentage."),
+        ],
+        tables: &["manuscript"],
+        leading: 1,
+        answer: |request| tabulate::tabulate(request.fit()?, &request.options()?),
     },
     Question {
         name: "predict",
@@ -86,9 +148,12 @@ pub const QUESTIONS: &[Question] = &[
             COMBINE,
             INTERVAL,
         ],
-        tables: &["predictions"],
+        tables: &["predictions", "draws"],
         leading: 1,
-        answer: |request| predict::predict(request.fit()?, &request.options()?, request.tables),
+        answer: |request| match request.wanted {
+            Some("draws") => predict::predict_draws(request.fit()?, &request.options()?, request.tables),
+            _ => predict::predict(request.fit()?, &request.options()?, request.tables),
+        },
     },
     Question {
         name: "diagnose",

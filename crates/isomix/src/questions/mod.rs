@@ -6,6 +6,7 @@ pub(crate) mod check;
 pub(crate) mod compare;
 pub(crate) mod contrast;
 pub(crate) mod diagnose;
+pub(crate) mod effects;
 pub(crate) mod loo;
 mod one_table;
 pub(crate) mod plan;
@@ -15,6 +16,8 @@ pub(crate) mod resolve;
 pub(crate) mod sensitivity;
 pub(crate) mod simulate;
 pub(crate) mod summary;
+pub(crate) mod tabulate;
+pub(crate) mod variation;
 
 pub use catalogue::QUESTIONS;
 pub use one_table::ask_for;

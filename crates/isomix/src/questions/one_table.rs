@@ -2,14 +2,15 @@
 
 use serde_json::{Map, Value};
 
+use super::question::ask_wanting;
 use super::summary::{fit_notes, fit_table};
-use super::{Subject, ask, question};
+use super::{Subject, question};
 use crate::error::{Error, Result, suggest};
 use crate::fit::Watcher;
 use crate::input::Tables;
 use crate::table::Answer;
 
-/// As [`ask`], for a caller that may want only one table. The answer has the `wanted` table, perhaps among others,
+/// As [`ask`](super::ask), for a caller that may want only one table. The answer has the `wanted` table, perhaps among others,
 /// and a name that the question does not have is refused before any work.
 pub fn ask_for(
     wanted: Option<&str>,
@@ -27,7 +28,7 @@ pub fn ask_for(
     if let (true, Some(wanted), Subject::Fit(fit) | Subject::Fits(&[(_, fit)])) = (is_plain_summary, wanted, subject) {
         return Ok(Answer { tables: vec![fit_table(fit, wanted)?], notes: fit_notes(fit) });
     }
-    let answer = ask(name, subject, options, tables, watcher)?;
+    let answer = ask_wanting(wanted, question, subject, options, tables, watcher)?;
     match wanted.filter(|wanted| answer.table(wanted).is_none()) {
         Some(wanted) => {
             Err(no_table(wanted, &answer.tables.iter().map(|table| table.name.as_str()).collect::<Vec<_>>()))

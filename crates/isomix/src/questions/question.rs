@@ -8,7 +8,7 @@ use crate::error::{Error, Problem, Result, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
 use crate::options::{QuestionOption, Shape};
-use crate::posterior::convergence_notes;
+use crate::posterior::convergence_warnings;
 use crate::settings::Settings;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind};
@@ -76,6 +76,8 @@ pub(super) struct Request<'a> {
     pub subject: Subject<'a>,
     options: Map<String, Value>,
     pub tables: &'a Tables,
+    /// The one table that the caller wants, if it has said so.
+    pub wanted: Option<&'a str>,
     pub watcher: Watcher<'a>,
 }
 
@@ -112,8 +114,20 @@ pub fn ask(
     tables: &Tables,
     watcher: Watcher<'_>,
 ) -> Result<Answer> {
-    let question = question(name)?;
-    let request = Request { name: question.name, subject, options: question.convert(options)?, tables, watcher };
+    ask_wanting(None, question(name)?, subject, options, tables, watcher)
+}
+
+/// As [`ask`], with any table that is made only when it is `wanted`.
+pub(super) fn ask_wanting(
+    wanted: Option<&str>,
+    question: &Question,
+    subject: Subject<'_>,
+    options: &Map<String, Value>,
+    tables: &Tables,
+    watcher: Watcher<'_>,
+) -> Result<Answer> {
+    let options = question.convert(options)?;
+    let request = Request { name: question.name, subject, options, tables, wanted, watcher };
     let mut answer = (question.answer)(&request)?;
     let mut warnings = subject.reading_warnings();
     if matches!(question.needs, Needs::Fit | Needs::Fits) {
@@ -167,8 +181,9 @@ impl<'a> Request<'a> {
         let fits = self.fits()?;
         let of = |&(name, fit): &(&str, &Fit)| {
             let prefix = if fits.len() > 1 { format!("`{name}`: ") } else { String::new() };
-            let warnings = convergence_notes(fit).into_iter().filter(|note| note.kind == NoteKind::Warning);
-            warnings.map(move |note| Note { text: format!("{prefix}{}", note.text), ..note })
+            convergence_warnings(fit)
+                .into_iter()
+                .map(move |note| Note { text: format!("{prefix}{}", note.text), ..note })
         };
         Ok(fits.iter().flat_map(of).collect())
     }

@@ -40,7 +40,7 @@ fn mixtures_are_sound(study: &Study) -> bool {
         && mixtures.sds.as_ref().is_none_or(|sds| at_least(0.0, sds, rows * tracers))
         && mixtures.counts.as_ref().is_none_or(|counts| at_least(1.0, counts, rows))
         && mixtures.covariates.iter().all(|column| covariate_is_sound(column, rows))
-        && mixtures.other_columns.iter().all(|column| covariate_is_sound(column, rows))
+        && mixtures.other_columns.iter().chain(&mixtures.full_columns).all(|column| covariate_is_sound(column, rows))
 }
 
 fn covariate_is_sound(column: &Covariate, rows: usize) -> bool {

@@ -138,6 +138,8 @@ settings! {
     source_column: String,
     /// Headers to read as others, as in `{ carbon = "d13C", spread = "SD d13C" }`.
     columns: IndexMap<String, String>,
+    /// Columns of the mixtures to keep for `average` and `weights`. A table of up to a million cells keeps most unasked.
+    extra_columns: Vec<String>,
     /// The sheet that holds each table, as in `{ mixtures = "2020", sources = "Prey" }`.
     sheets: IndexMap<String, String>,
     /// `use` or `skip`: what to do with the rows that a sheet hides or filters out.

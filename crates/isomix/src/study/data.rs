@@ -65,6 +65,9 @@ pub struct Mixtures {
     /// Other columns that a figure can be coloured by, with numbers cut into a few ranges. No model uses them.
     #[serde(default)]
     pub other_columns: Vec<Covariate>,
+    /// Columns with too many values for `other_columns`, uncut, by which diets can be averaged or weighted.
+    #[serde(default)]
+    pub full_columns: Vec<Covariate>,
     /// How `rows` are counted, for a message.
     #[serde(default)]
     pub numbering: String,

@@ -23,6 +23,7 @@ impl Study {
                 counts: self.mixtures.counts.as_ref().map(|counts| gather(counts, 1)),
                 covariates: self.mixtures.covariates.iter().map(|column| column.subset(rows)).collect(),
                 other_columns: self.mixtures.other_columns.iter().map(|column| column.subset(rows)).collect(),
+                full_columns: self.mixtures.full_columns.iter().map(|column| column.subset(rows)).collect(),
                 numbering: self.mixtures.numbering.clone(),
             },
             profiles: pick(&self.profiles, &profiles),

@@ -41,6 +41,8 @@ pub struct Table {
     pub name: String,
     /// The columns, left to right.
     pub columns: Vec<Column>,
+    /// The row that a reader is shown first. Those before it follow the last.
+    first_read: usize,
 }
 
 /// What a note is for.
@@ -113,7 +115,7 @@ impl Values {
 impl Table {
     /// A table with no columns yet.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), columns: Vec::new() }
+        Self { name: name.into(), columns: Vec::new(), first_read: 0 }
     }
 
     /// Adds a column.
@@ -134,6 +136,16 @@ impl Table {
     pub fn formatted(mut self, format: Format) -> Self {
         self.columns.last_mut().into_iter().for_each(|column| column.format = format);
         self
+    }
+
+    /// Has a reader shown the rows from `row` on before the others. Programs get all rows as they are.
+    pub fn read_from(self, row: usize) -> Self {
+        Self { first_read: row, ..self }
+    }
+
+    /// The rows in the order in which a reader is shown them.
+    pub fn reading_order(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.first_read..self.rows()).chain(0..self.first_read.min(self.rows()))
     }
 
     /// Adds a column of text.

@@ -114,7 +114,7 @@ impl Input {
 /// A study without what depends on how it was written down.
 fn essence(mut study: Study) -> Value {
     (study.settings, study.notes, study.mixtures.rows, study.tracers) = Default::default();
-    (study.mixtures.other_columns, study.mixtures.numbering) = Default::default();
+    (study.mixtures.other_columns, study.mixtures.full_columns, study.mixtures.numbering) = Default::default();
     serde_json::to_value(study).unwrap()
 }
 

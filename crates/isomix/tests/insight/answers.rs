@@ -23,7 +23,7 @@ fn contrasts_agree_with_the_summary() {
     let sexes = answer(&fit, "contrast", json!({ "groups": ["Sex=M", "F"], "sources": "S0" }));
     assert_near(cell(&sexes.tables[0], &[], "mean"), mean("Sex=M", "S0") - mean("Sex=F", "S0"), 1e-12);
     assert!(cell(&sexes.tables[0], &[], "p_larger") > 0.99);
-    assert_eq!(codes(&sexes.notes), ["difference"]);
+    assert_eq!(codes(&sexes.notes), ["which_diet", "difference"]);
     let sources = answer(&fit, "contrast", json!({ "groups": "Sex=F", "sources": ["S2", "S1"] }));
     assert_near(cell(&sources.tables[0], &[], "mean"), mean("Sex=F", "S2") - mean("Sex=F", "S1"), 1e-12);
     assert_near(sources.table("ranking").unwrap().numbers("p_largest").unwrap().iter().sum(), 1.0, 1e-12);

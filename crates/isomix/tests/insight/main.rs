@@ -1,8 +1,11 @@
 //! What fits say about themselves: against exact values, planted problems and R's `loo`.
 
 mod answers;
+mod averages;
 mod cross_validation;
+mod effects;
 mod false_alarms;
+mod manuscript;
 mod questions;
 #[path = "../support/recipe.rs"]
 mod recipe;

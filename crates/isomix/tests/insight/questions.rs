@@ -1,7 +1,8 @@
 //! Options as each interface gives them.
 
 use isomix::insight::{
-    CompareOptions, ContrastOptions, DiagnoseOptions, PredictOptions, ResolveOptions, SummaryOptions,
+    CompareOptions, ContrastOptions, DiagnoseOptions, EffectsOptions, PredictOptions, ResolveOptions, SummaryOptions,
+    TabulateOptions, VariationOptions,
 };
 use isomix::questions::{QUESTIONS, question};
 use isomix::whatif::{PlanOptions, SensitivityOptions, SimulateOptions};
@@ -15,6 +16,9 @@ fn every_field_of_the_options_is_listed_with_its_default() {
         ("summary", to_value(SummaryOptions::default())),
         ("resolve", to_value(ResolveOptions::default())),
         ("contrast", to_value(ContrastOptions::default())),
+        ("effects", to_value(EffectsOptions::default())),
+        ("variation", to_value(VariationOptions::default())),
+        ("tabulate", to_value(TabulateOptions::default())),
         ("predict", to_value(PredictOptions::default())),
         ("diagnose", to_value(DiagnoseOptions::default())),
         ("compare", to_value(CompareOptions::default())),

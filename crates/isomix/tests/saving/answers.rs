@@ -19,7 +19,7 @@ fn labels_begin_with_the_level_of_by_and_are_spelt_out() {
     assert_eq!(labels[..4], ["Region=north", "Region=north/Sex=F", "Region=north/Sex=M", "Region=south"]);
     assert_eq!((table.text("Region").unwrap()[15], table.text("Sex").unwrap()[15]), ("south", "M"));
     assert_eq!(table.numbers("truth").unwrap()[3..6], [0.5, 0.3, 0.2]);
-    assert_eq!(summary_table(&RICH).numbers("Mass").unwrap().last(), Some(&41.0));
+    assert_eq!(summary_table(&RICH).numbers("Mass").unwrap().iter().rfind(|mass| !mass.is_nan()), Some(&41.0));
 }
 
 #[test]

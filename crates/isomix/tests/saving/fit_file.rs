@@ -94,7 +94,9 @@ fn a_fit_of_each_format_opens() {
     for (bytes, expected) in [first, (include_bytes!("format-2.isomix"), include_str!("format-2.csv"))] {
         let fit = from_bytes(bytes, "").unwrap();
         let summary = summary_table(&fit);
-        assert_eq!(summary.rows(), expected.lines().count() - 1);
+        // The releases that wrote these tables had no average diet.
+        let added = &summary.text("group").unwrap()[expected.lines().count() - 1..];
+        assert_eq!(added, vec!["average"; fit.study.sources.len()]);
         for (row, line) in expected.lines().skip(1).enumerate() {
             let cells: Vec<&str> = line.split(',').collect();
             assert_eq!([summary.text("group").unwrap()[row], summary.text("source").unwrap()[row]], cells[..2]);

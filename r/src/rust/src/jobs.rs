@@ -29,6 +29,7 @@ pub fn run(name: &str, request: &Request) -> Outcome<Object> {
         "save" => save(request),
         "ask" => ask(request),
         "figure" => figure(request),
+        "methods" => methods(request),
         "draws" => draws(request),
         "log_lik" => matrix(request, log_likelihood),
         "posterior_predict" => matrix(request, posterior_predictive),
@@ -93,7 +94,7 @@ fn has_same_data(request: &Request) -> Outcome<Object> {
     let (fit, analysis) = (request.fit()?, Analysis::of(request)?);
     // Settings and notes name the files, which may have moved, and another release may have read them.
     let data = |mut study: Study| {
-        (study.mixtures.other_columns, study.mixtures.numbering) = Default::default();
+        (study.mixtures.other_columns, study.mixtures.full_columns, study.mixtures.numbering) = Default::default();
         study.mixtures.covariates.iter_mut().for_each(|column| column.ordered = false);
         serde_json::to_vec(&Study { settings: Settings::default(), notes: vec![], release: String::new(), ..study })
             .ok()
@@ -138,6 +139,11 @@ fn figure(request: &Request) -> Outcome<Object> {
             Ok(plotting::figure(kind.name, subject, &options, watcher)?.answer().into())
         })
     })
+}
+
+fn methods(request: &Request) -> Outcome<Object> {
+    let fit = request.fit()?;
+    request.work(|_| Ok(texts(isomix::methods::methods(&fit).paragraphs())))
 }
 
 fn draws(request: &Request) -> Outcome<Object> {

@@ -74,10 +74,14 @@ impl From<Answer> for Object {
 pub fn printable_answer(answer: Answer) -> Object {
     const MOST_ROWS: usize = 1000;
     let text = |table: &Table| {
-        let shown = table.shown(Extent::Detailed, &Vec::from_iter(0..table.rows().min(MOST_ROWS)));
+        let rows = Vec::from_iter(table.reading_order().take(MOST_ROWS));
+        let shown = table.shown(Extent::Detailed, &rows);
         let brief = texts(shown.iter().filter(|one| one.column.is_shown(Extent::Brief)).map(|one| &one.header));
         let cells = record(shown.into_iter().map(|one| (one.header, texts(one.cells))));
-        (table.name.clone(), record([("cells", cells), ("brief", brief)]))
+        (
+            table.name.clone(),
+            record([("cells", cells), ("brief", brief), ("rows", counts(rows.iter().map(|row| row + 1)))]),
+        )
     };
     let text = record(answer.tables.iter().map(text));
     record(parts(answer).into_iter().chain([("text", text)]))

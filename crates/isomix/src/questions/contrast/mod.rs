@@ -3,16 +3,21 @@
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::fit::spaced;
-use crate::posterior::{Combination, Estimate, Interval, grouped, map_all, select};
-
 use crate::base::names::Names;
 use crate::base::text::readable;
 use crate::error::{Error, Result};
-use crate::fit::{Draws, Fit};
+use crate::fit::Fit;
+use crate::input::Tables;
 use crate::model::math::matrices::pair_count;
-use crate::posterior::FitGroup;
+use crate::posterior::{
+    Chosen, Combination, Diet, Estimate, Interval, diet_table, difference, in_points, map_all, probability_positive,
+    select,
+};
+use crate::questions::predict::{PredictOptions, Predicted};
 use crate::table::{Answer, Note, NoteKind, Table};
+
+/// The most differences that are also put into words.
+const MOST_TOLD: usize = 6;
 
 /// The most differences in one answer.
 const MOST_DIFFERENCES: usize = 200_000;
@@ -29,6 +34,12 @@ pub struct ContrastOptions {
     /// Two or more groups to compare with each other, or one in which to compare the sources. A
     /// column stands for its levels. By default the sources are compared within every group.
     pub groups: Vec<String>,
+    /// Values of the mixtures' columns, at every combination of which the diets are compared.
+    pub at: IndexMap<String, Vec<String>>,
+    /// Columns of the mixtures whose levels' average diets are compared.
+    pub average: Vec<String>,
+    /// A column of the mixtures that weights those averages.
+    pub weights: Option<String>,
     /// Sums of sources, such as `depleted=C3+SPOM`.
     pub combine: Vec<String>,
     /// The probability that the interval holds.
@@ -37,7 +48,8 @@ pub struct ContrastOptions {
 
 impl Default for ContrastOptions {
     fn default() -> Self {
-        Self { sources: Vec::new(), groups: Vec::new(), combine: Vec::new(), interval: Interval::USUAL.0 }
+        let (sources, groups, at, average, weights, combine) = Default::default();
+        Self { sources, groups, at, average, weights, combine, interval: Interval::USUAL.0 }
     }
 }
 
@@ -64,12 +76,36 @@ struct Ranking {
 /// - `ranking`, among all sources: `group`, `source`, `mean_rank` (1 is the largest), `p_largest`.
 /// - `orders`, the most probable: `group`, `order`, `probability`.
 pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
+    let (groups, weights) = (&options.groups, options.weights.as_deref());
+    let averages = !options.average.is_empty() || weights.is_some();
+    if options.at.is_empty() {
+        let chosen = Chosen::new(fit, groups, &options.average, weights)?;
+        let notes = chosen.note().into_iter().collect();
+        return compare(fit, &chosen.diets(), averages || !groups.is_empty(), options, notes);
+    }
+    if averages {
+        let found = "an average diet is over the mixtures as they were sampled, so it has no other values";
+        return Err(Error::input("option `at`", found, "Give `at` or `average`, not both."));
+    }
+    let groups = if groups.is_empty() { Vec::new() } else { select(fit, groups)? };
+    let at = PredictOptions { at: options.at.clone(), ..PredictOptions::default() };
+    let Predicted { targets, notes, .. } = Predicted::of_groups(fit, &at, &Tables::new(), &groups)?;
+    compare(fit, &targets.iter().map(|target| target as &dyn Diet).collect::<Vec<_>>(), true, options, notes)
+}
+
+/// Compares several diets with each other if they `are_named`, and otherwise the sources within each.
+fn compare(
+    fit: &Fit,
+    diets: &[&dyn Diet],
+    are_named: bool,
+    options: &ContrastOptions,
+    mut notes: Vec<Note>,
+) -> Result<Answer> {
     let combination = Combination::parse(&options.combine, &fit.study.sources)?;
     let (names, interval) = (combination.names(), Interval::new(options.interval)?);
-    let diets = select(fit, &options.groups)?;
-    let between_groups = !options.groups.is_empty() && diets.len() > 1;
+    let between_groups = are_named && diets.len() > 1;
     let sources = choose_sources(&options.sources, &names, between_groups)?;
-    let shares = |diet: &FitGroup<'_>| combination.draws(&diet.shares());
+    let shares = |diet: &&dyn Diet| combination.draws(&diet.shares());
     let count = |items: usize, times: usize| pair_count(items) * times;
     refuse_too_many(if between_groups {
         count(diets.len(), sources.len())
@@ -77,7 +113,7 @@ pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
         count(sources.len(), diets.len())
     })?;
     let differences: Vec<Vec<Difference>> = if between_groups {
-        let all = map_all(&diets, shares);
+        let all = map_all(diets, shares);
         map_all(&pairs(&(0..diets.len()).collect::<Vec<_>>()), |&(a, b)| {
             sources.iter().map(|&k| Difference::new((a, k), (b, k), &all[a][k], &all[b][k], interval)).collect()
         })
@@ -89,15 +125,16 @@ pub fn contrast(fit: &Fit, options: &ContrastOptions) -> Result<Answer> {
         })
     };
     let differences: Vec<Difference> = differences.into_iter().flatten().collect();
-    let rankings = map_all(&diets, |diet| Ranking::new(&shares(diet)));
-    let table = grouped("differences", differences.iter().map(|row| diets[row.first.0]))
+    let rankings = map_all(diets, |diet| Ranking::new(&shares(diet)));
+    let table = diet_table("differences", fit, differences.iter().map(|row| diets[row.first.0]))
         .with_text("source", differences.iter().map(|row| &names[row.first.1]))
         .with_text("other_group", differences.iter().map(|row| diets[row.second.0].label()))
         .with_text("other_source", differences.iter().map(|row| &names[row.second.1]));
     let table = (interval.columns(table, differences.iter().map(|row| row.estimate)))
         .with_numbers("p_larger", differences.iter().map(|row| row.probability));
-    let notes = if let [only] = &differences[..] { vec![only.note(&diets, &names, interval)] } else { Vec::new() };
-    Ok(Answer { tables: [vec![table], ranking_tables(&diets, &rankings, &names)].concat(), notes })
+    let told = differences.iter().filter(|row| differences.len() <= MOST_TOLD && row.estimate.sd > 0.0);
+    notes.extend(told.map(|row| row.note(diets, &names, interval)));
+    Ok(Answer { tables: [vec![table], ranking_tables(fit, diets, &rankings, &names)].concat(), notes })
 }
 
 fn pairs(items: &[usize]) -> Vec<(usize, usize)> {
@@ -128,28 +165,28 @@ fn choose_sources(wanted: &[String], names: &[String], between_groups: bool) -> 
 }
 
 impl Difference {
-    /// Levels of `by` are independent, so any pairing of their draws will do.
     fn new(first: (usize, usize), second: (usize, usize), one: &[f64], other: &[f64], interval: Interval) -> Self {
-        let length = one.len().min(other.len()) / Draws::CHAINS;
-        let paired = spaced(one.len(), length).zip(spaced(other.len(), length));
-        let mut draws: Vec<f64> = paired.map(|(a, b)| one[a] - other[b]).collect();
-        let probability = draws.iter().filter(|&&draw| draw > 0.0).count() as f64 / draws.len() as f64;
-        Self { first, second, estimate: interval.estimate(&mut draws), probability }
+        let mut draws = difference(one, other);
+        Self { first, second, probability: probability_positive(&draws), estimate: interval.estimate(&mut draws) }
     }
 
-    fn note(&self, diets: &[FitGroup<'_>], names: &[String], interval: Interval) -> Note {
-        let name = |(group, source): (usize, usize)| match diets[group].label().as_str() {
-            "" => format!("`{}`", names[source]),
-            label => format!("`{}` in `{label}`", names[source]),
+    fn note(&self, diets: &[&dyn Diet], names: &[String], interval: Interval) -> Note {
+        let place = |group: usize| match diets[group].label().as_str() {
+            "" if diets.len() == 1 => String::new(),
+            "" => " in the typical mixture".into(),
+            label => format!(" in `{label}`"),
         };
-        let Estimate { mean, lower, upper, .. } = self.estimate;
+        let ((group, source), (other_group, other_source)) = (self.first, self.second);
+        let against = match group == other_group {
+            true => format!(" than `{}`{}", names[other_source], place(group)),
+            false => format!("{} than{}", place(group), place(other_group)),
+        };
+        let (size, side) = in_points(self.estimate);
         let text = format!(
-            "{} is larger than {} with probability {:.3}. The difference is {mean:.3}, with a {}% interval from \
-             {lower:.3} to {upper:.3}.",
-            name(self.first),
-            name(self.second),
-            self.probability,
+            "`{}` is {size} {side}{against} ({}% interval), and is {side} with probability {:.3}.",
+            names[source],
             readable(100.0 * interval.0),
+            if self.estimate.mean < 0.0 { 1.0 - self.probability } else { self.probability },
         );
         Note::new(NoteKind::Finding, "difference", text)
     }
@@ -179,17 +216,17 @@ impl Ranking {
     }
 }
 
-fn ranking_tables(diets: &[FitGroup<'_>], rankings: &[Ranking], names: &[String]) -> Vec<Table> {
+fn ranking_tables(fit: &Fit, diets: &[&dyn Diet], rankings: &[Ranking], names: &[String]) -> Vec<Table> {
     let all = || diets.iter().copied().zip(rankings);
     let ranks = || all().flat_map(|(diet, ranking)| ranking.sources.iter().zip(names).map(move |row| (diet, row)));
     let orders = || all().flat_map(|(diet, ranking)| ranking.orders.iter().map(move |row| (diet, row)));
     let spell = |order: &[u8]| order.iter().map(|&k| names[k as usize].as_str()).collect::<Vec<_>>().join(" > ");
     vec![
-        grouped("ranking", ranks().map(|(diet, _)| diet))
+        diet_table("ranking", fit, ranks().map(|(diet, _)| diet))
             .with_text("source", ranks().map(|(_, (_, name))| name))
             .with_numbers("mean_rank", ranks().map(|(_, (&(rank, _), _))| rank))
             .with_numbers("p_largest", ranks().map(|(_, (&(_, first), _))| first)),
-        grouped("orders", orders().map(|(diet, _)| diet))
+        diet_table("orders", fit, orders().map(|(diet, _)| diet))
             .with_text("order", orders().map(|(_, (order, _))| spell(order)))
             .with_numbers("probability", orders().map(|(_, &(_, probability))| probability)),
     ]

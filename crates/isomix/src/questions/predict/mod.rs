@@ -1,12 +1,13 @@
 //! Shares at covariate values and levels that the user names.
 
+mod draws;
 mod point;
 mod target;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use crate::posterior::{Combination, Estimate, Interval, map_all};
+use crate::posterior::{Combination, Diet, Estimate, FitGroup, Interval, map_all};
 
 use crate::base::names::{ALL, Names};
 use crate::error::{Error, Result, list, suggest};
@@ -16,9 +17,11 @@ use crate::input::Tables;
 use crate::posterior::labelled_table;
 
 use crate::study::{Covariate, read_covariates};
-use crate::table::{Answer, Note, NoteKind, Values};
-use point::{Point, design_at, matching_rows, parts_at, present_at};
-use target::Target;
+use crate::table::{Answer, Note, NoteKind, Table, Values};
+pub use draws::predict_draws;
+pub(crate) use point::{Point, matching_rows, present_at};
+use point::{design_at, parts_at};
+pub(crate) use target::Target;
 
 /// The most diets in one answer.
 const MOST_DIETS: usize = 100_000;
@@ -57,37 +60,75 @@ impl Default for PredictOptions {
 pub fn predict(fit: &Fit, options: &PredictOptions, tables: &Tables) -> Result<Answer> {
     let combination = Combination::parse(&options.combine, &fit.study.sources)?;
     let interval = Interval::new(options.interval)?;
-    let columns = Columns::of(fit)?;
-    let along = options.along.as_deref().map(|name| columns.find(name, "along")).transpose()?;
-    let points = columns.points(options, tables)?;
-    if let Some(along) = along.filter(|along| points[0].iter().any(|(name, _)| *name == along.name)) {
-        let found = format!("`{}` is also given a value", along.name);
-        return Err(Error::input("option `along`", found, "Follow it or fix it, not both."));
-    }
-    let mut targets = Vec::new();
-    for point in &points {
-        for part in parts_at(fit, point)? {
-            let values =
-                along.map_or(Ok(vec![f64::NAN]), |along| values_along(part, point, &along.name, options.points))?;
-            within_limit(targets.len() + values.len())?;
-            let present = present_at(part, point)?;
-            for value in values {
-                targets.push(Target::new(part, point, along.map(|along| (along, value)), present.clone())?);
-            }
-        }
-    }
-    let estimates: Vec<Vec<Estimate>> = map_all(&targets, |target| {
+    let predicted = Predicted::new(fit, options, tables)?;
+    let estimates: Vec<Vec<Estimate>> = map_all(&predicted.targets, |target| {
         combination.draws(&target.shares()).iter_mut().map(|draws| interval.estimate(draws)).collect()
     });
-    let rows = || targets.iter().flat_map(|target| combination.sums.iter().map(move |sum| (target, sum)));
-    let mut table = labelled_table("predictions", &rows().map(|(target, _)| target.labelled()).collect::<Vec<_>>());
-    if let Some(along) = along {
-        table = table.with_text("covariate", rows().map(|_| &along.name));
-        table = table.with("value", Values::of(along.notation, rows().map(|(target, _)| target.along).collect()));
-    }
-    let table = table.with_text("source", rows().map(|(_, sum)| &sum.name));
+    let sources = predicted.targets.iter().flat_map(|_| combination.sums.iter().map(|sum| &sum.name));
+    let table = predicted.table("predictions", |_| combination.sums.len()).with_text("source", sources);
     let table = interval.columns(table, estimates.into_iter().flatten());
-    Ok(Answer { tables: vec![table], notes: columns.notes(&targets, along) })
+    Ok(Answer { tables: vec![table], notes: predicted.notes })
+}
+
+/// The diets that some options ask for, with the notes on how they are made.
+pub(crate) struct Predicted<'a> {
+    pub targets: Vec<Target<'a>>,
+    pub notes: Vec<Note>,
+    along: Option<&'a Covariate>,
+}
+
+impl<'a> Predicted<'a> {
+    fn new(fit: &'a Fit, options: &PredictOptions, tables: &Tables) -> Result<Self> {
+        Self::of_groups(fit, options, tables, &[])
+    }
+
+    /// With any `groups`, each of them at the values that the options give.
+    pub fn of_groups(fit: &'a Fit, options: &PredictOptions, tables: &Tables, groups: &[FitGroup<'_>]) -> Result<Self> {
+        let columns = Columns::of(fit)?;
+        let along = options.along.as_deref().map(|name| columns.find(name, "along")).transpose()?;
+        let points = in_groups(columns.points(options, tables)?, groups)?;
+        if let Some(along) = along.filter(|along| points[0].iter().any(|(name, _)| *name == along.name)) {
+            let found = format!("`{}` is also given a value", along.name);
+            return Err(Error::input("option `along`", found, "Follow it or fix it, not both."));
+        }
+        let mut targets = Vec::new();
+        for point in &points {
+            for part in parts_at(fit, point)? {
+                let values =
+                    along.map_or(Ok(vec![f64::NAN]), |along| values_along(part, point, &along.name, options.points))?;
+                within_limit(targets.len() + values.len())?;
+                let present = present_at(part, point)?;
+                for value in values {
+                    targets.push(Target::new(part, point, along.map(|along| (along, value)), present.clone())?);
+                }
+            }
+        }
+        Ok(Self { notes: columns.notes(&targets, along), targets, along })
+    }
+
+    /// The columns that name each diet, in as many `rows` as it has.
+    fn table(&self, name: &str, rows: impl Fn(&Target<'_>) -> usize) -> Table {
+        let rows = || self.targets.iter().flat_map(|target| std::iter::repeat_n(target, rows(target)));
+        let table = labelled_table(name, &rows().map(Target::labelled).collect::<Vec<_>>());
+        let Some(along) = self.along else { return table };
+        let values = Values::of(along.notation, rows().map(|target| target.along).collect());
+        table.with_text("covariate", rows().map(|_| &along.name)).with("value", values)
+    }
+}
+
+/// Each point in each of the groups, or the points as they are if there is none.
+fn in_groups(points: Vec<Point>, groups: &[FitGroup<'_>]) -> Result<Vec<Point>> {
+    within_limit(points.len() * groups.len())?;
+    let mut placed = Vec::new();
+    for group in groups {
+        let own: Point = group.values().map(|(name, value)| (name.into(), value.into())).collect();
+        if group.is_average() || own.iter().any(|(name, _)| points[0].iter().any(|(given, _)| given == name)) {
+            let found = format!("`{}` has its own values, and cannot be given others", group.label());
+            return Err(Error::input("option `groups`", found, "Name the levels of a column that has no value yet."));
+        }
+        placed.extend(points.iter().map(|point| [&own[..], point].concat()));
+    }
+    Ok(if groups.is_empty() { points } else { placed })
 }
 
 fn within_limit(diets: usize) -> Result<()> {
@@ -191,7 +232,7 @@ impl<'a> Columns<'a> {
         let beyond: Vec<String> =
             targets.iter().flat_map(Target::beyond).collect::<IndexSet<_>>().into_iter().collect();
         let held = format!(
-            "No value is given for {}: a fixed factor is averaged over its levels, a covariate is at its mean, and \
+            "Each is a typical diet. No value is given for {}: a fixed factor is averaged over its levels, a covariate is at its mean, and \
              a group effect is zero.",
             list(&unnamed)
         );

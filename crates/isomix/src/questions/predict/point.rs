@@ -9,7 +9,7 @@ use crate::formula::Prediction;
 use crate::study::Covariate;
 
 /// Columns with their values.
-pub(super) type Point = Vec<(String, String)>;
+pub(crate) type Point = Vec<(String, String)>;
 
 /// The level of `column` that a point names, if it names one.
 fn level_at(column: Option<&Covariate>, point: &Point) -> Result<Option<usize>> {
@@ -37,7 +37,7 @@ pub(super) fn parts_at<'a>(fit: &'a Fit, point: &Point) -> Result<Vec<&'a Part>>
 }
 
 /// The mixtures that have all of a point's levels.
-pub(super) fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
+pub(crate) fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
     let (mixtures, slopes) = (&part.model.study.mixtures, part.model.design.covariates());
     let mut rows: Vec<usize> = (0..mixtures.len()).collect();
     for column in mixtures.covariates.iter().filter(|column| slopes.iter().all(|(name, _)| *name != column.name)) {
@@ -51,7 +51,7 @@ pub(super) fn matching_rows(part: &Part, point: &Point) -> Vec<usize> {
 }
 
 /// The sources of the point's level of `sources_by`, or else those that mixtures like it have.
-pub(super) fn present_at(part: &Part, point: &Point) -> Result<Vec<bool>> {
+pub(crate) fn present_at(part: &Part, point: &Point) -> Result<Vec<bool>> {
     let study = &part.model.study;
     let typical = part.model.design.groups[0].present.clone();
     let Some(column) = study.covariate_of(&study.settings.sources_by) else { return Ok(typical) };

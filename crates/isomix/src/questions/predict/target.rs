@@ -6,12 +6,12 @@ use crate::fit::{Part, random};
 use crate::formula::{self, NewEffect, Prediction};
 use crate::model::mixing::reference::shares_from_effects;
 use crate::model::predictor::{self, draw_effect};
-use crate::posterior::Labelled;
+use crate::posterior::{Diet, Labelled};
 use crate::study::Covariate;
 
 /// One diet to predict.
-pub(super) struct Target<'a> {
-    part: &'a Part,
+pub(crate) struct Target<'a> {
+    pub part: &'a Part,
     /// Its columns and values, without `by` and the covariate that is followed.
     pub values: Point,
     label: String,
@@ -48,7 +48,7 @@ impl<'a> Target<'a> {
     }
 
     /// The draws by source.
-    pub fn shares(&self) -> Vec<Vec<f64>> {
+    fn draws(&self) -> Vec<Vec<f64>> {
         let (draws, sources) = (&self.part.draws, self.present.len());
         let total_effect = |source: usize| -> Vec<f64> {
             let mut logs = vec![0.0; draws.len()];
@@ -78,5 +78,19 @@ impl<'a> Target<'a> {
             draw_effect(&mut effect, tau, random);
             logs.iter_mut().zip(&effect).for_each(|(logs, effect)| logs[draw] += new.weight * effect);
         }
+    }
+}
+
+impl Diet for Target<'_> {
+    fn label(&self) -> String {
+        self.labelled().label()
+    }
+
+    fn values(&self) -> Vec<(&str, &str)> {
+        self.labelled().values().collect()
+    }
+
+    fn shares(&self) -> Vec<Vec<f64>> {
+        self.draws()
     }
 }

@@ -6,7 +6,7 @@ use super::resolution::Resolution;
 use super::verdicts::Verdicts;
 use crate::error::Result;
 use crate::fit::Fit;
-use crate::posterior::{Estimate, Interval, Sum, grouped, map_all, select};
+use crate::posterior::{Estimate, Interval, Sum, grouped, kinds_note, map_all, select};
 use crate::table::{Answer, Table};
 
 /// The options of [`resolve`].
@@ -28,9 +28,11 @@ pub struct ResolveOptions {
 /// - `correlations` has each pair once: `group`, `source`, `other`, `correlation`.
 pub fn resolve(fit: &Fit, options: &ResolveOptions) -> Result<Answer> {
     let names = &fit.study.sources;
-    let all = Resolution::all(&select(fit, &options.groups)?);
+    let diets = select(fit, &options.groups)?;
+    let all = Resolution::all(&diets);
     let verdicts = Verdicts::new(&all, names);
     let notes = [
+        kinds_note(&diets),
         verdicts.all_resolved(),
         verdicts.unresolved(),
         verdicts.uninformed(),

@@ -10,7 +10,7 @@ use crate::diagnostics::Summary;
 use crate::error::{Error, Result, list};
 use crate::fit::{Fit, Watcher};
 use crate::mixing_space;
-use crate::posterior::{FitGroup, group_table, groups};
+use crate::posterior::{FitGroup, group_table, reported};
 use crate::refits::run_all;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind, Table};
@@ -101,9 +101,9 @@ fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Re
     }
     let outside = !mixing_space::warnings(&study).is_empty();
     let changed = Fit::new(study, watcher)?;
-    let after: HashMap<String, FitGroup> = groups(&changed).into_iter().map(|group| (group.label(), group)).collect();
+    let after: HashMap<String, FitGroup> = reported(&changed).into_iter().map(|group| (group.label(), group)).collect();
     let mut moves = Vec::new();
-    for group in groups(fit) {
+    for group in reported(fit) {
         let Some(other) = after.get(&group.label()) else { continue };
         for (source, name) in fit.study.sources.iter().enumerate() {
             let Some(place) = changed.study.sources.iter().position(|other| other == name) else { continue };

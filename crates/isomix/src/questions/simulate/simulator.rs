@@ -118,6 +118,7 @@ fn dealt(study: &Study, levels: usize, values: Vec<f64>) -> Mixtures {
         counts: None,
         covariates,
         other_columns: Vec::new(),
+        full_columns: Vec::new(),
         numbering: String::new(),
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostics::{Summariser, Summary};
 use crate::error::Result;
 use crate::fit::{Draws, Fit};
-use crate::posterior::{Combination, Interval, grouped, map_with_priors, select, with_summaries};
+use crate::posterior::{Chosen, Combination, Interval, diet_table, groups, map_all, with_kinds, with_summaries};
 use crate::table::Answer;
 
 /// The options of [`summary`].
@@ -18,11 +18,16 @@ pub struct SummaryOptions {
     pub interval: f64,
     /// The groups to show; all by default.
     pub groups: Vec<String>,
+    /// Columns of the mixtures in whose levels their diets are averaged, or `all`.
+    pub average: Vec<String>,
+    /// A column of the mixtures that weights those averages.
+    pub weights: Option<String>,
 }
 
 impl Default for SummaryOptions {
     fn default() -> Self {
-        Self { combine: Vec::new(), interval: Interval::USUAL.0, groups: Vec::new() }
+        let interval = Interval::USUAL.0;
+        Self { combine: Vec::new(), interval, groups: Vec::new(), average: Vec::new(), weights: None }
     }
 }
 
@@ -46,25 +51,27 @@ impl Default for SummaryOptions {
 pub fn summary(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
     let combination = Combination::parse(&options.combine, &fit.study.sources)?;
     let interval = Interval::new(options.interval)?;
-    let diets = select(fit, &options.groups)?;
-    let summarised = map_with_priors(&diets, |diet, prior| {
-        let mut summariser = Summariser::new(Draws::CHAINS, diet.part.draws.chain_length());
-        let summarise = |draws: &Vec<f64>| summariser.summarise_with_interval(draws, interval.0);
-        (diet, prior, combination.draws(&diet.shares()).iter().map(summarise).collect::<Vec<Summary>>())
+    let chosen = Chosen::new(fit, &options.groups, &options.average, options.weights.as_deref())?;
+    let (diets, priors, sums) = (chosen.diets(), chosen.priors(), &combination.sums);
+    let summaries = map_all(&diets, |diet| {
+        let shares = combination.draws(&diet.shares());
+        let mut summariser = Summariser::new(Draws::CHAINS, shares[0].len() / Draws::CHAINS);
+        shares.iter().map(|draws| summariser.summarise_with_interval(draws, interval.0)).collect::<Vec<Summary>>()
     });
-    let rows =
-        || summarised.iter().flat_map(|(diet, prior, _)| combination.sums.iter().map(move |sum| (*diet, prior, sum)));
-    let table =
-        grouped("summary", rows().map(|(diet, ..)| diet)).with_text("source", rows().map(|(.., sum)| &sum.name));
-    let summaries: Vec<Summary> = summarised.iter().flat_map(|(.., summaries)| summaries).copied().collect();
-    let mut table = with_summaries(table, &summaries)
-        .with_numbers("prior_mean", rows().map(|(_, prior, sum)| sum.total(&prior.means)))
-        .with_numbers("prior_sd", rows().map(|(_, prior, sum)| prior.sd(&sum.sources)));
+    let rows = || (0..diets.len()).flat_map(|diet| sums.iter().map(move |sum| (diet, sum)));
+    let row_diets = || rows().map(|(diet, _)| diets[diet]);
+    let table = diet_table("summary", fit, row_diets()).with_text("source", rows().map(|(_, sum)| &sum.name));
+    let mut table = with_summaries(table, &summaries.concat())
+        .with_numbers("prior_mean", rows().map(|(diet, sum)| sum.total(&priors[diet].means)))
+        .with_numbers("prior_sd", rows().map(|(diet, sum)| priors[diet].sd(&sum.sources)));
     let usual = Interval::USUAL.names();
     let ends = table.columns.iter_mut().filter(|column| !column.detail && usual.contains(&column.name));
     ends.zip(interval.names()).for_each(|(column, name)| column.name = name);
-    if fit.study.truth.is_some() {
-        table = table.with_numbers("truth", rows().filter_map(|(diet, _, sum)| Some(sum.total(&diet.truth()?))));
+    if let Some(truths) = chosen.truths() {
+        table = table.with_numbers("truth", rows().map(|(diet, sum)| sum.total(&truths[diet])));
     }
-    Ok(Answer { tables: vec![table], notes: Vec::new() })
+    if options.groups.is_empty() && matches!(chosen, Chosen::Groups(_)) {
+        table = table.read_from(groups(fit).len() * sums.len());
+    }
+    Ok(Answer { tables: vec![with_kinds(table, fit, row_diets())], notes: chosen.note().into_iter().collect() })
 }

@@ -1,8 +1,8 @@
 //! A fit's draws by chain and by name, as R's `posterior` and ArviZ take them.
 
 use super::draws::parameter_draws_table;
-use crate::fit::{Draws, Fit, Part, spaced};
-use crate::posterior::groups;
+use crate::fit::{Draws, Fit, Part, thinned};
+use crate::posterior::reported;
 use crate::table::{Table, Values};
 
 /// The draws of everything that a fit reports. Every vector runs chain after chain, for [`Draws::CHAINS`]
@@ -60,7 +60,7 @@ pub fn posterior(fit: &Fit, draws: Option<usize>) -> Posterior {
 }
 
 fn thin<T: Copy>(draws: &[T], length: usize) -> Vec<T> {
-    spaced(draws.len(), length).map(|draw| draws[draw]).collect()
+    thinned(draws, length * Draws::CHAINS)
 }
 
 fn joint<T: Copy>(fit: &Fit, length: usize, column: fn(&Draws) -> &Vec<T>, add: fn(T, T) -> T) -> Vec<T> {
@@ -69,7 +69,7 @@ fn joint<T: Copy>(fit: &Fit, length: usize, column: fn(&Draws) -> &Vec<T>, add: 
 }
 
 fn shares(fit: &Fit, length: usize) -> Vec<Scalar> {
-    let (groups, mut scalars) = (groups(fit), Vec::new());
+    let (groups, mut scalars) = (reported(fit), Vec::new());
     for group in &groups {
         let label = Some(group.label()).filter(|label| !label.is_empty());
         let label = label.or_else(|| (groups.len() > 1).then(|| "typical".into()));

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use crate::base::parallel;
-use crate::fit::{Fit, Part};
-use crate::posterior::{FitGroup, for_each_parameter, group_table, groups, name_table};
+use crate::fit::Fit;
+use crate::posterior::{FitGroup, for_each_parameter, group_table, name_table, reported, with_positions};
 use crate::table::{BYTE_ORDER_MARK, Table};
 
 /// The number of groups whose draws are turned into text at a time.
@@ -15,7 +15,7 @@ const VALUES_AT_ONCE: usize = 4_000_000;
 
 /// A row for each group and draw, and a column for each source.
 pub fn draws_table(fit: &Fit) -> Table {
-    let groups = groups(fit);
+    let groups = reported(fit);
     let rows: Vec<FitGroup> =
         groups.iter().flat_map(|&group| std::iter::repeat_n(group, group.part.draws.len())).collect();
     with_shares(group_table("draws", &rows), &groups, &fit.study.sources)
@@ -23,7 +23,7 @@ pub fn draws_table(fit: &Fit) -> Table {
 
 /// Writes [`draws_table`] as a CSV file, a few groups at a time, so that a large fit is not in memory twice.
 pub fn write_draws(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
-    let groups = groups(fit);
+    let groups = reported(fit);
     if !fit.study.sources.iter().all(|name| name.is_ascii()) || !groups.iter().all(|group| group.label().is_ascii()) {
         out.write_all(BYTE_ORDER_MARK)?;
     }
@@ -66,13 +66,4 @@ fn with_shares(table: Table, groups: &[FitGroup<'_>], sources: &[String]) -> Tab
     }
     let table = with_positions(table, &groups.iter().map(|group| group.part).collect::<Vec<_>>());
     sources.iter().zip(columns).fold(table, |table, (source, column)| table.with_numbers(source, column))
-}
-
-/// Adds `chain` and `draw`, counted from 1, for all the draws of one part after another.
-fn with_positions(table: Table, parts: &[&Part]) -> Table {
-    let positions =
-        || parts.iter().flat_map(|part| (0..part.draws.len()).map(|draw| (draw, part.draws.chain_length())));
-    table
-        .with_integers("chain", positions().map(|(draw, length)| draw / length + 1))
-        .with_integers("draw", positions().map(|(draw, length)| draw % length + 1))
 }

@@ -36,13 +36,17 @@ pub fn read(
     let kept = sheet.filter(|row| is_measured(&readings, row));
     let named = wanted.iter().flat_map(|wanted| kept.named(&wanted.name));
     let used: Vec<Column> = measures.iter().flat_map(Measure::columns).chain(named).collect();
+    let extra = settings.extra_columns.iter().flatten();
+    let extra: Vec<Column> = extra.filter_map(|name| findings.keep(kept.column(name, "extra_columns"))).collect();
+    let (other_columns, full_columns) = other_columns::read(&kept, &used, &extra);
     Mixtures {
         rows: measured.iter().map(|&row| sheet.number(row)).collect(),
         values: interleave(&readings, &measured, |reading, row| reading.values[row]),
         sds: has_sds.then(|| interleave(&readings, &measured, sd)),
         counts,
         covariates: covariates::read(&kept, wanted, settings, findings),
-        other_columns: other_columns::read(&kept, &used),
+        other_columns,
+        full_columns,
         numbering: sheet.numbering(),
     }
 }

@@ -1,38 +1,16 @@
 //! The methods paragraph, written from what the fit really did.
 
-use isomix::fit::{Draws, Part, Quantity};
-use isomix::model::and;
-use isomix::plotting::{counted, thousands, tracer_name};
-use isomix::settings::Sampler;
-use isomix::spec::Tool;
-use isomix::table::readable;
-use isomix::{Fit, Study};
-
-/// How the paragraph cites each work, and its entry in the list.
-const REFERENCES: [(&str, &str); 6] = [
-    (
-        "Moore and Semmens 2008",
-        "Moore JW, Semmens BX (2008). Ecology Letters 11: 470–480. doi:10.1111/j.1461-0248.2008.01163.x",
-    ),
-    (
-        "Parnell et al. 2010",
-        "Parnell AC, Inger R, Bearhop S, Jackson AL (2010). PLoS ONE 5: e9672. doi:10.1371/journal.pone.0009672",
-    ),
-    (
-        "Parnell et al. 2013",
-        "Parnell AC, Phillips DL, Bearhop S, Semmens BX, Ward EJ, Moore JW, Jackson AL, Grey J, Kelley DJ, Inger R (2013). \
-         Environmetrics 24: 387–399. doi:10.1002/env.2221",
-    ),
-    ("Plummer 2015", "Plummer M (2015). Statistics and Computing 25: 37–43. doi:10.1007/s11222-014-9503-z"),
-    (
-        "Stock et al. 2018",
-        "Stock BC, Jackson AL, Ward EJ, Parnell AC, Phillips DL, Semmens BX (2018). PeerJ 6: e5096. doi:10.7717/peerj.5096",
-    ),
-    (
-        "Vehtari et al. 2021",
-        "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C (2021). Bayesian Analysis 16: 667–718. doi:10.1214/20-BA1221",
-    ),
-];
+use super::discrimination;
+use super::references::{Citation, cited_in};
+use crate::base::text::{count as counted, readable, thousands};
+use crate::fit::{Draws, Fit, Part};
+use crate::inference::diets_differ;
+use crate::model::and;
+use crate::plotting::tracer_name;
+use crate::posterior::worst_diagnostics;
+use crate::settings::Sampler;
+use crate::spec::Tool;
+use crate::study::Study;
 
 /// Levels of `by` that differ in more ways than this are not described one by one.
 const MOST_VERSIONS: usize = 3;
@@ -42,8 +20,15 @@ const MOST_VERSIONS: usize = 3;
 pub struct Methods {
     /// The data, the model, the priors, the sampling and the convergence.
     pub paragraph: String,
-    /// The works that it cites.
-    pub references: Vec<&'static str>,
+    /// The works that it cites, isomix among them.
+    pub references: Vec<String>,
+}
+
+impl Methods {
+    /// The paragraph, then each reference.
+    pub fn paragraphs(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.paragraph).chain(&self.references).map(String::as_str)
+    }
 }
 
 /// A methods paragraph that is true to this fit.
@@ -59,12 +44,26 @@ pub fn methods(fit: &Fit) -> Methods {
         left_out(study),
         mixtures(study),
     ];
-    let model = (0..clauses[0].len()).map(|index| each_level(fit, clauses.iter().map(|clauses| &*clauses[index])));
-    let reported = "We report posterior means and medians with equal-tailed 95% credible intervals.".into();
-    let sentences = data.into_iter().chain(model).flatten().chain([sampling(fit), convergence(fit), reported]);
+    let mut model: Vec<String> =
+        (0..clauses[0].len()).filter_map(|index| each_level(fit, clauses.iter().map(|all| &*all[index]))).collect();
+    if let Some(values) = discrimination::values(study) {
+        let told = model.iter().position(|sentence| sentence.to_lowercase().contains("discrimination factors"));
+        model.insert(told.map_or(model.len(), |index| index + 1), values);
+    }
+    let sentences = data.into_iter().flatten().chain(model).chain([sampling(fit), convergence(fit), reported(fit)]);
     let paragraph = sentences.collect::<Vec<_>>().join(" ");
-    let cited = REFERENCES.iter().filter(|(citation, _)| paragraph.contains(citation));
-    Methods { references: cited.map(|(_, entry)| *entry).collect(), paragraph }
+    Methods { references: cited_in(&paragraph, &study.release), paragraph }
+}
+
+fn reported(fit: &Fit) -> String {
+    let average = match fit.parts.iter().any(|part| diets_differ(&part.model)) {
+        true => {
+            " Average shares are the mean of the sampled mixtures' shares in each draw. Those of a group are for a \
+             typical member of it."
+        }
+        false => "",
+    };
+    format!("We report posterior means and medians with equal-tailed 95% credible intervals.{average}")
 }
 
 /// The sentence that a clause makes, or one sentence for each version of it where the levels of `by` differ.
@@ -91,12 +90,13 @@ fn each_level<'a>(fit: &Fit, clauses: impl Iterator<Item = &'a str>) -> Option<S
 fn opening(study: &Study) -> String {
     format!(
         "We estimated the shares of {} ({}) in {} from {} with a Bayesian mixing model (Moore and Semmens 2008; Parnell et \
-         al. 2013; Stock et al. 2018), using isomix {}.",
+         al. 2013; Stock et al. 2018), using isomix {} ({}).",
         counted(study.sources.len(), "source"),
         and(&study.sources),
         counted(study.mixtures.total() as usize, "mixture"),
         and(study.tracers.iter().map(|tracer| tracer_name(tracer))),
-        study.release
+        study.release,
+        Citation::in_text()
     )
 }
 
@@ -167,10 +167,7 @@ fn sampling(fit: &Fit) -> String {
 }
 
 fn convergence(fit: &Fit) -> String {
-    let all = || fit.parts.iter().flat_map(|part| &part.convergence().summaries);
-    let rhat = all().map(|(_, summary)| summary.rhat).fold(1.0, f64::max);
-    let shares = all().filter(|(quantity, _)| matches!(quantity, Quantity::Share { .. }));
-    let ess = shares.map(|(_, summary)| summary.ess_bulk.min(summary.ess_tail)).fold(f64::NAN, f64::min);
+    let (rhat, ess) = worst_diagnostics(fit);
     let divergences = match fit.parts.iter().map(|part| part.run.divergences).sum() {
         0 => String::new(),
         total => format!("; {} diverged", counted(total, "transition")),
