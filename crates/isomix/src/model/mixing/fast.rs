@@ -122,17 +122,20 @@ impl<'a, S: Simd> Mixing<'a, S> {
         self.concentration.is_some()
     }
 
+    /// One over the diet's concentration in tracer `j`.
+    #[inline(always)]
+    pub fn unit(&self, j: usize) -> Lanes<S> {
+        match self.concentration {
+            Some(concentration) => 1.0 / dot(self.shares, &concentration[j * self.shares.len()..]),
+            None => splat(self.shares[0].simd, 1.0),
+        }
+    }
+
     /// `m_j`.
     #[inline(always)]
     pub fn mean(&self, j: usize) -> Blend<S> {
-        let sum = dot(self.shares, &self.inputs[self.slots.means(self.stratum, j)..]);
-        match self.concentration {
-            Some(concentration) => {
-                let unit = 1.0 / dot(self.shares, &concentration[j * self.shares.len()..]);
-                Blend { mean: sum * unit, unit }
-            }
-            None => Blend { mean: sum, unit: splat(sum.simd, 1.0) },
-        }
+        let (sum, unit) = (dot(self.shares, &self.inputs[self.slots.means(self.stratum, j)..]), self.unit(j));
+        Blend { mean: if self.is_weighted() { sum * unit } else { sum }, unit }
     }
 
     /// Passes on the derivative by [`Self::mean`], and whatever else has one by the logarithm of its unit.
@@ -145,18 +148,18 @@ impl<'a, S: Simd> Mixing<'a, S> {
         by_mean: Lanes<S>,
         by_log_unit: Lanes<S>,
     ) {
-        self.pass_unit(to, j, blend, by_mean.mul_add(blend.mean, by_log_unit));
+        self.pass_unit(to, j, blend.unit, by_mean.mul_add(blend.mean, by_log_unit));
         let slot = self.slots.means(self.stratum, j);
         let by_sum = if self.is_weighted() { by_mean * blend.unit } else { by_mean };
         add_scaled(to.by_share, by_sum, &self.inputs[slot..]);
         add_scaled(&mut to.by_input[slot..][..self.shares.len()], by_sum, self.shares);
     }
 
-    /// Passes on the derivative by the logarithm of a tracer's unit alone.
+    /// Passes on the derivative by the logarithm of [`Self::unit`].
     #[inline(always)]
-    pub fn pass_unit(&self, to: &mut Adjoints<'_, S>, j: usize, blend: Blend<S>, by_log_unit: Lanes<S>) {
+    pub fn pass_unit(&self, to: &mut Adjoints<'_, S>, j: usize, unit: Lanes<S>, by_log_unit: Lanes<S>) {
         if let Some(concentration) = self.concentration {
-            add_scaled(to.by_share, -by_log_unit * blend.unit, &concentration[j * self.shares.len()..]);
+            add_scaled(to.by_share, -by_log_unit * unit, &concentration[j * self.shares.len()..]);
         }
     }
 

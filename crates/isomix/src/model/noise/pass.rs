@@ -10,7 +10,7 @@ use crate::model::math::covariance::{Covariance, CovariancePrior};
 use crate::model::math::gaussian::Gaussian;
 use crate::model::math::positive::Positive;
 use crate::model::math::with_sources;
-use crate::model::mixing::fast::{Adjoints, Blend, Mixing};
+use crate::model::mixing::fast::{Adjoints, Mixing};
 use crate::model::pass::{self, Need};
 use crate::model::slots::Slots;
 use crate::model::{Model, Parameter};
@@ -35,9 +35,9 @@ struct Factors<S: Simd> {
     offset: usize,
     prior: PositivePrior,
     xi: Vec<Positive<S>>,
-    /// With one diet the data fix `ξ V` and not ξ, so the coordinate is about `ln(ξ V)`. This is that diet's blend
+    /// With one diet the data fix `ξ V` and not ξ, so the coordinate is about `ln(ξ V)`. This is that diet's unit
     /// and `V` by tracer, or empty.
-    process: Vec<(Blend<S>, Lanes<S>)>,
+    process: Vec<(Lanes<S>, Lanes<S>)>,
 }
 
 /// ω by tracer.
@@ -66,7 +66,7 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
             Prior::Moderated { .. } if model.integrates_covariance() => Sampled::Nothing,
             &Prior::Multiplicative(prior) => {
                 let has_one_diet = model.design.effects.is_empty() && model.cells.strata.len() == 1;
-                let process = vec![(Blend { mean: zero, unit: zero }, zero); if has_one_diet { tracers } else { 0 }];
+                let process = vec![(zero, zero); if has_one_diet { tracers } else { 0 }];
                 Sampled::Factors(Factors { offset, prior, xi: vec![Positive::one(simd); tracers], process })
             }
             Prior::Additive(priors) => Sampled::Sds(Sds { offset, priors, omega: vec![Positive::one(simd); tracers] }),
@@ -139,8 +139,8 @@ impl<S: Simd> Factors<S> {
                 let squares = &mut [splat(simd, 0.0); CAPACITY][..sources];
                 let mixing = only_diet(model, slots, inputs, squares);
                 for (j, process) in self.process.iter_mut().enumerate() {
-                    let blend = mixing.mean(j);
-                    *process = (blend, mixing.process(j, blend.unit * blend.unit) + f64::MIN_POSITIVE);
+                    let unit = mixing.unit(j);
+                    *process = (unit, mixing.process(j, unit * unit) + f64::MIN_POSITIVE);
                 }
             });
         }
@@ -186,9 +186,9 @@ impl<S: Simd> Factors<S> {
                 let mixing = only_diet(model, slots, inputs, &mut squares[..sources]);
                 let (by_share, by_square) = (&mut by_share[..sources], &mut by_square[..sources]);
                 let mut to = Adjoints { by_share, by_square, by_input: adjoints };
-                for (j, &(blend, process)) in self.process.iter().enumerate() {
-                    let by_log_unit = mixing.pass_process(&mut to, j, (process, blend.unit * blend.unit), -gradient[j] / process);
-                    mixing.pass_unit(&mut to, j, blend, by_log_unit * 2.0);
+                for (j, &(unit, process)) in self.process.iter().enumerate() {
+                    let by_log_unit = mixing.pass_process(&mut to, j, (process, unit * unit), -gradient[j] / process);
+                    mixing.pass_unit(&mut to, j, unit, by_log_unit * 2.0);
                 }
                 to.fold_squares(&inputs[..sources]);
                 for k in 0..sources {

@@ -73,7 +73,7 @@ impl Simulator {
     }
 
     /// A study of `size` mixtures. The sources' true means and SDs, and the error of the discrimination,
-    /// are drawn first, as far as the study leaves them in doubt.
+    /// are drawn first, as far as they are uncertain.
     pub fn draw(&self, truth: &Truth, size: usize, random: &mut Random) -> Result<Study> {
         let (model, tracers) = (&self.model, self.model.tracers());
         let (values, mut mixtures) = (self.values(truth, random), vec![0.0; size * tracers]);
