@@ -17,6 +17,14 @@ pub enum Need {
     Exact,
 }
 
+impl Need {
+    /// Whether the log density is wanted. It often costs logarithms that the gradient does not.
+    #[inline(always)]
+    pub fn has_value(self) -> bool {
+        self != Self::Gradient
+    }
+}
+
 /// What the coordinates are like.
 #[derive(Debug, Clone)]
 pub struct Layout {

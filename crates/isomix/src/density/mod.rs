@@ -17,7 +17,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 pub use crate::model::coordinates::{Coordinates, Form};
-pub use crate::model::pass::Need;
+use crate::model::pass::Need;
 
 use crate::lanes::{Lanes, splat, zeros};
 use crate::model::mixing::fast::{exp_effects, normalise};
@@ -42,10 +42,6 @@ pub struct Density<'m, S: Simd> {
     pub simd: S,
     pub model: &'m Model,
     pub coordinates: Coordinates,
-    /// The evaluations so far.
-    pub evaluations: usize,
-    /// Their rough nanoseconds.
-    pub work: f64,
     /// Rough nanoseconds for all but the cells in one evaluation.
     overhead: f64,
     passes: Passes<'m, S>,
@@ -75,8 +71,6 @@ impl<'m, S: Simd> Density<'m, S> {
             simd,
             model,
             coordinates,
-            evaluations: 0,
-            work: 0.0,
             overhead,
             passes,
             likelihood,
@@ -200,7 +194,6 @@ impl<'m, S: Simd> Density<'m, S> {
     /// or constraints.
     #[simd]
     pub fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], need: Need) -> Lanes<S> {
-        (self.evaluations, self.work) = (self.evaluations + 1, self.work + self.cost(need));
         let prior = self.forward(simd, x, need);
         let cells = match &mut self.sketch {
             Some((sketch, _)) if need != Need::Exact => sketch,

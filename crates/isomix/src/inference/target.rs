@@ -7,7 +7,7 @@ use isomix_mcmc::{Layout, Need, Target, Wall, Walls};
 
 use super::convergence::first_watched;
 use super::sparse::sparse_sources;
-use crate::density::{self, Density, Form};
+use crate::density::{Density, Form};
 use crate::lanes::{CHAINS, Lanes};
 use crate::model::Model;
 use crate::random::Random;
@@ -49,14 +49,6 @@ impl<'m, S: Simd> Posterior<'m, S> {
     }
 }
 
-fn need(need: Need) -> density::Need {
-    match need {
-        Need::Gradient => density::Need::Gradient,
-        Need::Approximate => density::Need::Approximate,
-        Need::Exact => density::Need::Exact,
-    }
-}
-
 impl<S: Simd> Target<S> for Posterior<'_, S> {
     fn layout(&self) -> Layout {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
@@ -85,12 +77,12 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
         }
     }
 
-    fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], wanted: Need) -> Lanes<S> {
-        self.density.evaluate(simd, x, gradient, need(wanted))
+    fn evaluate(&mut self, simd: S, x: &[Lanes<S>], gradient: &mut [Lanes<S>], need: Need) -> Lanes<S> {
+        self.density.evaluate(simd, x, gradient, need)
     }
 
-    fn cost(&self, wanted: Need) -> f64 {
-        self.density.cost(need(wanted))
+    fn cost(&self, need: Need) -> f64 {
+        self.density.cost(need)
     }
 
     fn parameters(&mut self, x: &[Lanes<S>], values: &mut [Lanes<S>], random: &mut Random) {

@@ -3,31 +3,13 @@
 use std::marker::PhantomData;
 
 use fearless_simd::prelude::*;
+pub use isomix_mcmc::Need;
 
 use super::coordinates::Coordinates;
 use super::slots::Slots;
 use super::{Model, Parameter};
 use crate::lanes::{Lanes, splat};
 use crate::random::Random;
-
-/// What an evaluation is to give besides a gradient. The value costs logarithms that the gradient does not.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Need {
-    /// Nothing, and the gradient may be approximate. Inside a trajectory any function of the position will do.
-    Gradient,
-    /// An approximate value, which may lack a constant when there is one cell.
-    Approximate,
-    /// The exact value and gradient.
-    Exact,
-}
-
-impl Need {
-    /// Whether the value is wanted.
-    #[inline(always)]
-    pub(crate) fn has_value(self) -> bool {
-        self != Self::Gradient
-    }
-}
 
 /// One part's transform from the unconstrained coordinates `x` to the likelihood's `inputs`, with its prior. The
 /// `adjoints` are the derivatives of the log density by the inputs. The defaults are those of a part that has no
