@@ -36,6 +36,15 @@ def test_sums_are_given_as_for_a_summary(tutorial):
         assert "depleted" in texts(tutorial.plot("sum", combine=combine))
 
 
+def test_colours_labels_and_order(foxes):
+    figure = foxes.plot("stacked", colours={"Seal": "teal"}, labels={"Seal": "Ringed seal"}, order=["Seal"])
+    series = figure.tables()["series"]
+    assert (list(series["name"])[0], list(series["colour"])[0]) == ("Ringed seal", "#008080")
+    assert list(figure.tables()["stack"]["source"])[0] == "Ringed seal"
+    with pytest.raises(isomix.InputError, match="Did you mean `Seal`"):
+        foxes.plot(colours={"Seel": "teal"})
+
+
 def test_figures_before_a_fit(fox_files):
     figure = isomix.plot("isospace", **fox_files | {"mixtures": pl.read_csv(fox_files["mixtures"])})
     assert "Lemming" in figure.tables()["series"]["name"].to_list()

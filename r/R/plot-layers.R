@@ -1,103 +1,121 @@
-# A figure's marks and its legend. Colour is the one scale that the series have, so that replacing it restyles all.
+# A figure's marks. Sources, chains and levels are mapped to scales. Halos, priors and the like have a fixed look, so
+# that no scale of the user's changes them.
 
 # ggplot2's sizes are in millimetres, and R draws lines and symbols at three quarters of theirs.
 points_per_mm <- 72.27 / 25.4
 drawn_size <- function(points) points / points_per_mm / 0.75
 
-# Series of one name and colour share a level of the colour scale.
-name_series <- function(series) {
-  look <- paste(series$name, series$colour)
-  first <- which(!duplicated(look))
-  first <- first[order(!look[first] %in% look[series$key != "none"])]
-  levels <- make.unique(series$name[first], " ")
-  series$level <- factor(levels[match(look, look[first])], levels)
-  series
+is_area <- function(layer) layer$geom %in% c("polygon", "ribbon", "rect")
+
+# One ggplot2 layer, or one for each fixed look.
+draw_layer <- function(layer, figure) {
+  first <- figure$series[layer$series[1], ]
+  if (nzchar(first$variable)) {
+    return(build_layer(layer, if (!layer$main) layer$data, mapped_look(layer, first, figure), figure))
+  }
+  lapply(unique(layer$series), function(index) {
+    data <- if (!layer$main) layer$data[layer$series == index, , drop = FALSE]
+    build_layer(layer, data, fixed_look(layer, figure$series[index, ]), figure)
+  })
 }
 
-place_marks <- function(marks, panels, series) {
-  for (column in intersect(c("x", "xend", "y", "yend"), names(marks))) {
-    marks[[column]] <- marks[[column]] + panels[[paste0(substr(column, 1, 1), "_offset")]][marks$panel]
-  }
-  marks[c("series", "pch", "linetype")] <- series[marks$series, c("level", "pch", "linetype")]
-  marks[c("row", "column")] <- panels[marks$panel, c("row", "column")]
-  marks
+fixed_look <- function(layer, series) {
+  params <- switch(layer$geom,
+    point = list(colour = series$colour, fill = series$colour, shape = series$pch),
+    line = ,
+    segment = list(colour = series$colour, linetype = series$linetype),
+    text = list(colour = series$colour),
+    list(fill = series$colour)
+  )
+  list(params = params, in_legend = FALSE)
 }
 
-#' @importFrom ggplot2 .data
-draw_layer <- function(layer, marks) {
-  columns <- function(...) lapply(list(...), as.name)
-  filled <- function(opacity) list(fill = bquote(ggplot2::after_scale(ggplot2::alpha(colour, .(opacity)))))
-  draw <- function(geom, mapping, ...) {
-    mapping <- do.call(ggplot2::aes, c(columns(colour = "series"), mapping))
-    geom(mapping = mapping, data = marks, alpha = layer$opacity, show.legend = FALSE, ...)
-  }
-  at <- columns(x = "x", y = "y")
+mapped_look <- function(layer, series, figure) {
+  role <- figure$roles[[series$variable]]
+  aesthetics <- switch(role,
+    area = "fill",
+    second = c("fill", "symbol"),
+    first = c("colour", if (is_area(layer)) "fill", if (layer$geom == "point") "shape")
+  )
+  mapping <- sapply(aesthetics, function(aesthetic) as.name(series$variable), simplify = FALSE)
+  is_line <- layer$geom %in% c("line", "segment")
+  in_legend <- if (series$key == "none") series$variable %in% names(figure$facets) else !is_line || series$key == "line"
+  list(mapping = mapping, in_legend = in_legend, unless_faceted = if (series$key == "none") series$variable)
+}
+
+build_layer <- function(layer, data, look, figure) {
+  # Rows of estimates step aside for each other when the user puts several panels into one.
+  is_dodged <- layer$main && is_discrete(figure, "y") && length(layer$shifts) == 0
+  form <- layer_form(layer, is_dodged)
+  columns <- Map(column_call, layer$columns[form$places], list(layer$data), form$places)
+  shifted <- form$places[form$places %in% names(layer$shifts)]
+  mapping <- c(
+    stats::setNames(columns, names(form$places)),
+    stats::setNames(lapply(layer$shifts[shifted], as.name), sprintf("shift_%s", names(shifted))),
+    if (layer$geom == "text") list(label = quote(label)),
+    if (!is.null(layer$data[["path"]])) list(group = quote(path)),
+    if (is_dodged) list(group = dodging_order(names(figure$facets))),
+    look$mapping
+  )
+  position <- if (is_dodged) ggplot2::position_dodge(0.7) else if (length(shifted) > 0) position_shift() else "identity"
+  geom <- one_coloured(form$geom, "symbol" %in% names(mapping))
+  built <- ggplot2::layer(
+    geom = geom, stat = "identity", position = position, data = data, mapping = as_aes(mapping),
+    params = c(form$params, look$params, list(alpha = layer$opacity, na.rm = TRUE)),
+    inherit.aes = FALSE, check.aes = FALSE, show.legend = if (look$in_legend) NA else FALSE
+  )
+  if (look$in_legend && !is.null(look$unless_faceted)) legend_unless_faceted(built, look$unless_faceted) else built
+}
+
+as_aes <- function(mapping) do.call(ggplot2::aes, mapping, envir = topenv())
+
+dodging_order <- function(columns) {
+  if (length(columns) == 0) 1 else bquote(-as.integer(interaction(..(lapply(columns, as.name)))), splice = TRUE)
+}
+
+# The geom, the place that each of its aesthetics takes, and its sizes.
+layer_form <- function(layer, is_dodged) {
   size <- drawn_size(layer$size)
-  fill <- filled(layer$opacity)
-  switch(layer$geom,
-    point = draw(ggplot2::geom_point, c(at, columns(shape = "pch"), fill), size = size * 0.85, stroke = 0.4),
-    line = draw(ggplot2::geom_path, c(at, columns(group = "path", linetype = "linetype")), linewidth = size),
-    segment = draw(
-      ggplot2::geom_segment, c(at, columns(xend = "xend", yend = "yend", linetype = "linetype")),
-      linewidth = size
-    ),
-    polygon = draw(ggplot2::geom_polygon, c(at, columns(group = "path"), fill), linetype = "blank"),
-    ribbon = draw(
-      ggplot2::geom_ribbon, c(columns(x = "x", ymin = "y", ymax = "yend", group = "path"), fill),
-      linetype = "blank"
-    ),
-    rect = draw(
-      ggplot2::geom_rect, c(columns(xmin = "x", xmax = "xend", ymin = "y", ymax = "yend"), fill),
-      linetype = "blank"
-    ),
-    text = draw(ggplot2::geom_text, c(at, columns(label = "label")), size = layer$size / points_per_mm)
+  form <- function(geom, places, ...) list(geom = geom, places = places, params = list(...))
+  at <- c(x = "x", y = "y")
+  switch(if (is_dodged && layer$geom == "segment") "range" else layer$geom,
+    point = form(ggplot2::GeomPoint, at, size = size * 0.85, stroke = 0.4),
+    line = form(ggplot2::GeomPath, at, linewidth = size),
+    segment = form(ggplot2::GeomSegment, c(at, xend = "xend", yend = "yend"), linewidth = size),
+    range = form(ggplot2::GeomLinerange, c(xmin = "x", xmax = "xend", y = "y"), linewidth = size, orientation = "y"),
+    polygon = form(ggplot2::GeomPolygon, at, linetype = "blank"),
+    ribbon = form(ggplot2::GeomRibbon, c(x = "x", ymin = "y", ymax = "yend"), linetype = "blank", orientation = "x"),
+    rect = form(ggplot2::GeomRect, c(xmin = "x", xmax = "xend", ymin = "y", ymax = "yend"), linetype = "blank"),
+    text = form(ggplot2::GeomText, at, size = layer$size / points_per_mm)
   )
 }
 
-# One layer with no marks draws every key, each in its own way.
-draw_legend <- function(series, marks) {
-  entries <- legend_entries(series)
-  colours <- stats::setNames(series$colour, series$level)[!duplicated(series$level)]
-  headings <- setdiff(entries$level, names(colours))
-  looks <- list(key = entries$key, shape = entries$pch, linetype = entries$linetype)
-  list(
-    ggplot2::geom_point(
-      ggplot2::aes(NA_real_, NA_real_, colour = .data$series), marks,
-      na.rm = TRUE, key_glyph = draw_key, show.legend = nrow(entries) > 0
-    ),
-    ggplot2::scale_colour_manual(
-      values = c(colours, stats::setNames(rep("transparent", length(headings)), headings)),
-      limits = c(names(colours), headings), breaks = entries$level, labels = entries$name,
-      guide = if (nrow(entries) > 0) ggplot2::guide_legend(override.aes = looks) else "none"
-    ),
-    ggplot2::scale_shape_identity(),
-    ggplot2::scale_linetype_identity(),
-    ggplot2::labs(colour = attr(entries, "title"))
-  )
+# A geom that is filled with its colour unless a fill is given, so that one colour scale restyles everything. With
+# `is_second`, it takes its colour from `fill` and its shape from `symbol`, which gives it a legend of its own.
+one_coloured <- function(geom, is_second) {
+  defaults <- geom$default_aes
+  defaults[c("fill", "symbol")] <- list(NA, 1)
+  force(is_second)
+  ggplot2::ggproto(NULL, geom, default_aes = defaults, use_defaults = function(self, data, ...) {
+    data <- ggplot2::ggproto_parent(geom, self)$use_defaults(data, ...)
+    if (is_second) {
+      data[c("colour", "shape")] <- data[c("fill", "symbol")]
+    } else {
+      data$fill <- ifelse(is.na(data$fill), data$colour, data$fill)
+    }
+    data
+  })
 }
 
-# A legend has one title, so the headings after the first stand among its entries, with no key.
-legend_entries <- function(series) {
-  keyed <- series[series$key != "none", ]
-  keyed <- keyed[!duplicated(keyed$level), ]
-  keyed$level <- as.character(keyed$level)
-  keyed$heading <- sub("(.)$", "\\1:", keyed$heading)
-  sections <- unname(split(keyed, factor(keyed$heading, unique(keyed$heading))))
-  headed <- Map(function(section, index) {
-    heading <- section[1, ]
-    heading[c("level", "name", "key")] <- list(paste("heading", index), heading$heading, "none")
-    rbind(if (index > 1) heading, section)
-  }, sections, seq_along(sections))
-  title <- if (nrow(keyed) > 0 && nzchar(keyed$heading[1])) keyed$heading[1]
-  structure(do.call(rbind, c(list(keyed[0, ]), headed)), title = title)
-}
-
-draw_key <- function(data, params, size) {
-  data[c("fill", "linewidth")] <- list(data$colour, 0.6)
-  switch(data[["key"]] %||% "point",
-    point = ggplot2::draw_key_point(data, params, size),
-    line = ggplot2::draw_key_path(data, params, size),
-    area = grid::rectGrob(width = 0.8, height = 0.6, gp = grid::gpar(col = NA, fill = data$colour, alpha = 0.6)),
-    grid::nullGrob()
-  )
+# Moves marks from their level of a discrete axis, as ridges and bars need.
+position_shift <- function() {
+  ggplot2::ggproto(NULL, ggplot2::PositionIdentity, compute_layer = function(data, params, layout) {
+    for (shift in grep("^shift_", names(data), value = TRUE)) {
+      place <- sub("shift_", "", shift, fixed = TRUE)
+      data[[place]] <- data[[place]] + data[[shift]]
+      # The user's limits can leave a level out.
+      data <- data[!is.na(data[[place]]), , drop = FALSE]
+    }
+    data
+  })
 }

@@ -1,76 +1,94 @@
 # A figure's panels, axes and theme.
 
-# ggplot2 has one set of breaks for all facets. Where panels name the same places differently, each is moved to a
-# stretch of the axis of its own.
-separate_named_axes <- function(panels, ticks) {
-  for (axis in c("x", "y")) {
-    places <- unique(ticks[ticks$axis == axis, c("at", "label")])
-    stretch <- 2 * diff(range(panels[paste0(axis, c("_min", "_max"))]))
-    panels[[paste0(axis, "_offset")]] <- if (anyDuplicated(places$at) > 0) panels$panel * stretch else 0
-  }
-  panels
-}
-
-draw_panels <- function(figure, panels, ticks) {
-  limits <- function(axis) unlist(panels[paste0(axis, c("_min", "_max"))] + panels[[paste0(axis, "_offset")]])
-  corners <- data.frame(panels[c("panel", "row", "column")], x = limits("x"), y = limits("y"), row.names = NULL)
-  free <- vapply(c("x", "y"), function(axis) length(unique(limits(axis))) > 2, TRUE)
-  title <- function(label) if (nzchar(label) && !figure$matrix) typeset(label)
+draw_panels <- function(figure) {
+  overview <- figure$figure
+  title <- function(label) if (nzchar(label) && !overview$matrix) typeset(label)
   list(
-    ggplot2::geom_blank(ggplot2::aes(.data$x, .data$y), corners),
-    axis_scale(ggplot2::scale_x_continuous, "x", panels, ticks),
-    axis_scale(ggplot2::scale_y_continuous, "y", panels, ticks),
-    ggplot2::labs(x = title(figure$x_label), y = title(figure$y_label)),
+    lapply(c("x", "y"), axis_room, figure),
+    lapply(c("x", "y"), axis_scale, figure),
+    ggplot2::labs(x = title(overview$x_label), y = title(overview$y_label)),
     figure_theme(),
-    if (figure$matrix) panel_matrix(panels) else panel_flow(panels, figure$columns, free)
+    if (overview$matrix) panel_matrix(figure) else panel_flow(figure)
   )
 }
 
-axis_scale <- function(scale, axis, panels, ticks) {
-  if (!all(panels[[paste0(axis, "_named")]])) {
-    shortest <- function(breaks) format(breaks, drop0trailing = TRUE, trim = TRUE, scientific = FALSE, digits = 12)
-    return(scale(expand = c(0, 0), n.breaks = if (nrow(panels) > 1) 4, labels = shortest))
+axis_limits <- function(axis, figure) figure$panels[paste0(axis, c("_min", "_max"))]
+
+is_free <- function(axis, figure) nrow(unique(axis_limits(axis, figure))) > 1
+
+# Stretches an axis to the library's limits, less the margin that ggplot2 adds. A discrete one has all levels, in order.
+axis_room <- function(axis, figure) {
+  if (is_discrete(figure, axis)) {
+    name <- figure$figure[[paste0(axis, "_variable")]]
+    levels <- figure$levels[[name]]
+    rows <- if (!all(levels %in% figure$data[[name]])) list2DF(stats::setNames(list(factor(levels, levels)), name))
+    mapping <- as_aes(stats::setNames(list(column_call(name, figure$data, axis)), axis))
+    return(ggplot2::geom_blank(mapping, rows, inherit.aes = FALSE))
   }
-  ticks <- ticks[ticks$axis == axis, ]
-  at <- ticks$at + panels[[paste0(axis, "_offset")]][ticks$panel]
-  first <- !duplicated(at)
-  if (length(at) == 0) {
-    return(scale(expand = c(0, 0), breaks = NULL))
-  }
-  scale(expand = c(0, 0), breaks = at[first], labels = wrap_labels(ticks$label[first], 40))
+  limits <- axis_limits(axis, figure)
+  margin <- (limits[[2]] - limits[[1]]) / 22
+  room <- data.frame(limit = as_axis(c(limits[[1]] + margin, limits[[2]] - margin), axis, figure))
+  room <- if (is_free(axis, figure)) cbind(room, figure$panel_data, row.names = NULL) else unique(room)
+  ggplot2::geom_blank(as_aes(stats::setNames(list(quote(limit)), axis)), room, inherit.aes = FALSE)
 }
 
-panel_flow <- function(panels, columns, free) {
-  if (all(panels$heading == "") && nrow(panels) == 1) {
+axis_scale <- function(axis, figure) {
+  scale <- function(kind, ...) getExportedValue("ggplot2", paste("scale", axis, kind, sep = "_"))(...)
+  ticks <- unique(figure$ticks[figure$ticks$axis == axis, c("at", "label")])
+  shortest <- function(breaks) format(breaks, drop0trailing = TRUE, trim = TRUE, scientific = FALSE, digits = 12)
+  switch(figure$panels[[paste0(axis, "_scale")]][1],
+    discrete = scale("discrete", labels = function(labels) wrap_labels(labels, 40)),
+    number = if (figure$panels[[paste0(axis, "_named")]][1]) {
+      scale("continuous", breaks = ticks$at, labels = ticks$label)
+    } else {
+      scale("continuous", n.breaks = if (nrow(figure$panels) > 1) 4, labels = shortest)
+    }
+  )
+}
+
+panel_flow <- function(figure) {
+  if (all(figure$panels$heading == "") && nrow(figure$panels) == 1) {
     return(NULL)
   }
-  scales <- c("fixed", "free_x", "free_y", "free")[1 + free[["x"]] + 2 * free[["y"]]]
-  labeller <- strip_labeller(list(panel = wrap_labels(panels$heading, 90 / columns)))
-  ggplot2::facet_wrap("panel", ncol = columns, scales = scales, labeller = labeller)
+  columns <- figure$figure$columns
+  facets <- if (ncol(figure$facets) > 0) lapply(names(figure$facets), as.name) else list(pair = "")
+  ggplot2::facet_wrap(
+    do.call(ggplot2::vars, facets, envir = topenv()),
+    ncol = columns, labeller = strip_labeller(figure$facets, wrap_labels(figure$panels$heading, 90 / columns)),
+    scales = c("fixed", "free_x", "free_y", "free")[1 + is_free("x", figure) + 2 * is_free("y", figure)]
+  )
+}
+
+# Each panel's heading, or its values if the user has changed them.
+strip_labeller <- function(facets, headings) {
+  spell <- function(values) do.call(paste, c(unname(values), sep = ", "))
+  force(headings)
+  function(values) {
+    found <- if (ncol(facets) > 0) headings[match(spell(values), spell(facets))] else headings
+    list(lapply(ifelse(is.na(found), spell(values), found), typeset))
+  }
 }
 
 # The strips stand in for the axis titles, and each panel's remark gets room above its marks.
-panel_matrix <- function(panels) {
-  along <- function(position, label) replace(character(max(position)), position, wrap_labels(label, 22))
-  labels <- list(row = along(panels$row, panels$y_label), column = along(panels$column, panels$x_label))
+#' @importFrom ggplot2 .data
+panel_matrix <- function(figure) {
+  panels <- cbind(figure$panels, figure$panel_data)
   remarks <- panels[nzchar(panels$remark), ]
-  remarks$y <- remarks$y_max + 0.16 * (remarks$y_max - remarks$y_min)
+  remarks$y <- remarks$y_max + 0.12 * (remarks$y_max - remarks$y_min)
+  labeller <- function(values) lapply(values, function(labels) lapply(wrap_labels(as.character(labels), 22), typeset))
   list(
-    ggplot2::facet_grid(row ~ column, scales = "free", switch = "both", labeller = strip_labeller(labels)),
+    ggplot2::facet_grid(down ~ across, scales = "free", switch = "both", labeller = labeller),
     ggplot2::geom_text(
       ggplot2::aes(.data$x_max, .data$y, label = .data$remark), remarks,
-      hjust = 1.1, vjust = 1.2, size = 7 / points_per_mm
+      hjust = 1, vjust = 1, size = 7 / points_per_mm, inherit.aes = FALSE
     ),
     ggplot2::geom_rect(
-      ggplot2::aes(xmin = -Inf, xmax = Inf, ymin = -Inf, ymax = Inf), panels,
-      fill = NA, colour = "grey60", linewidth = 0.3
+      ggplot2::aes(xmin = -.data$edge, xmax = .data$edge, ymin = -.data$edge, ymax = .data$edge),
+      cbind(panels, edge = Inf),
+      fill = NA, colour = "grey60", linewidth = 0.3, inherit.aes = FALSE
     ),
     ggplot2::theme(strip.placement = "outside", axis.line = ggplot2::element_blank())
   )
-}
-
-strip_labeller <- function(labels) {
-  function(facets) Map(function(position, name) lapply(labels[[name]][position], typeset), facets, names(facets))
 }
 
 wrap_labels <- function(labels, width) {

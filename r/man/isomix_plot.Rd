@@ -25,7 +25,8 @@ isomix_plot(x, figure, ...)
 
 \item{...}{The figure's options. Those that it shares with \link[=summary.isomix_fit]{summary()},
 \code{\link[=isomix_sensitivity]{isomix_sensitivity()}} or \code{\link[=isomix_plan]{isomix_plan()}} mean the same. \code{sources} and \code{tracers} name those to show, \code{along} the
-covariate, and \code{colour_by} the column whose levels get their own symbols.}
+covariate or factor, and \code{colour_by} the column whose levels get their own symbols. \code{colours} and \code{labels} are
+named vectors, and \code{order} names the sources and levels to put first.}
 }
 \value{
 A ggplot object. Its attribute \code{figure} has a \code{title}, a \code{caption} that says how to read it, and the \code{width}
@@ -33,24 +34,39 @@ and \code{height} in millimetres that suit it. Save a PDF with \code{device = ca
 the per mil sign.
 }
 \description{
-A source has the same colour and shape in every figure. Restyle one as any other ggplot: add a theme, labels or a
-\verb{scale_colour_*()}, whose values are the names in the legend.
+A source has the same colour and shape in every figure. A plot's \code{data} are tidy, with \code{source}, \code{group} and your
+own columns as factors, so it can be edited as any other ggplot.
 }
+\section{Editing}{
+
+\itemize{
+\item \code{facet_wrap(~Region)} takes any column of \code{data}. Intervals that then share a row step aside, and get a legend.
+\item \code{scale_y_discrete()} reorders, drops or renames rows.
+\item \verb{scale_colour_*()} restyles the sources, and \verb{scale_fill_*()} only their areas. \code{"stacked"} and \code{"plan"} have only
+areas, so they take a fill scale. In \code{"isospace"}, the mixtures' groups do.
+\item Halos, priors and true values keep their look under any scale.
+}
+
+The options \code{colours}, \code{labels} and \code{order} do the same for every figure, and keep colours and shapes in one legend.
+}
+
 \section{Figures}{
 
 \itemize{
-\item \code{"isospace"}: The mixtures among their sources, with the mixing polygon. Options: \code{groups}, \code{tracers}, \code{colour_by}.
-\item \code{"densities"}: The posterior density of each share over its prior. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"intervals"}: Medians and credible intervals by group and source. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"tradeoff"}: Draws of one share against another. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"pairs"}: All pairs of shares, with their correlations. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"sum"}: Sources beside their sum. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"covariate"}: The shares along a continuous covariate, with bands. Options: \code{along}, \code{groups}, \code{sources}, \code{combine}.
-\item \code{"predictive"}: Each mixture beside what the model predicts for it. Options: \code{tracers}.
-\item \code{"sensitivity"}: The shares when one assumption at a time is changed. It fits the study again for each. Options: \code{groups}, \code{sources}, \code{vary}, \code{shift}, \code{other_prior}.
-\item \code{"plan"}: The expected width of each share's interval with more data. It fits many simulated studies. Options: \code{diet}, \code{n}, \code{source_samples}, \code{extra_tracer}, \code{tracer_means}, \code{tracer_sd}, \code{combine}, \code{studies}, \code{xi}.
-\item \code{"traces"}: Each chain's draws in order. Options: \code{groups}, \code{sources}, \code{combine}.
-\item \code{"ranks"}: Each chain's histogram of ranks. Options: \code{groups}, \code{sources}, \code{combine}.
+\item \code{"isospace"}: The mixtures among their sources, with the mixing polygon. Options: \code{groups}, \code{tracers}, \code{colour_by}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"densities"}: The posterior density of each share over its prior. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"intervals"}: Medians and credible intervals by group and source. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"tradeoff"}: Draws of one share against another. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"pairs"}: All pairs of shares, with their correlations. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"sum"}: Sources beside their sum. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"covariate"}: The shares along a covariate or through time, with bands. Options: \code{along}, \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"stacked"}: The shares along a covariate or through time, on top of each other. Options: \code{along}, \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"variance"}: The variance components: how much the shares vary at each level of grouping. Options: \code{colours}, \code{labels}, \code{order}.
+\item \code{"predictive"}: Each mixture beside what the model predicts for it. Options: \code{tracers}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"sensitivity"}: The shares when one assumption at a time is changed. It fits the study again for each. Options: \code{groups}, \code{sources}, \code{vary}, \code{shift}, \code{other_prior}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"plan"}: The expected width of each share's interval with more data. It fits many simulated studies. Options: \code{diet}, \code{n}, \code{source_samples}, \code{extra_tracer}, \code{tracer_means}, \code{tracer_sd}, \code{combine}, \code{studies}, \code{xi}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"traces"}: Each chain's draws in order. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"ranks"}: Each chain's histogram of ranks. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
 }
 }
 
@@ -58,6 +74,8 @@ A source has the same colour and shape in every figure. Restyle one as any other
 fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~ Season + Mass)
 plot(fit)
 plot(fit, "intervals", groups = "Season") + ggplot2::theme_minimal()
+plot(fit, "intervals", groups = "Season") + ggplot2::facet_wrap(~Season, scales = "free_y")
+plot(fit, "stacked", colours = c(Seal = "grey40"), labels = c(Mass = "Mass (kg)", share = "Share of the diet"))
 
 figure <- plot(fit, "covariate")
 attr(figure, "figure")$caption

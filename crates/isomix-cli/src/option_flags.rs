@@ -34,6 +34,6 @@ pub fn flag(option: &QuestionOption) -> Arg {
         Shape::Names => flag.value_name("NAMES"),
         Shape::Counts => flag.value_name("N,…"),
         Shape::Sums => flag.value_name("SUM"),
-        Shape::Levels | Shape::Amounts => flag.value_name("NAME=VALUE,…"),
+        Shape::Levels | Shape::Amounts | Shape::Texts => flag.value_name("NAME=VALUE,…"),
     }
 }

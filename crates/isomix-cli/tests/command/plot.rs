@@ -57,6 +57,17 @@ fn bad_requests_exit_2_with_the_cause() {
 }
 
 #[test]
+fn colours_labels_and_order_are_flags() {
+    let desk = Desk::new();
+    desk.succeed("fit study --out fit");
+    desk.succeed("plot fit isospace sum --combine land=Lemming+Goose --labels land=Land,Goose=Anser --colours Goose=teal,land=#123456 --order Goose");
+    let (isospace, sum) = (desk.read("fit/isospace.svg"), desk.read("fit/sum.svg"));
+    assert!(isospace.contains("#008080") && isospace.find(">Anser<").unwrap() < isospace.find(">Lemming<").unwrap());
+    assert!(sum.contains(">Land<") && sum.contains("#123456"));
+    assert!(desk.run("plot fit --colours Gose=red").err.contains("Did you mean `Goose`?"));
+}
+
+#[test]
 fn any_column_colours_the_isospace() {
     let desk = Desk::new();
     let depth =

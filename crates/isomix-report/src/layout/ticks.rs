@@ -81,7 +81,7 @@ mod tests {
     use super::*;
 
     fn labels(min: f64, max: f64, length: f64) -> Vec<String> {
-        let ticks = horizontal(&Axis { label: String::new(), min, max, names: None }, length, 6.0);
+        let ticks = horizontal(&Axis { min, max, ..Axis::default() }, length, 6.0);
         ticks.into_iter().flat_map(|(_, label)| label.lines).map(|line| line.text).collect()
     }
 

@@ -4,6 +4,7 @@
 mod browser;
 #[cfg(unix)]
 mod chromium;
+mod editing;
 mod files;
 mod methods;
 mod numbers;

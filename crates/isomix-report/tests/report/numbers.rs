@@ -39,9 +39,10 @@ fn intervals_and_covariate_bands_are_those_of_the_summary() {
     let (groups, lower, upper) =
         (summary.text("group").unwrap(), summary.numbers("q2.5").unwrap(), summary.numbers("q97.5").unwrap());
     let figure = draw(&RICH, "intervals", json!({})).unwrap();
-    assert_eq!(marks(&figure, "interval_95").len(), groups.iter().filter(|group| **group != "average").count());
+    assert_eq!(marks(&figure, "interval_95").len(), summary.rows());
     for mark in marks(&figure, "interval_95") {
-        let row = -mark.at[1] as usize * 3 + mark.panel;
+        // The figure has the average first, and the summary last.
+        let row = (-mark.at[1] as usize * 3 + mark.panel + summary.rows() - 3) % summary.rows();
         assert!((mark.at[0] - lower[row]).abs() < 1e-12 && (mark.end[0] - upper[row]).abs() < 1e-12);
     }
     let figure = draw(&RICH, "covariate", json!({ "groups": "typical", "sources": RICH.study.sources[0] })).unwrap();
@@ -113,7 +114,7 @@ fn isospace_needs_no_fit_adds_the_discrimination_and_marks_what_is_outside() {
 fn every_figure_is_a_set_of_tables_with_distinct_names() {
     for kind in FIGURES {
         let (fit, options) = match kind.name {
-            "covariate" => (&*RICH, json!({})),
+            "covariate" | "stacked" | "variance" => (&*RICH, json!({})),
             "plan" => (&*PLAIN, json!({ "n": [5, 20], "studies": 2 })),
             "sensitivity" => (&*PLAIN, json!({ "vary": "prior" })),
             _ => (&*PLAIN, json!({})),

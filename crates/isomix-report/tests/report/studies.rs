@@ -49,6 +49,12 @@ pub static RICH: LazyLock<Fit> = LazyLock::new(|| {
     fit(quick(recipe, json!({ "formula": "~ Sex + Length + (1 | Region)" })))
 });
 
+/// Packs within regions.
+pub static NESTED: LazyLock<Fit> = LazyLock::new(|| {
+    let recipe = Recipe { mixtures: 60, region: 0.8, pack: 0.3, ..Recipe::default() };
+    fit(quick(recipe, json!({ "formula": "~ (1 | Region/Pack)" })))
+});
+
 pub static ODD: LazyLock<Fit> = LazyLock::new(|| {
     let mut study = quick(Recipe { sources: 5, ..Recipe::default() }, json!({ "formula": "~ Sex" }));
     study.sources = ODD_NAMES.map(String::from).into();
@@ -76,7 +82,7 @@ pub static SHAPES: LazyLock<Vec<(&str, &Fit)>> = LazyLock::new(|| {
         ("spikes", sparse),
     ];
     let more = more.map(|(name, study)| (name, &*Box::leak(Box::new(fit(study)))));
-    [("plain", &*PLAIN), ("rich", &*RICH), ("odd", &*ODD)].into_iter().chain(more).collect()
+    [("plain", &*PLAIN), ("rich", &*RICH), ("odd", &*ODD), ("nested", &*NESTED)].into_iter().chain(more).collect()
 });
 
 pub fn draw(fit: &Fit, name: &str, options: Value) -> Result<Figure> {

@@ -30,6 +30,8 @@ pub enum Shape {
     Levels,
     /// Names, each with a number.
     Amounts,
+    /// Names, each with a piece of text.
+    Texts,
 }
 
 /// One option of a question.
@@ -75,7 +77,7 @@ impl Shape {
             Self::Names | Self::Counts => Syntax::List,
             Self::Sums => Syntax::Expressions,
             Self::Levels => Syntax::Lists,
-            Self::Amounts => Syntax::Map,
+            Self::Amounts | Self::Texts => Syntax::Map,
         }
     }
 
@@ -90,6 +92,7 @@ impl Shape {
             Self::Sums => json!(entries(value).map(named_sums).or_else(|| Vec::parse(value))?),
             Self::Levels => json!(entries::<Vec<String>>(value)?),
             Self::Amounts => json!(amounts(value)?),
+            Self::Texts => json!(entries::<String>(value)?),
         })
     }
 
@@ -105,6 +108,9 @@ impl Shape {
             Self::Sums => "Give sums such as `depleted=C3+SPOM`.",
             Self::Levels => "Give columns with their values, such as Sex=F,Length=50,100.",
             Self::Amounts => "Give a number for each name, such as one=0.5,other=0.4.",
+            Self::Texts => {
+                "Give one text for each name, such as one=this,other=that. Back-quote any that has `,` or `=`."
+            }
         }
     }
 }

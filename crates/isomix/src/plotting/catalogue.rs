@@ -1,7 +1,8 @@
 //! Every figure by name.
 
 use super::figure::Figure;
-use super::{FigureOptions, chains, covariate, densities, intervals, isospace, predictive, tradeoffs, whatif};
+use super::options::STYLE;
+use super::{FigureOptions, along, chains, densities, intervals, isospace, predictive, tradeoffs, variance, whatif};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::questions::{Needs, Subject, question};
@@ -27,6 +28,7 @@ enum Make {
 }
 
 const SHARES: &[&str] = &["groups", "sources", "combine"];
+const ALONG: &[&str] = &["along", "groups", "sources", "combine"];
 
 const fn of_shares(name: &'static str, about: &'static str, make: fn(&Fit, &FigureOptions) -> Result<Figure>) -> Kind {
     Kind { name, about, options: SHARES, make: Make::Fit(make) }
@@ -41,15 +43,32 @@ pub const FIGURES: &[Kind] = &[
         make: Make::Study(isospace::isospace),
     },
     of_shares("densities", "The posterior density of each share over its prior.", densities::densities),
-    of_shares("intervals", "Medians and credible intervals by group and source.", intervals::intervals),
+    Kind {
+        name: "intervals",
+        about: "Medians and credible intervals by group and source.",
+        options: &["groups", "sources", "combine", "average", "weights"],
+        make: Make::Fit(intervals::intervals),
+    },
     of_shares("tradeoff", "Draws of one share against another.", tradeoffs::tradeoff),
     of_shares("pairs", "All pairs of shares, with their correlations.", tradeoffs::pairs),
     of_shares("sum", "Sources beside their sum.", densities::sums),
     Kind {
         name: "covariate",
-        about: "The shares along a continuous covariate, with bands.",
-        options: &["along", "groups", "sources", "combine"],
-        make: Make::Fit(covariate::along),
+        about: "The shares along a covariate or through time, with bands.",
+        options: ALONG,
+        make: Make::Fit(along::bands),
+    },
+    Kind {
+        name: "stacked",
+        about: "The shares along a covariate or through time, on top of each other.",
+        options: ALONG,
+        make: Make::Fit(along::stacked),
+    },
+    Kind {
+        name: "variance",
+        about: "The variance components: how much the shares vary at each level of grouping.",
+        options: &[],
+        make: Make::Fit(variance::variance),
     },
     Kind {
         name: "predictive",
@@ -99,7 +118,7 @@ impl Kind {
     /// The names of its options. A figure that has a question's name takes that question's options too.
     pub fn options(&self) -> Vec<&'static str> {
         let asked = question(self.name).map_or(&[][..], |question| question.options);
-        self.options.iter().copied().chain(asked.iter().map(|option| option.name)).collect()
+        self.options.iter().copied().chain(asked.iter().map(|option| option.name)).chain(STYLE).collect()
     }
 }
 
@@ -128,12 +147,14 @@ pub fn figure(name: &str, subject: Subject<'_>, options: &FigureOptions, watcher
         Subject::Fit(fit) | Subject::Fits(&[(_, fit)]) => (&fit.study, Ok(fit)),
         Subject::Fits(_) => return Err(Error::input("", "a figure shows one fit", "Draw each in turn.")),
     };
+    options.check_style(study, fit.as_ref().ok().copied())?;
     let mut figure = match kind.make {
         Make::Study(make) => make(study, options),
         Make::WatchedStudy(make) => make(study, options, watcher),
         Make::Fit(make) => make(fit?, options),
         Make::Watched(make) => make(fit?, options, watcher),
     }?;
+    figure.name_share_axes(options);
     figure.notes.extend(subject.reading_warnings());
     if figure.panels.is_empty() {
         return Err(Error::input(

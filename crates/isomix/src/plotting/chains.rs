@@ -24,8 +24,9 @@ fn by_share(
     let (shares, draws) = (selection::shares(&fit.study, options)?, group.shares());
     let columns = if shares.len() == 4 { 2 } else { 3 };
     let aspect = if shares.len() > 9 { 0.35 } else { 0.5 };
-    let mut figure = Figure::new(title, Grid { narrowest: 35.0, ..Grid::flowing(shares.len(), columns, aspect) });
-    let look = |chain: usize| Series::group(format!("Chain {}", chain + 1), chain).keyed(Key::Line);
+    let mut figure = Figure::new(title, Grid { narrowest: 35.0, ..Grid::flowing(shares.len(), columns, aspect) })
+        .faceted(&["source"]);
+    let look = |chain: usize| Series::group(format!("Chain {}", chain + 1), chain).of("chain").keyed(Key::Line);
     let chains = std::array::from_fn(|chain| figure.series(look(chain)));
     for share in shares.iter().filter(|share| share.varies(&group.group().present)) {
         add(&mut figure, share, &share.draws(&draws), chains);
@@ -35,11 +36,11 @@ fn by_share(
 }
 
 pub(super) fn traces(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
-    let (mut lines, mut length) = (Layer::new("trace", Geom::Line, 0.4, 0.75), 0);
+    let (mut lines, mut length) = (Layer::new("trace", Geom::Line, 0.4, 0.75).main(), 0);
     let mut figure = by_share(fit, options, "Traces", |figure, share, draws, chains| {
         length = draws.len() / Draws::CHAINS;
         let y = super::tradeoffs::share_axis(SHARE.into(), draws, None);
-        let panel = figure.panel(share.name(), Axis::between("Draw", 0.0, length as f64), y);
+        let panel = figure.panel(share.name(), share.about(), Axis::between("Draw", 0.0, length as f64).of("draw"), y);
         for (series, chain) in chains.into_iter().zip(draws.chunks(length)) {
             lines.points(panel, series, thinned(length, MOST_DRAWS).map(|draw| [draw as f64 + 1.0, chain[draw]]));
         }
@@ -56,11 +57,16 @@ pub(super) fn traces(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
 
 pub(super) fn ranks(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
     let (mut even, mut steps) =
-        (Layer::new("even", Geom::Segment, 0.6, 1.0), Layer::new("ranks", Geom::Line, 0.8, 0.9));
+        (Layer::new("even", Geom::Segment, 0.6, 1.0), Layer::new("ranks", Geom::Line, 0.8, 0.9).main());
     let mut figure = by_share(fit, options, "Rank histograms", |figure, share, draws, chains| {
         let (heights, total) = (rank_histograms(draws), draws.len() as f64);
         let y = Axis::between("Draws ÷ expected", 0.0, 1.05 * heights.iter().flatten().copied().fold(2.0, f64::max));
-        let panel = figure.panel(share.name(), Axis::between("Rank among all draws", 0.0, total), y);
+        let panel = figure.panel(
+            share.name(),
+            share.about(),
+            Axis::between("Rank among all draws", 0.0, total).of("rank"),
+            y.of("ratio"),
+        );
         even.span(panel, figure.series(Series::plain("Even", GREY).dashed()), [0.0, 1.0], [total, 1.0]);
         for (series, heights) in chains.into_iter().zip(heights) {
             let step = |bin: usize| [bin, bin + 1].map(|edge| [total * edge as f64 / BINS as f64, heights[bin]]);

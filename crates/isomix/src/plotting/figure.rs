@@ -1,6 +1,8 @@
 //! What a figure is made of: panels with axes, series with their look, and layers of marks.
 
+use super::about::About;
 use super::palette::Shape;
+use crate::base::dates::Notation;
 use crate::table::Note;
 
 /// The width of a journal's page, in millimetres.
@@ -17,6 +19,8 @@ pub struct Figure {
     pub grid: Grid,
     /// The panels, in reading order.
     pub panels: Vec<Panel>,
+    /// The columns whose values tell its panels apart.
+    pub facets: Vec<&'static str>,
     /// The looks that its marks have, in the legend's order.
     pub series: Vec<Series>,
     /// The layers, bottom first.
@@ -53,13 +57,31 @@ pub struct Panel {
     pub x: Axis,
     /// The vertical axis.
     pub y: Axis,
+    /// What all of its marks are about.
+    pub(super) about: About,
+}
+
+/// What the places on an axis stand for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scale {
+    /// Numbers.
+    #[default]
+    Number,
+    /// Days since 1970-01-01.
+    Date,
+    /// Its names, which are one apart.
+    Discrete,
 }
 
 /// A linear axis.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Axis {
     /// The typeset label.
     pub label: String,
+    /// The column that it shows, such as `share`, `d13C` or `group`.
+    pub variable: String,
+    /// What its places stand for.
+    pub scale: Scale,
     /// The lower end, with its margin.
     pub min: f64,
     /// The upper end, with its margin.
@@ -88,6 +110,9 @@ pub struct Series {
     pub name: String,
     /// The heading that it has there; may be empty.
     pub heading: String,
+    /// The column that its name is a level of, such as `source`. It is empty for a look that stands alone, as
+    /// that of a prior or a halo does.
+    pub variable: String,
     /// Red, green and blue.
     pub colour: [u8; 3],
     /// The shape of its points.
@@ -130,7 +155,27 @@ pub struct Layer {
     pub opacity: f64,
     /// The marks. Those of one path stand together.
     pub marks: Vec<Mark>,
+    /// Whether its marks are the figure's data. All such layers have the same rows.
+    pub(super) is_main: bool,
+    /// By axis, what a mark's start and end are, such as `q2.5` and `q97.5`, if the axis does not say enough.
+    pub(super) columns: [Option<[&'static str; 2]>; 2],
     paths: usize,
+}
+
+/// A panel, and what some of its marks are about.
+#[derive(Clone)]
+pub(super) struct Spot(usize, About);
+
+impl From<usize> for Spot {
+    fn from(panel: usize) -> Self {
+        Self(panel, About::default())
+    }
+}
+
+impl From<(usize, &About)> for Spot {
+    fn from((panel, about): (usize, &About)) -> Self {
+        Self(panel, about.clone())
+    }
 }
 
 /// A point, a corner, a segment, a box or a label.
@@ -148,17 +193,24 @@ pub struct Mark {
     pub end: [f64; 2],
     /// The text of a label.
     pub label: String,
+    /// What it is about, besides its panel and series.
+    pub(super) about: About,
 }
 
 impl Figure {
     pub(super) fn new(title: impl Into<String>, grid: Grid) -> Self {
-        let (panels, series, layers, notes) = Default::default();
-        Self { title: title.into(), caption: String::new(), grid, panels, series, layers, notes }
+        let (panels, facets, series, layers, notes) = Default::default();
+        Self { title: title.into(), caption: String::new(), grid, panels, facets, series, layers, notes }
+    }
+
+    /// With panels that these columns tell apart.
+    pub(super) fn faceted(self, columns: &[&'static str]) -> Self {
+        Self { facets: columns.into(), ..self }
     }
 
     /// Adds a panel and returns its index.
-    pub(super) fn panel(&mut self, title: impl Into<String>, x: Axis, y: Axis) -> usize {
-        self.panels.push(Panel { title: title.into(), remark: String::new(), cell: None, x, y });
+    pub(super) fn panel(&mut self, title: impl Into<String>, about: About, x: Axis, y: Axis) -> usize {
+        self.panels.push(Panel { title: title.into(), remark: String::new(), cell: None, x, y, about });
         self.panels.len() - 1
     }
 
@@ -200,7 +252,25 @@ impl Grid {
 impl Axis {
     /// From `min` to `max` exactly.
     pub(super) fn between(label: impl Into<String>, min: f64, max: f64) -> Self {
-        Self { label: label.into(), min, max, names: None }
+        let label = label.into();
+        Self { variable: label.clone(), label, min, max, ..Self::default() }
+    }
+
+    /// Showing this column.
+    pub(super) fn of(self, variable: impl Into<String>) -> Self {
+        Self { variable: variable.into(), ..self }
+    }
+
+    /// With ticks that are written as dates or times, if its values are.
+    pub(super) fn written(self, notation: Notation) -> Self {
+        let scale = if notation == Notation::Date { Scale::Date } else { Scale::Number };
+        Self { scale, names: notation.ticks(self.min, self.max), ..self }
+    }
+
+    /// A step for each name, the first at 1.
+    pub(super) fn steps(label: impl Into<String>, names: impl IntoIterator<Item = String>) -> Self {
+        let names: Vec<_> = (1..).map(f64::from).zip(names).collect();
+        Self { scale: Scale::Discrete, ..Self::between(label, 0.6, names.len() as f64 + 0.4) }.named(names)
     }
 
     /// Around these values, with a margin.
@@ -216,9 +286,9 @@ impl Axis {
     }
 
     /// A row for each name, the first on top. Row `i` is at `-i`.
-    pub(super) fn rows(names: impl IntoIterator<Item = String>) -> Self {
+    pub(super) fn rows(variable: &str, names: impl IntoIterator<Item = String>) -> Self {
         let names: Vec<_> = names.into_iter().enumerate().map(|(row, name)| (Self::row(row), name)).collect();
-        Self::between("", 0.4 - names.len() as f64, 0.6).named(names)
+        Self { scale: Scale::Discrete, ..Self::between("", 0.4 - names.len() as f64, 0.6) }.of(variable).named(names)
     }
 
     /// The place of a row.
@@ -234,30 +304,55 @@ impl Axis {
 
 impl Layer {
     pub(super) fn new(name: &'static str, geom: Geom, size: f64, opacity: f64) -> Self {
-        Self { name, geom, size, opacity, marks: Vec::new(), paths: 0 }
+        Self { name, geom, size, opacity, marks: Vec::new(), is_main: false, columns: [None; 2], paths: 0 }
+    }
+
+    /// As the figure's data, or some of their columns.
+    pub(super) fn main(self) -> Self {
+        Self { is_main: true, ..self }
+    }
+
+    /// With names for its marks' start and end on the horizontal axis, 0, or the vertical one, 1.
+    pub(super) fn holding(mut self, side: usize, columns: [&'static str; 2]) -> Self {
+        self.columns[side] = Some(columns);
+        self
     }
 
     /// Adds one path of marks, each with its end. Marks with a missing number are left out.
-    pub(super) fn spans(&mut self, panel: usize, series: usize, spans: impl IntoIterator<Item = ([f64; 2], [f64; 2])>) {
-        let path = self.paths;
+    pub(super) fn spans(
+        &mut self,
+        spot: impl Into<Spot>,
+        series: usize,
+        spans: impl IntoIterator<Item = ([f64; 2], [f64; 2])>,
+    ) {
+        let (Spot(panel, about), path) = (spot.into(), self.paths);
         let finite = spans.into_iter().filter(|(at, end)| at.iter().chain(end).all(|value| value.is_finite()));
-        self.marks.extend(finite.map(|(at, end)| Mark { panel, series, path, at, end, label: String::new() }));
+        self.marks.extend(finite.map(|(at, end)| Mark {
+            panel,
+            series,
+            path,
+            at,
+            end,
+            label: String::new(),
+            about: about.clone(),
+        }));
         self.paths += 1;
     }
 
     /// Adds points, or the corners of one path.
-    pub(super) fn points(&mut self, panel: usize, series: usize, points: impl IntoIterator<Item = [f64; 2]>) {
-        self.spans(panel, series, points.into_iter().map(|point| (point, point)));
+    pub(super) fn points(&mut self, spot: impl Into<Spot>, series: usize, points: impl IntoIterator<Item = [f64; 2]>) {
+        self.spans(spot, series, points.into_iter().map(|point| (point, point)));
     }
 
     /// Adds a segment or a box.
-    pub(super) fn span(&mut self, panel: usize, series: usize, at: [f64; 2], end: [f64; 2]) {
-        self.spans(panel, series, [(at, end)]);
+    pub(super) fn span(&mut self, spot: impl Into<Spot>, series: usize, at: [f64; 2], end: [f64; 2]) {
+        self.spans(spot, series, [(at, end)]);
     }
 
     /// Adds a label.
-    pub(super) fn text(&mut self, panel: usize, series: usize, at: [f64; 2], label: String) {
-        self.marks.push(Mark { panel, series, path: 0, at, end: at, label });
+    pub(super) fn text(&mut self, spot: impl Into<Spot>, series: usize, at: [f64; 2], label: String) {
+        let Spot(panel, about) = spot.into();
+        self.marks.push(Mark { panel, series, path: 0, at, end: at, label, about });
     }
 }
 

@@ -1,6 +1,7 @@
 //! The figures that suit a fit, and those that a request for several means.
 
-use super::{FigureOptions, covariate, intervals, kind, selection};
+use super::options::STYLE;
+use super::{FigureOptions, along, intervals, kind, selection, variance};
 use crate::error::{Error, Result};
 use crate::fit::Fit;
 
@@ -30,7 +31,7 @@ pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
         name: "intervals",
         variant,
     });
-    let covariates = covariate::covariates(fit).into_iter().enumerate().map(|(index, name)| Exhibit {
+    let covariates = along::covariates(fit).into_iter().enumerate().map(|(index, name)| Exhibit {
         name: "covariate",
         options: FigureOptions { along: Some(name.into()), ..FigureOptions::default() },
         variant: if index == 0 { String::new() } else { name.into() },
@@ -42,7 +43,9 @@ pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
     (["isospace", "intervals"].map(plain).into_iter())
         .chain(families.take(MOST_VARIANTS))
         .chain([plain("densities")])
+        .chain(variance::has_components(fit).then(|| plain("variance")))
         .chain(covariates.take(MOST_VARIANTS))
+        .chain((sources > 2 && !along::covariates(fit).is_empty()).then(|| plain("stacked")))
         .chain(for_sources(&[
             ("sum", 4),
             ("tradeoff", 3),
@@ -60,7 +63,15 @@ pub fn exhibits(names: &[String], fit: Option<&Fit>, options: &FigureOptions) ->
     let mut names: Vec<&str> = names.iter().map(String::as_str).collect();
     let given = options.to_map();
     match fit.filter(|_| names.is_empty()).map(gallery) {
-        Some(all) if given.is_empty() => return Ok(all),
+        Some(all) if given.keys().all(|option| STYLE.contains(&option.as_str())) => {
+            let FigureOptions { colours, labels, order, .. } = options;
+            let style = |mut one: Exhibit| {
+                (one.options.colours, one.options.labels, one.options.order) =
+                    (colours.clone(), labels.clone(), order.clone());
+                one
+            };
+            return Ok(all.into_iter().map(style).collect());
+        }
         Some(all) => names = all.iter().map(|exhibit| exhibit.name).collect(),
         None if names.is_empty() => names.push("isospace"),
         None => {}
@@ -72,10 +83,18 @@ pub fn exhibits(names: &[String], fit: Option<&Fit>, options: &FigureOptions) ->
         let remedy = format!("Remove it, or name a figure that does: {}.", crate::error::list(&takers));
         return Err(Error::input(format!("option `{unused}`"), "none of these figures takes it", remedy));
     }
+    // A figure that shows no sums does not know their names.
+    let sums = fit.map(|fit| options.sum_names(&fit.study)).transpose()?.unwrap_or_default();
     let exhibit = |kind: &super::Kind| {
-        let options =
+        let mut options =
             FigureOptions::from_map(given.clone().into_iter().filter(|(option, _)| kind.takes(option)).collect())?;
-        let variant = options.along.iter().chain(&options.groups).cloned().collect::<Vec<_>>().join(",");
+        if options.combine.is_empty() {
+            options.colours.retain(|name, _| !sums.contains(name));
+            options.labels.retain(|name, _| !sums.contains(name));
+            options.order.retain(|name| !sums.contains(name));
+        }
+        let variant =
+            options.along.iter().chain(&options.groups).chain(&options.average).cloned().collect::<Vec<_>>().join(",");
         Ok(Exhibit { name: kind.name, options, variant })
     };
     kinds.into_iter().map(exhibit).collect()

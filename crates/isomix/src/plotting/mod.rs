@@ -4,9 +4,11 @@
 //! and layers of points, lines and areas. So one drawing routine serves them all, and it computes nothing.
 //! [`figure`] makes one by name, and [`Figure::answer`] gives it as tidy tables.
 
+mod about;
+mod along;
 mod catalogue;
 mod chains;
-mod covariate;
+mod colours;
 mod curve;
 mod densities;
 mod figure;
@@ -18,13 +20,15 @@ mod palette;
 mod predictive;
 mod prior;
 mod selection;
+mod style;
 mod tables;
 mod tradeoffs;
 mod typeset;
+mod variance;
 mod whatif;
 
 pub use catalogue::{FIGURES, Kind, figure, kind};
-pub use figure::{Axis, Figure, Geom, Grid, Key, Layer, Mark, Panel, Series};
+pub use figure::{Axis, Figure, Geom, Grid, Key, Layer, Mark, Panel, Scale, Series};
 pub use gallery::{Exhibit, exhibits, gallery};
 pub use options::{FIGURE_OPTIONS, FigureOptions};
 pub use palette::{Outline, Shape};

@@ -53,6 +53,9 @@ pub(super) const ALERT: u32 = 0xb2182b;
 /// For a halo behind such a mark, which leaves its own symbol to be seen.
 pub(super) const HALO: u32 = 0xf7b9b0;
 
+/// For a halo whose cause cannot be seen in its panel.
+pub(super) const HIDDEN_HALO: u32 = 0xf3dc9b;
+
 /// For what stands behind the data.
 pub(super) const GREY: u32 = 0x858585;
 
@@ -64,6 +67,7 @@ impl Series {
         Self {
             name: name.into(),
             heading: String::new(),
+            variable: String::new(),
             colour: [red, green, blue],
             shape,
             dashed: false,
@@ -73,18 +77,25 @@ impl Series {
 
     /// Source number `index` of the study.
     pub(super) fn source(name: &str, index: usize) -> Self {
-        Self::plain(name, SOURCES[index % SOURCES.len()]).shaped(Shape::Filled(OUTLINES[index % OUTLINES.len()]))
+        Self::plain(name, SOURCES[index % SOURCES.len()])
+            .of("source")
+            .shaped(Shape::Filled(OUTLINES[index % OUTLINES.len()]))
     }
 
     /// Sum number `index` of several sources.
     pub(super) fn sum(name: &str, index: usize) -> Self {
         let colour = [INK, 0x777777, 0x4d4d4d][index % 3];
-        Self::plain(name, colour).shaped(Shape::Filled(OUTLINES[index % OUTLINES.len()]))
+        Self::plain(name, colour).of("source").shaped(Shape::Filled(OUTLINES[index % OUTLINES.len()]))
     }
 
     /// Group number `index` of the mixtures, or of anything else that is not a source.
     pub(super) fn group(name: impl Into<String>, index: usize) -> Self {
         Self::plain(name, GROUPS[index % GROUPS.len()]).shaped(Shape::Open(OUTLINES[index % OUTLINES.len()]))
+    }
+
+    /// As a level of this column.
+    pub(super) fn of(self, variable: impl Into<String>) -> Self {
+        Self { variable: variable.into(), ..self }
     }
 
     pub(super) fn shaped(self, shape: Shape) -> Self {

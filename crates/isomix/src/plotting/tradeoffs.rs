@@ -1,6 +1,7 @@
 //! Draws of one share against another, and the correlations of all pairs.
 
 use super::FigureOptions;
+use super::about::About;
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, PAGE, Series, thinned};
 use super::palette::{INK, Shape};
 use super::selection::{self, Share};
@@ -62,20 +63,25 @@ fn clouds(mut figure: Figure, group: &FitGroup<'_>, shares: &[Share], by_source:
         share_axis(
             if alone { format!("Share of {name}") } else { name.into() },
             &draws[index],
-            shares[index].truth(group),
+            shares[index].truth(&group.truth()),
         )
+        .of(name)
     };
-    let mut cloud = Layer::new("draws", Geom::Point, if alone { 2.2 } else { 1.6 }, 0.3);
+    let mut cloud = Layer::new("draws", Geom::Point, if alone { 2.2 } else { 1.6 }, 0.3).main();
     let mut truth = Layer::new("truth", Geom::Point, 7.0, 1.0);
     let series = figure.series(Series::plain("Draws", 0x44546a));
     let true_series = figure.series(Series::plain("True shares", 0x000000).shaped(Shape::Cross).keyed(Key::Point));
     for [a, b] in pairs_of(shares.len()) {
-        let panel = figure.panel("", axis(a), axis(b));
+        let panel = figure.panel("", About::default(), axis(a), axis(b));
         let r = covariance.correlation(a, b);
         figure.panels[panel].remark = format!("r = {}", fixed(r, if r.abs() < 0.995 { 2 } else { 3 }));
         figure.panels[panel].cell = (!alone).then_some((b - 1, a));
         cloud.points(panel, series, thinned(draws[a].len(), most).map(|draw| [draws[a][draw], draws[b][draw]]));
-        truth.points(panel, true_series, shares[a].truth(group).zip(shares[b].truth(group)).map(Into::into));
+        truth.points(
+            panel,
+            true_series,
+            shares[a].truth(&group.truth()).zip(shares[b].truth(&group.truth())).map(Into::into),
+        );
     }
     figure.say(format!(
         "Each point is one of {} posterior draws, and r is the correlation over all of them. A narrow ridge that \
@@ -125,11 +131,12 @@ pub(super) fn pairs(fit: &Fit, options: &FigureOptions) -> Result<Figure> {
 fn tiles(mut figure: Figure, shares: &[Share], by_source: &[Vec<f64>]) -> Figure {
     let (_, covariance) = together(shares, by_source);
     let numbers = (1..shares.len()).map(|number| (number as f64, number.to_string())).collect();
-    let x = Axis::between("Source, by its number", 0.4, shares.len() as f64 - 0.4).named(numbers);
-    let names = shares.iter().enumerate().map(|(index, share)| format!("{} ({})", share.name(), index + 1));
-    let panel = figure.panel("", x, Axis::rows(names));
+    let x = Axis::between("Source, by its number", 0.4, shares.len() as f64 - 0.4).of("number").named(numbers);
+    let names: Vec<String> =
+        shares.iter().enumerate().map(|(index, share)| format!("{} ({})", share.name(), index + 1)).collect();
+    let panel = figure.panel("", About::default(), x, Axis::rows("source", names.clone()));
     let (mut tiles, mut numbers) =
-        (Layer::new("tiles", Geom::Rect, 0.0, 1.0), Layer::new("correlation", Geom::Text, 6.0, 1.0));
+        (Layer::new("tiles", Geom::Rect, 0.0, 1.0).main(), Layer::new("correlation", Geom::Text, 6.0, 1.0));
     let bands = [
         ("Below −0.6", 0xe08214),
         ("−0.6 to −0.2", 0xfdd9a0),
@@ -137,14 +144,21 @@ fn tiles(mut figure: Figure, shares: &[Share], by_source: &[Vec<f64>]) -> Figure
         ("0.2 to 0.6", 0xd0cfe6),
         ("Above 0.6", 0x998ec3),
     ];
-    let bands =
-        bands.map(|(name, colour)| figure.series(Series::plain(name, colour).keyed(Key::Area).under("Correlation")));
+    let bands = bands.map(|(name, colour)| {
+        figure.series(Series::plain(name, colour).keyed(Key::Area).of("correlation").under("Correlation"))
+    });
     let ink = figure.series(Series::plain("Correlation", INK));
     for [a, b] in pairs_of(shares.len()) {
         let (r, x, y) = (covariance.correlation(a, b), a as f64 + 1.0, Axis::row(b));
-        tiles.span(panel, bands[(((r + 1.0) / 0.4) as usize).min(4)], [x - 0.48, y - 0.48], [x + 0.48, y + 0.48]);
+        let about = About::of("source", &names[b]);
+        tiles.span(
+            (panel, &about),
+            bands[(((r + 1.0) / 0.4) as usize).min(4)],
+            [x - 0.48, y - 0.48],
+            [x + 0.48, y + 0.48],
+        );
         if shares.len() <= MOST_PRINTED {
-            numbers.text(panel, ink, [x, y], fixed(r, 2));
+            numbers.text((panel, &about), ink, [x, y], fixed(r, 2));
         }
     }
     figure.say(

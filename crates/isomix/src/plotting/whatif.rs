@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::about::About;
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, extent};
 use super::palette::{GREY, INK};
 use super::selection::{self, Share};
@@ -41,26 +42,33 @@ pub(super) fn sensitivity(fit: &Fit, options: &FigureOptions, watcher: Watcher<'
     let label = group.label();
     let rows: Vec<usize> = (0..table.rows()).filter(|&row| groups[row] == label).collect();
     let names: IndexSet<&str> = rows.iter().map(|&row| changes[row]).collect();
-    let y = Axis::rows(["as fitted".into()].into_iter().chain(names.iter().map(|name| typeset(&fit.study, name))));
-    let mut figure = Figure::new("Sensitivity", grid(shares.len()));
+    let shown: Vec<String> =
+        ["as fitted".into()].into_iter().chain(names.iter().map(|name| typeset(&fit.study, name))).collect();
+    let y = Axis::rows("change", shown.clone());
+    let mut figure = Figure::new("Sensitivity", grid(shares.len())).faceted(&["source"]);
     let fitted = figure.series(Series::plain("95% interval as fitted", GREY).keyed(Key::Area));
     let (mut band, mut centre) =
         (Layer::new("baseline_95", Geom::Rect, 0.0, 0.2), Layer::new("baseline", Geom::Segment, 0.5, 1.0));
-    let (mut bars, mut means) =
-        (Layer::new("interval_95", Geom::Segment, 1.0, 1.0), Layer::new("mean", Geom::Point, 4.5, 1.0));
+    let (mut bars, mut means) = (
+        Layer::new("interval_95", Geom::Segment, 1.0, 1.0).main().holding(0, ["q2.5", "q97.5"]),
+        Layer::new("mean", Geom::Point, 4.5, 1.0).main().holding(0, ["mean"; 2]),
+    );
     for share in &shares {
-        let (panel, series) =
-            (figure.panel(share.name(), Axis::shares(SHARE), y.clone()), figure.series(share.series.clone()));
+        let (panel, series) = (
+            figure.panel(share.name(), share.about(), Axis::shares(SHARE), y.clone()),
+            figure.series(share.series.clone()),
+        );
         let before = group.part.summary(group.index, share.members[0]);
         band.span(panel, fitted, [before.lower, y.min], [before.upper, y.max]);
         centre.span(panel, fitted, [before.mean, y.min], [before.mean, y.max]);
-        let own = rows.iter().filter(|&&row| sources[row] == share.name());
+        let own = rows.iter().filter(|&&row| sources[row] == fit.study.sources[share.members[0]]);
         let after =
             own.filter_map(|&row| Some((1 + names.get_index_of(changes[row])?, [lower[row], mean[row], upper[row]])));
         for (row, values) in [(0, [before.lower, before.mean, before.upper])].into_iter().chain(after) {
             let [lower, mean, upper] = values.map(|share| [share, Axis::row(row)]);
-            bars.span(panel, series, lower, upper);
-            means.points(panel, series, [mean]);
+            let about = About::of("change", &shown[row]);
+            bars.span((panel, &about), series, lower, upper);
+            means.points((panel, &about), series, [mean]);
         }
     }
     figure.say(
@@ -81,22 +89,32 @@ pub(super) fn plan(study: &Study, options: &FigureOptions, watcher: Watcher<'_>)
     let [scenarios, sources] = ["scenario", "source"].map(|name| table.text(name).unwrap_or_default());
     let [width, error] = numbers(table, ["width", "width_error"]);
     let names: IndexSet<&str> = sources.iter().copied().collect();
-    let y = Axis::rows(scenarios.iter().step_by(names.len()).map(|name| typeset(study, name)));
+    let shown: Vec<String> = scenarios.iter().step_by(names.len()).map(|name| typeset(study, name)).collect();
+    let y = Axis::rows("scenario", shown.clone());
     let widest = extent(width.iter().zip(error).map(|(width, error)| width + 2.0 * error)).1;
-    let x = Axis::between("Expected width of the 95% credible interval", 0.0, 1.05 * widest.max(0.01));
-    let mut figure = Figure::new("Plan", grid(names.len()));
-    let (mut bars, mut errors) =
-        (Layer::new("width", Geom::Rect, 0.0, 0.8), Layer::new("error", Geom::Segment, 0.7, 1.0));
+    let x = Axis::between("Expected width of the 95% credible interval", 0.0, 1.05 * widest.max(0.01)).of("width");
+    let mut figure = Figure::new("Plan", grid(names.len())).faceted(&["source"]);
+    let (mut bars, mut errors) = (
+        Layer::new("width", Geom::Rect, 0.0, 0.8).main().holding(0, ["zero", "width"]),
+        Layer::new("error", Geom::Segment, 0.7, 1.0).holding(0, ["lower", "upper"]),
+    );
     let ink = figure.series(Series::plain("Simulation error", INK));
-    for (index, name) in names.iter().enumerate() {
+    let mut ordered: Vec<(usize, &str)> = names.iter().copied().enumerate().collect();
+    ordered.sort_by_key(|(_, name)| options.place(name));
+    for (index, name) in ordered {
         // The table has the sources first, in the study's order, and then the sums.
-        let look =
-            if index < study.sources.len() { Share::source(study, index).series } else { Series::plain(*name, GREY) };
-        let (panel, series) = (figure.panel(*name, x.clone(), y.clone()), figure.series(look));
+        let look = if index < study.sources.len() {
+            Share::source(study, index, options).series
+        } else {
+            options.styled(name, Series::plain(name, GREY).of("source"))
+        };
+        let (panel, series) =
+            (figure.panel(&look.name, About::of("source", &look.name), x.clone(), y.clone()), figure.series(look));
         for (scenario, row) in (index..table.rows()).step_by(names.len()).enumerate() {
             let (y, reach) = (Axis::row(scenario), 2.0 * error[row]);
-            bars.span(panel, series, [0.0, y - 0.32], [width[row], y + 0.32]);
-            errors.span(panel, ink, [(width[row] - reach).max(0.0), y], [width[row] + reach, y]);
+            let about = About::of("scenario", &shown[scenario]);
+            bars.span((panel, &about), series, [0.0, y - 0.32], [width[row], y + 0.32]);
+            errors.span((panel, &about), ink, [(width[row] - reach).max(0.0), y], [width[row] + reach, y]);
         }
     }
     figure.say(

@@ -3,13 +3,15 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::Level;
-use crate::plotting::typeset::tracer_label;
+use crate::plotting::FigureOptions;
 use crate::study::Study;
 
 /// One axis: `Σ weight × (value − centre)` over the tracers.
 #[derive(Debug, Clone)]
 pub(super) struct Direction {
     pub label: String,
+    /// Its column in the figure's tables.
+    pub variable: String,
     /// The tracer, when the axis is a single one.
     pub tracer: Option<usize>,
     /// Each tracer's index, centre and weight.
@@ -17,8 +19,9 @@ pub(super) struct Direction {
 }
 
 impl Direction {
-    pub fn tracer(study: &Study, j: usize) -> Self {
-        Self { label: tracer_label(&study.tracers[j]), tracer: Some(j), terms: vec![(j, 0.0, 1.0)] }
+    pub fn tracer(study: &Study, j: usize, options: &FigureOptions) -> Self {
+        let name = &study.tracers[j];
+        Self { label: options.tracer_label(name), variable: name.clone(), tracer: Some(j), terms: vec![(j, 0.0, 1.0)] }
     }
 
     /// Where values by tracer lie on it. In a component, a missing value counts as the tracer's mean.
@@ -70,6 +73,7 @@ pub(super) fn components(study: &Study, levels: &[Level], rows: &[usize]) -> Vec
                 rank + 1,
                 (100.0 * eigen.eigenvalues[index] / total).max(0.0)
             ),
+            variable: format!("component_{}", rank + 1),
             tracer: None,
             terms: (0..tracers).map(|j| (j, centres[j], sign * loadings[j] * scales[j])).collect(),
         }

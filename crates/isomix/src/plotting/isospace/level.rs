@@ -12,6 +12,8 @@ use crate::study::{ProfileData, Study};
 pub(super) struct Level {
     /// Its levels of `sources_by` and `discrimination_by`; empty without them.
     pub label: String,
+    /// The same, column by column.
+    pub values: Vec<(String, String)>,
     pub rows: Vec<usize>,
     /// The sources that are present.
     pub sources: Vec<Source>,
@@ -46,6 +48,7 @@ pub(super) fn levels(study: &Study) -> Vec<Level> {
         };
         Level {
             label: batch.label(),
+            values: batch.values(),
             sources: level.profiles.iter().enumerate().filter_map(source).collect(),
             rows: batch.rows,
         }

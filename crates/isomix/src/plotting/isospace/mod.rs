@@ -29,6 +29,9 @@ pub(super) fn isospace(study: &Study, options: &FigureOptions) -> Result<Figure>
         let chosen = selection::pick("groups", "level of the sources", &options.groups, &labels)?;
         levels.retain(|level| chosen.iter().any(|&index| labels[index] == level.label));
     }
+    levels.sort_by_key(|level| {
+        level.values.iter().find_map(|(column, level)| options.place_of_level(column, level)).unwrap_or(usize::MAX)
+    });
     let axes = axes(study, options, &levels)?;
     let pairs: Vec<[usize; 2]> = (1..axes.len()).flat_map(|y| (0..y).map(move |x| [x, y])).collect();
     levels.truncate(MOST_PANELS / pairs.len().max(1));
@@ -73,7 +76,7 @@ fn axes(study: &Study, options: &FigureOptions, levels: &[Level]) -> Result<Vec<
         tracers.sort_by_key(|&j| !tracer_name(&study.tracers[j]).starts_with("δ¹³C"));
     }
     if tracers.len() <= MOST_PAIRED {
-        return Ok(tracers.into_iter().map(|j| Direction::tracer(study, j)).collect());
+        return Ok(tracers.into_iter().map(|j| Direction::tracer(study, j, options)).collect());
     }
     if !options.tracers.is_empty() {
         let remedy = format!("Name at most {MOST_PAIRED}, or none for the leading components of all.");

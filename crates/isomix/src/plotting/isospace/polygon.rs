@@ -22,6 +22,14 @@ pub(super) fn hull(mut points: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
     [side(&mut points.iter()), side(&mut points.iter().rev())].concat()
 }
 
+/// Whether a point is within an outline, which a ray from it then crosses an odd number of times.
+pub(super) fn holds(corners: &[[f64; 2]], [x, y]: [f64; 2]) -> bool {
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    let crossed =
+        edges.filter(|(a, b)| (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]));
+    crossed.count() % 2 == 1
+}
+
 /// The outline when sources at `means` hold the two tracers in these `concentrations`.
 ///
 /// The diets that give one value of the first tracer form a polytope whose corners each mix two sources, and
