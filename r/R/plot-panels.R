@@ -40,8 +40,10 @@ axis_scale <- function(axis, figure) {
     discrete = scale("discrete", labels = function(labels) wrap_labels(labels, 40)),
     number = if (figure$panels[[paste0(axis, "_named")]][1]) {
       scale("continuous", breaks = ticks$at, labels = ticks$label)
+    } else if (nrow(figure$panels) > 1) {
+      scale("continuous", n.breaks = 4, labels = shortest)
     } else {
-      scale("continuous", n.breaks = if (nrow(figure$panels) > 1) 4, labels = shortest)
+      scale("continuous", breaks = pretty, labels = shortest)
     }
   )
 }

@@ -55,7 +55,7 @@ The options \code{colours}, \code{labels} and \code{order} do the same for every
 \itemize{
 \item \code{"isospace"}: The mixtures among their sources, with the mixing polygon. Options: \code{groups}, \code{tracers}, \code{colour_by}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"densities"}: The posterior density of each share over its prior. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
-\item \code{"intervals"}: Medians and credible intervals by group and source. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"intervals"}: Medians and credible intervals by group and source. Options: \code{groups}, \code{sources}, \code{combine}, \code{average}, \code{weights}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"tradeoff"}: Draws of one share against another. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"pairs"}: All pairs of shares, with their correlations. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"sum"}: Sources beside their sum. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
