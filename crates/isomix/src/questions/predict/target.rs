@@ -41,8 +41,9 @@ impl<'a> Target<'a> {
         let outside = |(name, range): (&str, formula::Scaling)| {
             let value = range.notation.read(self.values.iter().find(|pair| pair.0 == name)?.1.trim())?;
             let (min, max) = self.part.model.design.range(name, &self.values)?;
-            let group = if (range.min..=range.max).contains(&value) { " in every group" } else { "" };
-            (!(min..=max).contains(&value)).then(|| format!("{name}={}{group}", range.readable(value)))
+            let is_reached = (range.min..=range.max).contains(&value);
+            let place = || if is_reached { self.label.clone() } else { format!("{name}={}", range.readable(value)) };
+            (!(min..=max).contains(&value)).then(place)
         };
         self.part.model.design.covariates().into_iter().filter_map(outside).collect()
     }
