@@ -13,10 +13,10 @@ def texts(figure):
 
 def test_the_figures_of_a_fit_display(foxes):
     figures = foxes.figures()
-    assert {"isospace", "intervals", "densities", "covariate", "traces"} <= figures.keys()
+    assert {"isospace", "intervals", "densities", "covariate", "stacked", "variance", "traces"} <= figures.keys()
     for name, figure in figures.items():
         assert figure.title and figure.caption
-        assert name == "predictive" or any(source in texts(figure) for source in foxes.sources), name
+        assert name in ("predictive", "variance") or any(source in texts(figure) for source in foxes.sources), name
 
 
 def test_saving(tutorial, tmp_path):
