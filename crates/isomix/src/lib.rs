@@ -94,7 +94,7 @@ pub mod insight {
     pub use crate::questions::loo::{psis, refit};
     pub use crate::questions::predict::{PredictOptions, predict, predict_draws};
     pub use crate::questions::resolve::{Grouping, ResolveOptions, resolve, resolved_groupings};
-    pub use crate::questions::summary::{SummaryOptions, findings, fit_answer, fit_notes, summary};
+    pub use crate::questions::summary::{SummaryOptions, findings, fit_answer, fit_notes, summary, summary_draws};
     pub use crate::questions::tabulate::{TabulateOptions, tabulate};
     pub use crate::questions::variation::{VariationOptions, variation};
 }

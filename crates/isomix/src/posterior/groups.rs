@@ -152,12 +152,3 @@ pub(super) fn named_table(
 fn notation(part: &Part, name: &str) -> Option<Notation> {
     part.model.design.covariates().iter().find(|(covariate, _)| *covariate == name).map(|(_, scaling)| scaling.notation)
 }
-
-/// Adds `chain` and `draw`, counted from 1, for all the draws of one part after another.
-pub(crate) fn with_positions(table: Table, parts: &[&Part]) -> Table {
-    let positions =
-        || parts.iter().flat_map(|part| (0..part.draws.len()).map(|draw| (draw, part.draws.chain_length())));
-    table
-        .with_integers("chain", positions().map(|(draw, length)| draw / length + 1))
-        .with_integers("draw", positions().map(|(draw, length)| draw % length + 1))
-}

@@ -49,6 +49,7 @@ pub const QUESTIONS: &[Question] = &[
         leading: 2,
         answer: |request| match request.is_plain() {
             true => Ok(fit_answer(request.fit()?)),
+            false if request.wanted == Some("draws") => summary::summary_draws(request.fit()?, &request.options()?),
             false => summary::summary(request.fit()?, &request.options()?),
         },
     },

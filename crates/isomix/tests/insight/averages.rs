@@ -70,6 +70,8 @@ fn an_average_can_span_the_levels_of_by() {
     let pooled = answer(&fit, "summary", json!({ "weights": "Flow" })).tables.remove(0);
     // Longer chains are thinned to the shortest, so the means differ by Monte Carlo error.
     assert_near(cell(&pooled, &[], "mean"), weighted(&own_shares(&fit), flow), 4.0 * cell(&pooled, &[], "mcse_mean"));
+    let drawn = draws(&fit, "summary", json!({ "weights": "Flow" }));
+    assert_near(weighted(drawn.numbers("S0").unwrap(), |_| 1.0), cell(&pooled, &[], "mean"), 1e-12);
     let own = |options| cell(&answer(&fit, "summary", options).tables[0], &[("group", "Region=r2/average")], "q2.5");
     assert_near(own(json!({})), own(json!({ "average": "Region" })), 1e-12);
     assert_eq!(answer(&fit, "contrast", json!({ "groups": "Region" })).tables[0].rows(), 3 * 3);

@@ -1,6 +1,5 @@
 //! Effects and contrasts against the summary, predictions and planted truths.
 
-use isomix::questions::ask_for;
 use isomix::table::Values;
 
 use crate::recipe::Recipe;
@@ -23,6 +22,9 @@ fn effects_are_differences_of_the_summary_in_points() {
     assert_near(effect("Sex"), points("Sex=M") - points("Sex=F"), 1e-7);
     assert_near(effect("Length"), points("Length=max") - points("Length=min"), 1e-7);
     assert_near(effect("Region/Pack"), points("Region=r0/Pack=p1") - points("Region=r0/Pack=p0"), 1e-7);
+    let averages = answer(&fit, "contrast", json!({ "average": "Region", "groups": ["r2", "r0"] })).tables.remove(0);
+    let keys = [("group", "Region=r2/average"), ("other_group", "Region=r0/average")];
+    assert_near(cell(&effects.tables[0], &keys, "mean"), 100.0 * cell(&averages, &[], "mean"), 1e-7);
     let found = ["Sex", "Length", "Region", "Region/Pack"].map(|term| verdict(&effects, term).code.as_str());
     assert_eq!(found, ["diets_differ", "diets_differ", "no_clear_difference", "no_clear_difference"]);
     let text = &verdict(&effects, "Sex").text;
@@ -42,6 +44,22 @@ fn opposite_slopes_do_not_cancel() {
         let row = (0..table.rows()).find(|&row| groups[row].starts_with(sex) && sources[row] == "S0").unwrap();
         assert!(clear[row] && sign * table.numbers("mean").unwrap()[row] > 20.0);
     }
+}
+
+#[test]
+fn a_dip_is_told_although_both_ends_are_alike() {
+    let settings = json!({ "formula": "~ s(Day)" });
+    let mut study = Recipe { mixtures: 80, spread: 0.5, length: 0.8, settings, ..Recipe::default() }.simulate();
+    study.mixtures[0].push("Day".into());
+    // `S0` rises with the length, which is the distance from day 0.
+    for (row, cells) in study.mixtures[1..].iter_mut().enumerate() {
+        let distance = (cells[1].parse::<f64>().unwrap() - 30.0).max(0.0);
+        cells.push((if row % 2 == 0 { distance } else { -distance }).to_string());
+    }
+    let table = answer(&fit(&study), "effects", json!({})).tables.remove(0);
+    let legs = table.text("source").unwrap().into_iter().zip(table.numbers("mean").unwrap());
+    let legs: Vec<f64> = legs.filter(|(source, _)| *source == "S0").map(|(_, &points)| points).collect();
+    assert!(matches!(legs[..], [fall, rise] if fall < -20.0 && rise > 20.0), "{legs:?}");
 }
 
 #[test]
@@ -70,18 +88,13 @@ fn false_differences() {
 #[test]
 fn contrasts_at_any_values_are_differences_of_predicted_draws() {
     let fit = fitted("~ Sex * Length", Recipe { sex: 0.4, length: 0.5, ..Recipe::default() });
-    let draws = |at: Value| {
-        let (options, subject) = (json!({ "at": at }), Subject::Fit(&fit));
-        let answer =
-            ask_for(Some("draws"), "predict", subject, options.as_object().unwrap(), &Tables::new(), &unwatched);
-        answer.unwrap().tables[0].numbers("S1").unwrap().to_vec()
-    };
+    let predicted = |at: Value| draws(&fit, "predict", json!({ "at": at })).numbers("S1").unwrap().to_vec();
     let cases = [
         (json!({ "at": { "Length": [43.5, 61] } }), json!({ "Length": [43.5, 61] })),
         (json!({ "at": { "Length": 58 }, "groups": "Sex" }), json!({ "Sex": "all", "Length": 58 })),
     ];
     for (options, at) in cases {
-        let (contrast, both) = (answer(&fit, "contrast", options), draws(at.clone()));
+        let (contrast, both) = (answer(&fit, "contrast", options), predicted(at.clone()));
         let (one, other) = both.split_at(fit.parts[0].draws.len());
         let mean =
             |of: fn(f64, f64) -> f64| one.iter().zip(other).map(|(&a, &b)| of(a, b)).sum::<f64>() / one.len() as f64;

@@ -15,7 +15,7 @@ mod warnings;
 
 use isomix::fit::unwatched;
 use isomix::input::Tables;
-use isomix::questions::{Subject, ask};
+use isomix::questions::{Subject, ask, ask_for};
 use isomix::random::Random;
 use isomix::table::Note;
 use isomix::{Answer, Fit, Result, Table};
@@ -32,6 +32,12 @@ fn try_ask(fit: &Fit, name: &str, options: Value) -> Result<Answer> {
 
 fn answer(fit: &Fit, name: &str, options: Value) -> Answer {
     try_ask(fit, name, options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The table `draws` of a question, which is made only when it is asked for.
+fn draws(fit: &Fit, name: &str, options: Value) -> Table {
+    let (options, tables) = (options.as_object().unwrap(), Tables::new());
+    ask_for(Some("draws"), name, Subject::Fit(fit), options, &tables, &unwatched).unwrap().tables.remove(0)
 }
 
 /// The message with which a question is refused as bad input.

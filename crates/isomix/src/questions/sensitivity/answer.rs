@@ -10,7 +10,7 @@ use crate::diagnostics::Summary;
 use crate::error::{Error, Result, list};
 use crate::fit::{Fit, Watcher};
 use crate::mixing_space;
-use crate::posterior::{FitGroup, group_table, reported};
+use crate::posterior::{FitGroup, group_table, kinds_note, reported};
 use crate::refits::run_all;
 use crate::study::Study;
 use crate::table::{Answer, Note, NoteKind, Table};
@@ -88,7 +88,9 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
         notes.push(Note::new(NoteKind::Understood, "change_skipped", "This preset's prior has no weights to change."));
     }
     notes.extend(KINDS.iter().filter_map(|kind| finding(&fit.study, kind, &refits)));
-    notes.extend([needed_sources(&fit.study, &refits), unconverged(&refits)].into_iter().flatten());
+    notes.extend(
+        [needed_sources(&fit.study, &refits), unconverged(&refits), kinds_note(&reported(fit))].into_iter().flatten(),
+    );
     Ok(Answer { tables: vec![moves_table(&fit.study, &refits), changes_table(&fit.study, &refits)], notes })
 }
 

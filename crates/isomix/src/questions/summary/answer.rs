@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostics::{Summariser, Summary};
 use crate::error::Result;
 use crate::fit::{Draws, Fit};
-use crate::posterior::{Chosen, Combination, Interval, diet_table, groups, map_all, with_kinds, with_summaries};
+use crate::posterior::{
+    Chosen, Combination, Interval, diet_table, few_enough_draws, groups, map_all, with_draws, with_kinds,
+    with_summaries,
+};
 use crate::table::Answer;
 
 /// The options of [`summary`].
@@ -74,4 +77,16 @@ pub fn summary(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
         table = table.read_from(groups(fit).len() * sums.len());
     }
     Ok(Answer { tables: vec![with_kinds(table, fit, row_diets())], notes: chosen.note().into_iter().collect() })
+}
+
+/// The draws behind [`summary`]: the table `draws`, with `group`, `chain`, `draw` and a column for each sum.
+pub fn summary_draws(fit: &Fit, options: &SummaryOptions) -> Result<Answer> {
+    let combination = Combination::parse(&options.combine, &fit.study.sources)?;
+    let chosen = Chosen::new(fit, &options.groups, &options.average, options.weights.as_deref())?;
+    let diets = chosen.diets();
+    few_enough_draws(diets.len() * fit.parts[0].draws.len())?;
+    let shares = map_all(&diets, |diet| combination.draws(&diet.shares()));
+    let rows = diets.iter().zip(&shares).flat_map(|(&diet, draws)| std::iter::repeat_n(diet, draws[0].len()));
+    let table = with_draws(diet_table("draws", fit, rows), &combination, &shares);
+    Ok(Answer { tables: vec![table], notes: chosen.note().into_iter().collect() })
 }

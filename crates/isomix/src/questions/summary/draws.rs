@@ -48,15 +48,15 @@ fn group_draws(group: FitGroup<'_>) -> Table {
 
 /// A row for each row of the `parameters` table and each draw.
 pub fn parameter_draws_table(fit: &Fit) -> Table {
-    let (mut names, mut parts, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut names, mut counts, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for part in &fit.parts {
         for_each_parameter(part, usize::MAX, |name, draws| {
             names.extend(std::iter::repeat_n((part, name), draws.len()));
-            parts.push(part);
+            counts.push(part.draws.len());
             values.extend_from_slice(draws);
         });
     }
-    with_positions(name_table("parameter_draws", &names), &parts).with_numbers("value", values)
+    with_positions(name_table("parameter_draws", &names), &counts).with_numbers("value", values)
 }
 
 fn with_shares(table: Table, groups: &[FitGroup<'_>], sources: &[String]) -> Table {
@@ -64,6 +64,6 @@ fn with_shares(table: Table, groups: &[FitGroup<'_>], sources: &[String]) -> Tab
     for group in groups {
         columns.iter_mut().zip(group.shares()).for_each(|(column, shares)| column.extend(shares));
     }
-    let table = with_positions(table, &groups.iter().map(|group| group.part).collect::<Vec<_>>());
+    let table = with_positions(table, &groups.iter().map(|group| group.part.draws.len()).collect::<Vec<_>>());
     sources.iter().zip(columns).fold(table, |table, (source, column)| table.with_numbers(source, column))
 }

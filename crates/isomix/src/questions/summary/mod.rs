@@ -8,7 +8,7 @@ mod overview;
 mod tables;
 mod understood;
 
-pub use answer::{SummaryOptions, summary};
+pub use answer::{SummaryOptions, summary, summary_draws};
 pub use chains::{Posterior, Scalar, posterior};
 pub use draws::{draws_table, parameter_draws_table, write_draws};
 pub use findings::findings;
