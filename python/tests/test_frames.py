@@ -32,7 +32,7 @@ def test_polars_gives_polars(fox_files, expected, read):
     assert type(summary) is pl.DataFrame
     assert summary.columns == list(expected.columns)
     assert summary["mean"].to_list() == expected["mean"].tolist()
-    assert summary["Season"].null_count() == 3
+    assert summary.filter(pl.col("Season").is_null())["group"].to_list() == [""] * 3 + ["average"] * 3
 
 
 @pytest.mark.parametrize(
@@ -87,9 +87,9 @@ def test_categories_keep_their_order_and_make_numbers_a_factor(fox_frames, fox_f
     as_pandas = mixtures.assign(Season=pd.Categorical(mixtures["Season"], order))
     as_polars = pl.read_csv(fox_files["mixtures"], schema_overrides={"Season": pl.Enum(order)})
     for frame in [as_pandas, as_polars]:
-        assert list(summarise(fox_files, mixtures=frame)["group"])[3::3] == ["Season=winter", "Season=summer"]
+        assert list(summarise(fox_files, mixtures=frame)["group"])[3:-3:3] == ["Season=winter", "Season=summer"]
     coded = mixtures.assign(Season=pd.Categorical(np.where(mixtures["Season"] == "winter", 1, 2)))
-    assert list(summarise(fox_files, mixtures=coded)["group"])[3::3] == ["Season=1", "Season=2"]
+    assert list(summarise(fox_files, mixtures=coded)["group"])[3:-3:3] == ["Season=1", "Season=2"]
 
 
 def test_long_tag_numbers_stay_distinct(fox_frames, fox_files):
