@@ -47,7 +47,7 @@ fn opposite_slopes_do_not_cancel() {
 }
 
 #[test]
-fn a_dip_is_told_although_both_ends_are_alike() {
+fn a_dip_is_told_in_two_legs_that_match_the_truth() {
     let settings = json!({ "formula": "~ s(Day)" });
     let mut study = Recipe { mixtures: 80, spread: 0.5, length: 0.8, settings, ..Recipe::default() }.simulate();
     study.mixtures[0].push("Day".into());
@@ -57,9 +57,17 @@ fn a_dip_is_told_although_both_ends_are_alike() {
         cells.push((if row % 2 == 0 { distance } else { -distance }).to_string());
     }
     let table = answer(&fit(&study), "effects", json!({})).tables.remove(0);
-    let legs = table.text("source").unwrap().into_iter().zip(table.numbers("mean").unwrap());
-    let legs: Vec<f64> = legs.filter(|(source, _)| *source == "S0").map(|(_, &points)| points).collect();
-    assert!(matches!(legs[..], [fall, rise] if fall < -20.0 && rise > 20.0), "{legs:?}");
+    let truth = |column: &str, row: usize| {
+        let day: f64 = table.text(column).unwrap()[row].trim_start_matches("Day=").parse().unwrap();
+        let is_there = |cells: &Vec<String>| (cells.last().unwrap().parse::<f64>().unwrap() - day).abs() < 1e-6;
+        100.0 * study.shares[study.mixtures[1..].iter().position(is_there).unwrap()][0]
+    };
+    let (means, sds) = (table.numbers("mean").unwrap(), table.numbers("sd").unwrap());
+    let legs: Vec<usize> = (0..table.rows()).filter(|&row| table.text("source").unwrap()[row] == "S0").collect();
+    assert!(matches!(legs[..], [fall, rise] if means[fall] < 0.0 && means[rise] > 0.0), "{means:?}");
+    for row in legs {
+        assert_near(means[row], truth("group", row) - truth("other_group", row), 3.0 * sds[row]);
+    }
 }
 
 #[test]
