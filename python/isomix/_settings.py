@@ -25,6 +25,9 @@ class Settings(TypedDict, total=False):
     formula: str | None
     by: Names | None
     sources_by: Names | None
+    sources_along: str | None
+    combine_sources: Mapping[str, Names] | None
+    summarise_sources: bool | None
     pool_sources: Names | None
     absent: Levels | None
     discrimination_sd: Weights | None

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value};
 
 use crate::nature::{Diets, Scenario};
+use crate::recipe::Simulated;
 
 /// An interval's score is its width plus this many times any miss, which is proper for 95% intervals.
 const PENALTY: f64 = 40.0;
@@ -37,13 +38,27 @@ pub struct Coverage {
     pub unconverged: usize,
 }
 
+/// The draws of a number, and its true value.
+pub type Estimate = (Vec<f64>, f64);
+
 /// A fitted study's accuracy, the codes of its warnings, and whether it converged.
 type Trial = (Accuracy, Vec<String>, bool);
 
 impl Coverage {
     /// Fits so many `studies`, with these `settings` besides the scenario's own.
     pub fn of(scenario: &Scenario, studies: usize, seed: u64, settings: &Map<String, Value>) -> Self {
-        let trial = |index: usize| trial(scenario, settings, &mut Random::new(seed, index as u64));
+        let estimates = |part: &Part, truths| estimates(scenario, part, truths);
+        Self::of_studies(|random| scenario.simulate(random), estimates, (studies, seed), settings)
+    }
+
+    /// Likewise for any studies, given what is judged of a fit with its true shares.
+    pub fn of_studies(
+        simulate: impl Fn(&mut Random) -> Simulated + Sync,
+        estimates: impl Fn(&Part, Vec<Vec<f64>>) -> Vec<Estimate> + Sync,
+        (studies, seed): (usize, u64),
+        settings: &Map<String, Value>,
+    ) -> Self {
+        let trial = |index: usize| trial(simulate(&mut Random::new(seed, index as u64)), settings, &estimates);
         let trials: Vec<Trial> = (0..studies).into_par_iter().filter_map(trial).collect();
         let mean =
             |value: fn(&Accuracy) -> f64| trials.iter().map(|trial| value(&trial.0)).sum::<f64>() / trials.len() as f64;
@@ -68,21 +83,24 @@ impl Coverage {
 }
 
 /// `None` if the study is refused.
-fn trial(scenario: &Scenario, settings: &Map<String, Value>, random: &mut Random) -> Option<Trial> {
-    let mut simulated = scenario.simulate(random);
+fn trial(
+    mut simulated: Simulated,
+    settings: &Map<String, Value>,
+    estimates: impl Fn(&Part, Vec<Vec<f64>>) -> Vec<Estimate>,
+) -> Option<Trial> {
     settings.iter().for_each(|(key, value)| simulated.settings[key] = value.clone());
     let fit = match simulated.try_study().and_then(|study| Fit::new(study, &unwatched)) {
         Err(Error::Input(_)) => return None,
         fit => fit.expect("nothing cancels the fit"),
     };
     let warnings = insight::findings(&fit).into_iter().filter(|note| note.kind == NoteKind::Warning);
-    let estimates = estimates(scenario, &fit.parts[0], simulated.shares);
+    let estimates = estimates(&fit.parts[0], simulated.shares);
     Some((accuracy(estimates), warnings.map(|note| note.code).collect(), fit.converged()))
 }
 
 /// The draws of each share that is judged, with its truth: each group's, those at the ends of a slope, or along a
 /// bent trend the average diet.
-fn estimates(scenario: &Scenario, part: &Part, truths: Vec<Vec<f64>>) -> Vec<(Vec<f64>, f64)> {
+fn estimates(scenario: &Scenario, part: &Part, truths: Vec<Vec<f64>>) -> Vec<Estimate> {
     let (design, last) = (&part.model.design, truths.len() - 1);
     let pair = |label: &str, truth: &[f64]| {
         let group = design.groups.iter().find(|group| group.label == label).expect("the fit reports the group");
@@ -106,7 +124,7 @@ fn estimates(scenario: &Scenario, part: &Part, truths: Vec<Vec<f64>>) -> Vec<(Ve
     }
 }
 
-fn accuracy(estimates: Vec<(Vec<f64>, f64)>) -> Accuracy {
+pub fn accuracy(estimates: Vec<Estimate>) -> Accuracy {
     let (mut sum, each) = (Accuracy::default(), 1.0 / estimates.len() as f64);
     for (mut draws, truth) in estimates {
         draws.sort_by(f64::total_cmp);

@@ -7,6 +7,7 @@
 
 mod calibration;
 mod cases;
+mod changing;
 mod coverage;
 mod nature;
 #[path = "../../tests/support/recipe.rs"]
@@ -72,22 +73,31 @@ fn calibrate(studies: usize, word: &str) -> bool {
 }
 
 fn cover(studies: usize, word: &str, seed: u64, settings: &Map<String, Value>) {
+    const HEADER: &str = "| Scenario | Coverage | Width | Score | Error | Refused | Unconverged | Warned | Mostly of |";
+    const RULE: &str = "|---|--:|--:|--:|--:|--:|--:|--:|---|";
     for scenarios in [&scenarios::SOUND[..], &scenarios::FLAWED] {
-        println!("\n| Scenario | Coverage | Width | Score | Error | Refused | Unconverged | Warned | Mostly of |");
-        println!("|---|--:|--:|--:|--:|--:|--:|--:|---|");
+        println!("\n{HEADER}\n{RULE}");
         for (name, scenario) in scenarios.iter().filter(|(name, _)| name.contains(word)) {
-            let found = Coverage::of(scenario, studies, seed, settings);
-            let Accuracy { coverage, width, score, error } = found.accuracy;
-            let common = found.warnings.iter().filter(|(_, rate)| **rate > 0.025);
-            let common: Vec<String> = common.map(|(code, rate)| format!("`{code}` {:.0}%", 100.0 * rate)).collect();
-            println!(
-                "| {name} | {:.1}% | {width:.2} | {score:.2} | {error:.2} | {} | {} | {:.1}% | {} |",
-                100.0 * coverage,
-                found.refused,
-                found.unconverged,
-                100.0 * found.warned,
-                common.join(", ")
-            );
+            println!("{}", row(name, &Coverage::of(scenario, studies, seed, settings)));
         }
     }
+    println!("\n{HEADER} Curves |\n{RULE}--:|");
+    for (name, scenario) in changing::CHANGING.iter().filter(|(name, _)| name.contains(word)) {
+        let curves = 100.0 * scenario.curve_coverage(studies, seed);
+        println!("{} {curves:.1}% |", row(name, &scenario.coverage(studies, seed, settings)));
+    }
+}
+
+fn row(name: &str, found: &Coverage) -> String {
+    let Accuracy { coverage, width, score, error } = found.accuracy;
+    let common = found.warnings.iter().filter(|(_, rate)| **rate > 0.025);
+    let common: Vec<String> = common.map(|(code, rate)| format!("`{code}` {:.0}%", 100.0 * rate)).collect();
+    format!(
+        "| {name} | {:.1}% | {width:.2} | {score:.2} | {error:.2} | {} | {} | {:.1}% | {} |",
+        100.0 * coverage,
+        found.refused,
+        found.unconverged,
+        100.0 * found.warned,
+        common.join(", ")
+    )
 }

@@ -20,6 +20,8 @@ pub(crate) struct Batch<'a> {
     pub rows: Vec<usize>,
     /// The level of the sources and of the discrimination.
     pub levels: (usize, usize),
+    /// The period of `sources_along`.
+    pub period: usize,
 }
 
 /// A batch's mixtures by tracer, taken together. The mean is NaN where none has the tracer.
@@ -37,7 +39,7 @@ pub(crate) fn source_columns<'a>(
 ) -> Vec<&'a Covariate> {
     let last = [&study.settings.sources_by, &study.settings.discrimination_by].map(|name| study.covariate_of(name));
     let mut columns: Vec<&Covariate> = Vec::new();
-    for column in first.into_iter().chain(last.into_iter().flatten()) {
+    for column in first.into_iter().chain(last.into_iter().flatten()).chain(&study.mixtures.periods) {
         if !columns.iter().any(|other| other.name == column.name) {
             columns.push(column);
         }
@@ -54,8 +56,14 @@ pub(crate) fn batches<'a>(study: &Study, columns: &'a [&'a Covariate]) -> Vec<Ba
         columns,
         rows: rows.to_vec(),
         levels: (study.source_level(rows[0]), study.discrimination_level(rows[0])),
+        period: period(study, rows[0]),
     };
     rows.chunk_by(same).map(batch).collect()
+}
+
+/// A row's period of `sources_along`, or zero without it.
+pub(super) fn period(study: &Study, row: usize) -> usize {
+    study.mixtures.periods.as_ref().map_or(0, |periods| periods.codes[row] as usize)
 }
 
 /// How many mixtures a mean of `count` is taken to be worth.

@@ -1,14 +1,16 @@
 //! The sources as some mixtures meet them, and the diet that comes nearest to a mixture.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use nalgebra::DMatrix;
 
-use super::batch::Batch;
+use super::batch::{Batch, period};
 use crate::base::hull::{Hull, dot};
 use crate::diagnostics::chi_squared_tail;
+use crate::model::data::scale::Pool;
 use crate::model::mixing::reference::{Diet, leverage};
-use crate::model::sources::{FirstStage, spread, standardised_scatter};
+use crate::model::sources::{Course, Estimate, FirstStage, spread, standardised_scatter};
 use crate::settings::DiscriminationError;
 use crate::spec::Spec;
 use crate::study::{Profile, Study};
@@ -32,7 +34,7 @@ pub(crate) struct Corner {
     pub discrimination_sd: f64,
 }
 
-/// The sources that are present at one level of `sources_by` and of `discrimination_by`.
+/// The sources that are present at one level of `sources_by` and of `discrimination_by`, in one period.
 #[derive(Debug, Clone)]
 pub(crate) struct Space {
     /// Their indices into the study's sources.
@@ -82,7 +84,7 @@ impl Nearest {
 }
 
 /// The spaces that a study's mixtures meet.
-pub(crate) struct Spaces(HashMap<(usize, usize), Space>);
+pub(crate) struct Spaces(HashMap<((usize, usize), usize), Space>);
 
 impl Spaces {
     /// The spaces of these batches, which between them hold every mixture.
@@ -90,34 +92,44 @@ impl Spaces {
         let spec = Spec::of(&study.settings);
         let (mut spaces, redundancy, sampled) = (HashMap::new(), redundancy(study), FirstStage::all(study, &spec));
         for batch in batches {
-            spaces.entry(batch.levels).or_insert_with(|| Space::new(study, &spec, &sampled, batch.levels, redundancy));
+            spaces
+                .entry((batch.levels, batch.period))
+                .or_insert_with(|| Space::new(study, &spec, &sampled, batch, redundancy));
         }
         Self(spaces)
     }
 
     /// The space of a batch.
     pub fn of(&self, batch: &Batch) -> &Space {
-        &self.0[&batch.levels]
+        &self.0[&(batch.levels, batch.period)]
     }
 }
 
 impl Space {
-    fn new(study: &Study, spec: &Spec, sampled: &[FirstStage], levels: (usize, usize), redundancy: f64) -> Self {
+    fn new(study: &Study, spec: &Spec, sampled: &[FirstStage], batch: &Batch, redundancy: f64) -> Self {
+        let levels = batch.levels;
         let (level, discrimination) = (&study.source_levels[levels.0], &study.discrimination[levels.1]);
         let tracers = study.tracers.len();
+        let is_met = |&row: &usize| (study.source_level(row), period(study, row)) == (levels.0, batch.period);
+        let met = LazyCell::new(|| Vec::from_iter((0..study.mixtures.len()).filter(is_met)));
         let corner = |index: usize, j: usize| {
             let profile = &study.profiles[index];
             let ((mean, _, n), at) = (profile.data.moments(j, tracers), profile.source * tracers + j);
-            // An SD from few samples can be well below the true one: this is the variance of Student's t.
-            let inflation = if n > 1.0 { (n - 1.0).max(3.0) / (n - 3.0).max(1.0) } else { 1.0 };
-            let sd = sampled.get(index).map_or_else(|| spread(study, profile, j), |sampled| sampled.sds[j].mode);
-            let variance =
-                sampled.get(index).map_or(inflation * sd * sd, |sampled| sampled.sds[j].root_mean_square().powi(2));
+            let (mean, sd, mean_variance) = match sampled.get(index).map(|sampled| &sampled.estimate) {
+                Some(Estimate::Changing(course)) => over_rows(study, course, &met, j),
+                Some(Estimate::Constant(sds)) => (mean, sds[j].mode, sds[j].root_mean_square().powi(2) / n),
+                None => {
+                    // An SD from few samples can be well below the true one: this is the variance of Student's t.
+                    let inflation = if n > 1.0 { (n - 1.0).max(3.0) / (n - 3.0).max(1.0) } else { 1.0 };
+                    let sd = spread(study, profile, j);
+                    (mean, sd, if n.is_nan() { 0.0 } else { inflation * sd * sd / n })
+                }
+            };
             Corner {
                 position: mean + discrimination.mean[at],
                 concentration: level.concentration.as_ref().map_or(1.0, |all| all[at]),
                 sd,
-                mean_variance: if n.is_nan() { 0.0 } else { variance / n },
+                mean_variance,
                 discrimination_sd: discrimination.sd[at],
             }
         };
@@ -245,6 +257,18 @@ impl Space {
             }
         }
     }
+}
+
+/// A changing source as some rows meet it: its mean over them, its SD, and the variance of its value at any one of them
+/// around that mean.
+fn over_rows(study: &Study, course: &Course, rows: &[usize], j: usize) -> (f64, f64, f64) {
+    let (mut means, mut errors) = (Pool::default(), 0.0);
+    for &row in rows {
+        let (mean, variance) = course.moments_at(study.position(row), j).unwrap_or_default();
+        means.add(study.mixtures.count(row), mean, 0.0);
+        errors += study.mixtures.count(row) * variance;
+    }
+    (means.mean, course.curves[j].spread, (means.squares + errors) / means.count)
 }
 
 /// The tracers that a mixture has.

@@ -24,7 +24,8 @@ impl Model {
         DMatrix::from_fn(tracers, shares.len(), |j, k| {
             let Some(profile) = stratum.profiles[k] else { return 0.0 };
             let (at, q) = (j * shares.len() + k, &self.weights.of(stratum)[j * shares.len()..]);
-            let position = self.sources.profiles[profile].marginals[j].mean + self.discrimination.of(stratum).mean[at];
+            let position = self.sources.measured_mean(&self.scale, (profile, stratum.position), j)
+                + self.discrimination.of(stratum).mean[at];
             let variance = moments.covariance[j * tracers + j];
             // Sources without spread leave it to an estimated residual.
             let sd = if variance > 0.0 { variance.sqrt() / self.scale.sd[j] } else { 0.2 };

@@ -5,6 +5,7 @@ use crate::base::vector::mean;
 use crate::diagnostics::{normal_score, quantile};
 use crate::fit::{Fit, Part};
 use crate::model::sources::{self, MeanError};
+use crate::study::Profile;
 use crate::table::{Format, Table};
 
 /// The draws of each chain from which the table is made, if the means were integrated out while sampling.
@@ -14,6 +15,8 @@ const TABLE_DRAWS: usize = 250;
 pub(crate) struct FittedMean {
     pub profile: usize,
     pub tracer: usize,
+    /// The level of `sources_along`, for a point of a curve.
+    position: Option<usize>,
     /// Its draws, which are one for a known source.
     draws: Vec<f64>,
     /// How hard the mixtures pull it upwards, as a normal score that chance keeps within about ±2.
@@ -33,7 +36,7 @@ pub(crate) fn fitted_means(part: &Part, most: usize) -> Vec<FittedMean> {
         let (marginal, measured) =
             (marginal((profile, tracer)), model.study.profiles[profile].data.moments(tracer, tracers).0);
         if marginal.mean_error == MeanError::None {
-            return FittedMean { profile, tracer, draws: vec![measured], strain: f64::NAN };
+            return FittedMean { profile, tracer, position: None, draws: vec![measured], strain: f64::NAN };
         }
         let draws = columns.next().unwrap_or_default();
         let strain = match pulls.get(&sources::MEAN.at([profile, tracer])) {
@@ -43,19 +46,39 @@ pub(crate) fn fitted_means(part: &Part, most: usize) -> Vec<FittedMean> {
                 normal_score(errors, (marginal.count - 1.0).max(1.0))
             }
         };
-        FittedMean { profile, tracer, draws, strain }
+        FittedMean { profile, tracer, position: None, draws, strain }
     };
     all().map(fitted).collect()
 }
 
+/// Every point of a changing source's curves.
+fn fitted_curves(part: &Part) -> impl Iterator<Item = FittedMean> {
+    let parameters = part.model.parameters.iter().zip(&part.draws.parameters);
+    parameters.filter(|(parameter, _)| *parameter.block == sources::CURVE).map(|(parameter, draws)| {
+        let ((profile, position), tracer) = (part.model.sources.point(parameter.index[0]), parameter.index[1]);
+        FittedMean { profile, tracer, position: Some(position), draws: draws.to_vec(), strain: f64::NAN }
+    })
+}
+
 /// A row for each source and tracer: `level` (of `sources_by`, where a source has several), `n`, the `measured`
-/// mean and SD, the `fitted` mean with its SD and 95% interval, and the `strain`.
+/// mean and SD, the `fitted` mean with its SD and 95% interval, and the `strain`. A source that changes is fitted
+/// as its mean over its mixtures, and has further rows at the end with each value of `sources_along` in `level`.
 pub fn sources_table(fit: &Fit) -> Table {
     let of_part = |part| fitted_means(part, TABLE_DRAWS).into_iter().map(move |fitted| (part, fitted));
     let mut rows: Vec<(&Part, FittedMean)> = fit.parts.iter().flat_map(of_part).collect();
+    rows.extend(fit.parts.iter().flat_map(|part| fitted_curves(part).map(move |fitted| (part, fitted))));
     rows.iter_mut().for_each(|(_, fitted)| fitted.draws.sort_unstable_by(f64::total_cmp));
     let profiles = || rows.iter().map(|(part, fitted)| (&part.model.study.profiles[fitted.profile], fitted.tracer));
-    let measured = || profiles().map(|(profile, j)| profile.data.moments(j, fit.study.tracers.len()));
+    let moments = |((profile, j), (_, fitted)): ((&Profile, usize), &(_, FittedMean))| match fitted.position {
+        Some(_) => (f64::NAN, f64::NAN, f64::NAN),
+        None => profile.data.moments(j, fit.study.tracers.len()),
+    };
+    let measured = || profiles().zip(&rows).map(moments);
+    let level = |(part, fitted): &(&Part, FittedMean)| {
+        let position = part.model.study.along().zip(fitted.position).map(|(along, position)| along.label(position));
+        let level = part.model.profile_level(fitted.profile).map(String::from);
+        level.into_iter().chain(position).reduce(|level, position| format!("{level}/{position}"))
+    };
     let draws = || rows.iter().map(|(_, fitted)| &fitted.draws[..]);
     let sd = |draws: &[f64]| {
         let centre = mean(draws);
@@ -63,7 +86,7 @@ pub fn sources_table(fit: &Fit) -> Table {
     };
     group_table("sources", &rows.iter().map(|&(part, _)| FitGroup { part, index: 0 }).collect::<Vec<_>>())
         .with_text("source", profiles().map(|(profile, _)| &fit.study.sources[profile.source]))
-        .with_optional_text("level", rows.iter().map(|(part, fitted)| part.model.profile_level(fitted.profile)))
+        .with_optional_text("level", rows.iter().map(level))
         .with_text("tracer", profiles().map(|(_, j)| &fit.study.tracers[j]))
         .formatted(Format::Tracer)
         .with_numbers("n", measured().map(|(.., n)| n))

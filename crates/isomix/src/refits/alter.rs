@@ -1,7 +1,7 @@
 //! Studies with other tracers, fewer sources or other sample sizes.
 
 use crate::model::sources::spread;
-use crate::study::{ProfileData, Study};
+use crate::study::{Profile, ProfileData, Study};
 
 /// Keeps the columns `kept` of each row of `width` values.
 fn keep_columns(values: &mut Vec<f64>, width: usize, kept: &[usize]) {
@@ -18,8 +18,8 @@ pub(crate) fn with_tracers(study: &Study, kept: &[usize]) -> Study {
     tables.extend(&mut altered.residual_sd);
     tables.extend(altered.source_levels.iter_mut().flat_map(|level| &mut level.concentration));
     tables.extend(altered.discrimination.iter_mut().flat_map(|level| [&mut level.mean, &mut level.sd]));
-    for profile in &mut altered.profiles {
-        match &mut profile.data {
+    for data in altered.profiles.iter_mut().flat_map(Profile::data_mut) {
+        match data {
             ProfileData::Summary { mean, sd, n } => tables.extend([mean, sd].into_iter().chain(n)),
             ProfileData::Raw(samples) => tables.push(samples),
         }
@@ -62,6 +62,13 @@ pub(crate) fn summarised(study: &Study, samples: Option<usize>) -> Study {
             sd: tracers.clone().map(|j| spread(study, before, j)).collect(),
             n: counts.map(|n| (!n.is_nan()).then_some(n)).collect(),
         };
+        // A source that changes is sampled at the same places, in the same proportions.
+        for visit in &mut profile.visits {
+            visit.data.summarise(tracers.len());
+            if let (ProfileData::Summary { n: Some(counts), .. }, Some(samples)) = (&mut visit.data, samples) {
+                counts.iter_mut().zip(moments()).for_each(|(count, (.., n))| *count *= samples as f64 / n);
+            }
+        }
     }
     altered
 }

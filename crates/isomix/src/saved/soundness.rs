@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use crate::base::limits::{MAX_SOURCES, MAX_TRACERS};
-use crate::study::{Covariate, ProfileData, SourceLevel, Study};
+use crate::study::{Covariate, Profile, ProfileData, SourceLevel, Study};
 
 pub(super) fn is_sound(study: &Study) -> bool {
     let (sources, tracers, settings) = (study.sources.len(), study.tracers.len(), &study.settings);
@@ -13,6 +13,8 @@ pub(super) fn is_sound(study: &Study) -> bool {
         && (1..=MAX_TRACERS).contains(&tracers)
         && mixtures_are_sound(study)
         && study.profiles.iter().all(|profile| profile.source < sources && profile_is_sound(&profile.data, tracers))
+        && study.profiles.iter().all(|profile| visits_are_sound(profile, study))
+        && study.along().is_none_or(|along| along.numbers.is_some())
         && study.source_levels.len() == levels(&settings.sources_by)
         && study.source_levels.iter().all(|level| level_is_sound(level, study))
         && study.discrimination.len() == levels(&settings.discrimination_by)
@@ -40,6 +42,7 @@ fn mixtures_are_sound(study: &Study) -> bool {
         && mixtures.sds.as_ref().is_none_or(|sds| at_least(0.0, sds, rows * tracers))
         && mixtures.counts.as_ref().is_none_or(|counts| at_least(1.0, counts, rows))
         && mixtures.covariates.iter().all(|column| covariate_is_sound(column, rows))
+        && mixtures.periods.iter().all(|column| covariate_is_sound(column, rows))
         && mixtures.other_columns.iter().chain(&mixtures.full_columns).all(|column| covariate_is_sound(column, rows))
 }
 
@@ -63,6 +66,22 @@ fn profile_is_sound(data: &ProfileData, tracers: usize) -> bool {
                 && (0..tracers).all(|j| has_a_value(values.iter().skip(j).step_by(tracers)))
         }
     }
+}
+
+/// The visits are in order, and between them have every tracer.
+fn visits_are_sound(Profile { visits, .. }: &Profile, study: &Study) -> bool {
+    let tracers = study.tracers.len();
+    let is_sound = |data: &ProfileData| match data {
+        ProfileData::Summary { n, .. } => {
+            profile_is_sound(data, tracers) && n.as_ref().is_some_and(|n| at_least(0.0, n, tracers))
+        }
+        ProfileData::Raw(values) => values.len().is_multiple_of(tracers) && has_a_value(values.iter()),
+    };
+    visits.is_empty()
+        || study.along().is_some()
+            && visits.iter().all(|visit| visit.at.is_finite() && is_sound(&visit.data))
+            && visits.is_sorted_by(|a, b| a.at < b.at)
+            && (0..tracers).all(|j| visits.iter().any(|visit| visit.data.moments(j, tracers).2 > 0.0))
 }
 
 fn level_is_sound(level: &SourceLevel, study: &Study) -> bool {

@@ -76,6 +76,12 @@ settings! {
     by: String,
     /// A column of both tables, or several; each level has its own sources. By default, those that the formula or `by` uses.
     sources_by: String,
+    /// A column of numbers or dates in both tables, along which the sources change. Each gets a curve through its samples.
+    sources_along: String,
+    /// Sources to pool into one before the fit, as in `{ Marine = ["Seal", "Fish"] }`.
+    combine_sources: Lists,
+    /// `true` to take the samples of each source as their means, SDs and numbers, without correlations.
+    summarise_sources: bool,
     /// Columns of the sources to ignore, although the formula or `by` uses the mixtures' columns of the same name.
     pool_sources: Vec<String>,
     /// The levels of `sources_by` that lack a source, as in `{ Salmon = ["inland"] }`.

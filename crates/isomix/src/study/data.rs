@@ -60,7 +60,7 @@ pub struct Mixtures {
     pub sds: Option<Vec<f64>>,
     /// How many mixtures each row summarises.
     pub counts: Option<Vec<f64>>,
-    /// The columns that `formula`, `by`, `sources_by` and `discrimination_by` name.
+    /// The columns that `formula`, `by`, `sources_by`, `sources_along` and `discrimination_by` name.
     pub covariates: Vec<Covariate>,
     /// Other columns that a figure can be coloured by, with numbers cut into a few ranges. No model uses them.
     #[serde(default)]
@@ -68,6 +68,9 @@ pub struct Mixtures {
     /// Columns with too many values for `other_columns`, uncut, by which diets can be averaged or weighted.
     #[serde(default)]
     pub full_columns: Vec<Covariate>,
+    /// The column `sources_along` as a few periods, by which the mixtures are checked and drawn. No model uses it.
+    #[serde(default)]
+    pub periods: Option<Covariate>,
     /// How `rows` are counted, for a message.
     #[serde(default)]
     pub numbering: String,
@@ -79,6 +82,18 @@ pub struct Profile {
     /// The index of the source.
     pub source: usize,
     /// The measurements.
+    pub data: ProfileData,
+    /// Those of them at each value of `sources_along`, in order. There are none if the source does not change.
+    #[serde(default)]
+    pub visits: Vec<Visit>,
+}
+
+/// What was measured of a source at one value of `sources_along`.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Visit {
+    /// That value, in days for a date.
+    pub at: f64,
+    /// The measurements. Unlike a profile's they may lack a tracer, whose sample size is then zero.
     pub data: ProfileData,
 }
 
@@ -178,6 +193,13 @@ impl Mixtures {
     }
 }
 
+impl Profile {
+    /// Whether it changes along `sources_along`.
+    pub fn changes(&self) -> bool {
+        !self.visits.is_empty()
+    }
+}
+
 impl ProfileData {
     /// The mean, SD and sample size of tracer `j` of `tracers`. The size is NaN for a known source,
     /// and the SD of a single value is zero.
@@ -245,6 +267,21 @@ impl Study {
     /// The index into [`Study::source_levels`] of a row of the mixtures.
     pub fn source_level(&self, row: usize) -> usize {
         self.covariate_of(&self.settings.sources_by).map_or(0, |column| column.codes[row] as usize)
+    }
+
+    /// The column along which the sources change.
+    pub fn along(&self) -> Option<&Covariate> {
+        self.covariate_of(&self.settings.sources_along)
+    }
+
+    /// A row's level of [`Study::along`], or zero without it.
+    pub fn position(&self, row: usize) -> usize {
+        self.along().map_or(0, |column| column.codes[row] as usize)
+    }
+
+    /// What is equal for rows that meet the same sources: their level, their position and their discrimination.
+    pub(crate) fn stratum(&self, row: usize) -> [usize; 3] {
+        [self.source_level(row), self.position(row), self.discrimination_level(row)]
     }
 
     /// The index into [`Study::discrimination`] of a row of the mixtures.

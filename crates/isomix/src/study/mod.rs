@@ -4,6 +4,7 @@ mod covariate;
 mod data;
 mod innermost;
 mod normal_prior;
+mod pooled;
 mod read;
 mod subset;
 

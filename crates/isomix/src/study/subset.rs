@@ -24,6 +24,7 @@ impl Study {
                 covariates: self.mixtures.covariates.iter().map(|column| column.subset(rows)).collect(),
                 other_columns: self.mixtures.other_columns.iter().map(|column| column.subset(rows)).collect(),
                 full_columns: self.mixtures.full_columns.iter().map(|column| column.subset(rows)).collect(),
+                periods: self.mixtures.periods.as_ref().map(|column| column.subset(rows)),
                 numbering: self.mixtures.numbering.clone(),
             },
             profiles: pick(&self.profiles, &profiles),

@@ -4,6 +4,8 @@
 mod calibration;
 #[path = "../../examples/evidence/cases.rs"]
 mod cases;
+#[path = "../../examples/evidence/changing.rs"]
+mod changing;
 #[path = "../../examples/evidence/coverage.rs"]
 mod coverage;
 #[path = "../../examples/evidence/nature.rs"]
@@ -57,4 +59,16 @@ fn a_bent_trend_is_reported_and_does_no_more_harm_than_with_fixed_sources() {
         "{cut:?} {fixed:?}"
     );
     assert!(cut.accuracy.error <= fixed.accuracy.error && cut.warnings["lack_of_fit"] > 0.7, "{cut:?} {fixed:?}");
+}
+
+#[test]
+fn intervals_cover_the_shares_and_the_curves_when_sources_change() {
+    let (mut shares, mut curves, each) = (0.0, 0.0, 1.0 / changing::CHANGING.len() as f64);
+    for (name, scenario) in changing::CHANGING {
+        let found = scenario.coverage(6, 1, &Default::default());
+        assert!(found.refused + found.unconverged == 0, "{name}: {found:?}");
+        (shares, curves) = (shares + each * found.accuracy.coverage, curves + each * scenario.curve_coverage(6, 1));
+    }
+    // Over these 96 studies the standard errors are about 0.017 and 0.006.
+    assert!(shares > 0.9 && curves > 0.88, "{shares}, {curves}");
 }

@@ -19,7 +19,7 @@ sources, row 3, column `SDd13C`: `-0.75` is negative
 sources, row 4, column `Meand15N`: `x` is not a number
   Write the number alone. If it is missing, leave it blank or list this mark in `missing`.
 sources, rows 2, 5, column `Source`: `Deer` has more than one row
-  A table of means and SDs has one row for each source. If they differ by site or season, name that column in `sources_by`.
+  A table of means and SDs has one row for each source. If they differ by site or season, name that column in `sources_by`, and if they change with a date or a number, in `sources_along`.
 discrimination: there is no row for `Salmon`
   Is `Samon` meant to be `Salmon`? Add one, or a row for `all`.
 setting `prior`: 0 for `Seal` is out of range

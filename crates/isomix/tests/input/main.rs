@@ -1,5 +1,7 @@
 //! Tables and settings, as users have them, against the study that they mean.
 
+mod changing;
+mod combining;
 mod dates;
 mod dialects;
 mod errors;

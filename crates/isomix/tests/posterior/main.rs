@@ -2,6 +2,7 @@
 
 #[path = "../support/awkward.rs"]
 mod awkward;
+mod changing;
 mod cut;
 mod defaults;
 mod exact;

@@ -9,10 +9,12 @@ use super::scale::{Pool, Scale};
 use crate::formula::Design;
 use crate::study::Study;
 
-/// A level of the sources with a level of the discrimination.
+/// A level of the sources, at one position, with a level of the discrimination.
 #[derive(Debug, Clone)]
 pub(crate) struct Stratum {
     pub source_level: usize,
+    /// The level of `sources_along`.
+    pub position: usize,
     pub discrimination_level: usize,
     /// Each source's profile, where it is present.
     pub profiles: Vec<Option<usize>>,
@@ -77,10 +79,10 @@ impl Cells {
     pub fn new(study: &Study, design: &Design, scale: &Scale, covarying: bool, pooled: bool) -> Self {
         let mut cells = Self::default();
         // The first stratum is that of the first row.
-        let mut strata = IndexSet::from([(study.source_level(0), study.discrimination_level(0))]);
+        let mut strata = IndexSet::from([study.stratum(0)]);
         for filling in fill(study, design, scale, covarying, pooled) {
             let row = filling.first_row;
-            let (stratum, _) = strata.insert_full((study.source_level(row), study.discrimination_level(row)));
+            let (stratum, _) = strata.insert_full(study.stratum(row));
             let start = cells.loadings.len();
             cells.loadings.extend(&design.diets[design.diet_of[row] as usize]);
             cells.cells.push(Cell { row, stratum, loadings: start..cells.loadings.len() });
@@ -147,7 +149,8 @@ fn fill(study: &Study, design: &Design, scale: &Scale, covarying: bool, pooled: 
             *value = scale.standardise(j, study.mixture(row)[j]);
         }
         key.clear();
-        key.extend([diet.into(), study.source_level(row) as u64, study.discrimination_level(row) as u64]);
+        key.push(diet.into());
+        key.extend(study.stratum(row).map(|level| level as u64));
         key.extend((!pooled).then_some(row as u64));
         if keyed_by_tracer {
             let blank = |j: usize| covarying && values[j].is_nan();
@@ -188,9 +191,9 @@ impl Filling {
 }
 
 impl Stratum {
-    fn new(study: &Study, (source_level, discrimination_level): (usize, usize)) -> Self {
+    fn new(study: &Study, [source_level, position, discrimination_level]: [usize; 3]) -> Self {
         let profiles = study.source_levels[source_level].profiles.clone();
         let present = profiles.iter().map(|profile| f64::from(profile.is_some())).collect();
-        Self { source_level, discrimination_level, profiles, present }
+        Self { source_level, position, discrimination_level, profiles, present }
     }
 }

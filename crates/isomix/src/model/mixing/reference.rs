@@ -128,7 +128,7 @@ impl Moments {
     pub(crate) fn set_process(&mut self, model: &Model, values: &Values, row: usize, shares: &[f64]) {
         let (study, tracers) = (&model.study, model.tracers());
         let sources = &study.source_levels[study.source_level(row)];
-        let level = study.discrimination_level(row);
+        let (level, position) = (study.discrimination_level(row), study.position(row));
         let discrimination = &study.discrimination[level];
         for j in 0..tracers {
             let diet = Diet::new(shares, |k| sources.concentration.as_ref().map_or(1.0, |q| q[k * tracers + j]));
@@ -139,11 +139,11 @@ impl Moments {
         let correlated = model.covaries() && model.noise.correlated_process;
         for (k, profile) in sources.profiles.iter().enumerate().filter_map(|(k, profile)| Some((k, (*profile)?))) {
             let weight = |j| if model.spec.weighted_variance { self.weights[k * tracers + j] } else { shares[k] };
+            let means = &values.sources.means[model.sources.row(profile, position) * tracers..];
             for j in 0..tracers {
                 let (shift, sd) = (discrimination.mean[k * tracers + j], discrimination.sd[k * tracers + j]);
                 let error = sd * values.discrimination[level * tracers + j];
-                self.mean[j] +=
-                    self.weights[k * tracers + j] * (values.sources.means[profile * tracers + j] + shift + error);
+                self.mean[j] += self.weights[k * tracers + j] * (means[j] + shift + error);
                 for l in if correlated { 0..tracers } else { j..j + 1 } {
                     let extra = if j == l { model.discrimination.independent_variance(sd) } else { 0.0 };
                     let spread = values.sources.covariances[(profile * tracers + j) * tracers + l] + extra;

@@ -75,8 +75,8 @@ fn nearest_diet(model: &Model, cell: usize, sds: &[f64]) -> Vec<f64> {
         }
         let ((k, profile), concentration) = (present[point], &model.weights.of(stratum)[j * sources..]);
         let typical = present.iter().map(|&(k, _)| concentration[k]).sum::<f64>() / present.len() as f64;
-        let position =
-            model.sources.profiles[profile].marginals[j].mean + model.discrimination.of(stratum).mean[j * sources + k];
+        let position = model.sources.measured_mean(&model.scale, (profile, stratum.position), j)
+            + model.discrimination.of(stratum).mean[j * sources + k];
         concentration[k] / typical * (position - mixture[j].unwrap_or_default()) / sds[j].max(LEAST_SD)
     });
     let mut diet = vec![0.0; sources];

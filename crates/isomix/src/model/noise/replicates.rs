@@ -94,13 +94,14 @@ impl Replicates {
     }
 }
 
-/// Each row's combination of the formula's factors and of the levels of the sources and the discrimination,
+/// Each row's combination of the formula's factors and of the levels of the sources and the discrimination and of
+/// `sources_along`,
 /// and the number of combinations.
 fn groups(study: &Study, design: &Design) -> (Vec<u32>, usize) {
     let factors = design.factors().into_iter().filter_map(|(name, _)| study.mixtures.covariate(name));
     let levels = [&study.settings.sources_by, &study.settings.discrimination_by].map(|name| study.covariate_of(name));
     let (mut group_of, mut groups) = (vec![0; study.mixtures.len()], 1);
-    for column in factors.chain(levels.into_iter().flatten()) {
+    for column in factors.chain(levels.into_iter().flatten()).chain(study.along()) {
         let mut seen = IndexMap::new();
         for (group, &code) in group_of.iter_mut().zip(&column.codes) {
             *group = seen.insert_full((*group, code), ()).0 as u32;

@@ -1,23 +1,31 @@
 //! The first stage of the cut posterior: what the sources' own samples say, apart from any mixture.
 //!
-//! Given its SDs σ, a source's mean is normal around the measured one with covariance
+//! Given its SDs σ, a constant source's mean is normal around the measured one with covariance
 //! `R[j, l] σ_j σ_l / √(n_j n_l)`.
 
 use nalgebra::DMatrix;
 
-use super::sd::{SdPosterior, sd_posteriors};
+use super::course::Course;
+use super::sd::{SdPosterior, SdPriors};
 use crate::random::Random;
 use crate::settings::SourceMeans;
 use crate::spec::Spec;
-use crate::study::{ProfileData, Study};
+use crate::study::{Profile, ProfileData, Study};
 
 /// What is known of one profile.
 #[derive(Debug, Clone)]
 pub(crate) struct FirstStage {
-    /// By tracer.
-    pub sds: Vec<SdPosterior>,
+    pub estimate: Estimate,
     /// `R` and its Cholesky factor, for a raw source.
     correlations: Option<[DMatrix<f64>; 2]>,
+}
+
+/// What is known of its means and SDs.
+#[derive(Debug, Clone)]
+pub(crate) enum Estimate {
+    /// The SDs by tracer, around the measured means.
+    Constant(Vec<SdPosterior>),
+    Changing(Course),
 }
 
 /// Whether the study has a cut posterior. Sources without sample sizes are known, and leave nothing to cut.
@@ -32,16 +40,17 @@ impl FirstStage {
         if !is_cut(study, spec) {
             return Vec::new();
         }
-        let by_tracer: Vec<_> = (0..study.tracers.len()).map(|j| sd_posteriors(study, j)).collect();
-        let mut correlations = shrunk_correlations(study).into_iter().map(|matrix| {
+        let priors: Vec<_> = (0..study.tracers.len()).map(|j| SdPriors::new(study, j)).collect();
+        let estimate = |profile: usize| match Course::new(study, profile, &priors) {
+            Some(course) => Estimate::Changing(course),
+            None => Estimate::Constant(priors.iter().map(|priors| priors.posterior(profile)).collect()),
+        };
+        let estimates: Vec<Estimate> = (0..study.profiles.len()).map(estimate).collect();
+        let mut correlations = shrunk_correlations(study, &estimates).into_iter().map(|matrix| {
             let factor = matrix.clone().cholesky()?.unpack();
             Some([matrix, factor])
         });
-        let profile = |profile: usize| Self {
-            sds: by_tracer.iter().map(|sds| sds[profile]).collect(),
-            correlations: correlations.next().flatten(),
-        };
-        (0..study.profiles.len()).map(profile).collect()
+        estimates.into_iter().map(|estimate| Self { estimate, correlations: correlations.next().flatten() }).collect()
     }
 
     /// `R`, unless it is the identity.
@@ -49,15 +58,29 @@ impl FirstStage {
         self.correlations.as_ref().map(|[matrix, _]| matrix)
     }
 
-    /// Draws, by tracer, σ and the error of the measured mean, in units of the modal σ and of `mode / √n`.
-    pub fn draw(&self, random: &mut Random, drawn: &mut [(f64, f64)]) {
-        drawn.iter_mut().for_each(|(_, error)| *error = random.normal());
-        for j in (0..drawn.len()).rev() {
-            let correlated = |[_, factor]: &[DMatrix<f64>; 2]| (0..=j).map(|l| factor[(j, l)] * drawn[l].1).sum();
-            let (ratio, error) =
-                (self.sds[j].draw_ratio(random), self.correlations.as_ref().map_or(drawn[j].1, correlated));
-            drawn[j] = (ratio, ratio * error);
-        }
+    /// The Cholesky factor of that.
+    pub(super) fn factor(&self) -> Option<&DMatrix<f64>> {
+        self.correlations.as_ref().map(|[_, factor]| factor)
+    }
+
+    /// The curves of a source that changes.
+    pub fn course(&self) -> Option<&Course> {
+        if let Estimate::Changing(course) = &self.estimate { Some(course) } else { None }
+    }
+}
+
+/// Draws, by tracer, σ and the error of a constant source's measured mean, in units of the modal σ and of `mode / √n`.
+pub(super) fn draw_constant(
+    sds: &[SdPosterior],
+    factor: Option<&DMatrix<f64>>,
+    random: &mut Random,
+    drawn: &mut [(f64, f64)],
+) {
+    drawn.iter_mut().for_each(|(_, error)| *error = random.normal());
+    for j in (0..drawn.len()).rev() {
+        let correlated = |factor: &DMatrix<f64>| (0..=j).map(|l| factor[(j, l)] * drawn[l].1).sum();
+        let (ratio, error) = (sds[j].draw_ratio(random), factor.map_or(drawn[j].1, correlated));
+        drawn[j] = (ratio, ratio * error);
     }
 }
 
@@ -73,10 +96,13 @@ pub(crate) fn standardised_scatter(data: &ProfileData, tracers: usize) -> Option
 
 /// Each raw source's correlations, shrunk towards those of all sources, which are shrunk towards zero. Each
 /// target counts as many samples as there are tracers, so a source with fewer follows it more than its own.
-fn shrunk_correlations(study: &Study) -> Vec<DMatrix<f64>> {
+fn shrunk_correlations(study: &Study, estimates: &[Estimate]) -> Vec<DMatrix<f64>> {
     let tracers = study.tracers.len();
-    let scatters: Vec<_> =
-        study.profiles.iter().filter_map(|profile| standardised_scatter(&profile.data, tracers)).collect();
+    let scatter = |(profile, estimate): (&Profile, &Estimate)| match estimate {
+        Estimate::Constant(_) => standardised_scatter(&profile.data, tracers),
+        Estimate::Changing(course) => standardised_scatter(&course.residuals(profile)?, tracers),
+    };
+    let scatters: Vec<_> = study.profiles.iter().zip(estimates).filter_map(scatter).collect();
     let shrink = |scatter: DMatrix<f64>, target: &DMatrix<f64>| {
         let sum = scatter + target * tracers as f64;
         sum.map_with_location(|j, l, entry| entry / (sum[(j, j)] * sum[(l, l)]).sqrt())

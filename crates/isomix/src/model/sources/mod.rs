@@ -1,7 +1,10 @@
 //! The sources' means `μ` and covariances `S`: known, estimated jointly with the shares, or estimated from their own
 //! samples alone in the first stage of a cut posterior.
 
+mod course;
+mod curve;
 mod cut;
+mod markov;
 mod pass;
 mod profile;
 mod proper;
@@ -11,7 +14,8 @@ mod simulate;
 mod tables;
 mod text;
 
-pub(crate) use cut::{FirstStage, is_cut, standardised_scatter};
+pub(crate) use course::Course;
+pub(crate) use cut::{Estimate, FirstStage, is_cut, standardised_scatter};
 pub(crate) use pass::Pass;
 pub use profile::spread;
 pub(crate) use profile::{MeanError, Source};
@@ -19,7 +23,7 @@ pub(crate) use profile::{MeanError, Source};
 use super::coordinates::{Form, Hold, Key, Priority, Span};
 use super::math::matrices::{diagonal, pair_count, pairs, sd_or_correlation, set_sd_or_correlation};
 use super::part::{Build, Capabilities, Context, ModelPart};
-use super::{Block, Model, Parameter};
+use super::{Block, Model, Parameter, Scale};
 use crate::error::{Problem, Result};
 use crate::random::Random;
 use crate::table::Note;
@@ -27,13 +31,13 @@ use crate::table::Note;
 /// The sources' means and covariances.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Values {
-    /// Profile after profile of means by tracer.
+    /// Row after row of means by tracer: one for each profile, and then one for each point of a curve.
     pub means: Vec<f64>,
     /// Profile after profile of covariance matrices.
     pub covariances: Vec<f64>,
 }
 
-/// A source's mean, by profile and tracer.
+/// A source's mean, by profile and tracer. That of a source that changes is its curve's mean over its mixtures.
 pub static MEAN: Block = Block {
     name: "source_mean",
     is_tabulated: false,
@@ -41,6 +45,18 @@ pub static MEAN: Block = Block {
     is_watched: |_, _| false,
     get: |values, [profile, tracer, _]| values.sources.means[profile * values.tracers + tracer],
     set: |values, [profile, tracer, _], value| values.sources.means[profile * values.tracers + tracer] = value,
+};
+
+/// A changing source's mean where some mixtures meet it, by row of the means and tracer.
+pub static CURVE: Block = Block {
+    name: "source_curve",
+    labels: |model, [row, tracer, _]| {
+        let (profile, position) = model.sources.point(row);
+        let mut labels = labels(model, profile, &[tracer]);
+        labels.extend(model.study.along().map(|along| along.levels[position].clone()));
+        labels
+    },
+    ..MEAN
 };
 
 /// A source's SD, by profile and tracer.
@@ -98,6 +114,33 @@ impl Model {
 }
 
 impl Sources {
+    /// The number of rows of means.
+    fn rows(&self) -> usize {
+        self.profiles.last().map_or(0, |source| source.rows.end)
+    }
+
+    /// The row of the means that the mixtures at a position of `sources_along` meet for a profile.
+    #[inline]
+    pub(crate) fn row(&self, profile: usize, position: usize) -> usize {
+        let source = &self.profiles[profile];
+        let index = source.course().and_then(|course| course.positions.binary_search(&position).ok());
+        index.map_or(profile, |index| source.rows.start + index)
+    }
+
+    /// The profile and the position of a row that is a point of a curve.
+    pub(crate) fn point(&self, row: usize) -> (usize, usize) {
+        let profile = self.profiles.partition_point(|source| source.rows.end <= row);
+        let source = &self.profiles[profile];
+        (profile, source.course().map_or(0, |course| course.positions[row - source.rows.start]))
+    }
+
+    /// A profile's measured mean at a position, in standardised units.
+    pub(crate) fn measured_mean(&self, scale: &Scale, (profile, position): (usize, usize), j: usize) -> f64 {
+        let source = &self.profiles[profile];
+        let on_curve = source.course().and_then(|course| course.moments_at(position, j));
+        on_curve.map_or(source.marginals[j].mean, |(mean, _)| scale.standardise(j, mean))
+    }
+
     /// The means that the mixtures inform. Given everything else they are normal.
     pub(super) fn free_means(&self) -> Vec<Parameter> {
         let mut all = Vec::new();
@@ -161,6 +204,7 @@ impl ModelPart for Sources {
         let (mut all, tracers) = (self.sampled_means(model), 0..model.tracers());
         for (profile, source) in self.profiles.iter().enumerate() {
             all.extend(tracers.clone().filter(|_| self.is_cut).map(|tracer| MEAN.at([profile, tracer])));
+            all.extend(source.rows.clone().flat_map(|row| tracers.clone().map(move |tracer| CURVE.at([row, tracer]))));
             let is_kept = |&j: &usize| source.marginals[j].estimates_sd() || (self.is_cut && model.noise.has_process());
             all.extend(tracers.clone().filter(is_kept).map(|tracer| SD.at([profile, tracer])));
             let correlated = pairs(source.raw.iter().flat_map(|block| block.tracers.iter().copied()));
@@ -194,9 +238,12 @@ impl ModelPart for Sources {
 
     fn set_measured(&self, Model { scale, .. }: &Model, values: &mut super::Values) {
         let marginals = self.profiles.iter().flat_map(|source| source.marginals.iter().enumerate());
+        let curves =
+            self.profiles.iter().flat_map(|source| (0..scale.sd.len()).cycle().zip(source.measured_curve(scale)));
+        let means = marginals.map(|(j, marginal)| (j, marginal.mean)).chain(curves);
         let covariance = |source: &Source| diagonal(scale.sd.len(), |j| source.marginals[j].sd * scale.sd[j]);
         values.sources = Values {
-            means: marginals.map(|(j, marginal)| scale.centre[j] + scale.sd[j] * marginal.mean).collect(),
+            means: means.map(|(j, mean)| scale.centre[j] + scale.sd[j] * mean).collect(),
             covariances: self.profiles.iter().flat_map(covariance).collect(),
         };
     }
@@ -209,7 +256,7 @@ impl ModelPart for Sources {
     }
 
     fn notes(&self, model: &Model) -> Vec<Note> {
-        text::borrowed_spread(&model.study, self.is_cut).into_iter().collect()
+        text::borrowed_spread(&model.study, self.is_cut).into_iter().chain(text::changing(&model.study)).collect()
     }
 
     fn methods(&self, model: &Model, _: fn(&str) -> String) -> Vec<String> {

@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::profile::{Marginal, MeanError};
+use super::profile::{Imputation, Marginal, MeanError};
 use super::raw::Raw;
 use super::tables::{Places, Tables};
-use super::{CORRELATIONS, MEAN, MEANS, SD, SDS};
+use super::{CORRELATIONS, CURVE, MEAN, MEANS, SD, SDS};
 use crate::lanes::{CHAINS, Lanes, exp, splat, zeros};
 use crate::model::coordinates::Coordinates;
 use crate::model::math::matrices::pair_count;
@@ -139,7 +139,7 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     fn constrain(&self, slots: &Slots, _: &[Lanes<S>], parameters: &[Parameter], values: &mut [Lanes<S>]) {
         let (scale, places) = (&self.model.scale, self.places);
         for (value, &Parameter { block, index: [profile, j, l] }) in values.iter_mut().zip(parameters) {
-            *value = if *block == MEAN {
+            *value = if *block == MEAN || *block == CURVE {
                 self.values[places.mean(profile, j)] * scale.sd[j] + scale.centre[j]
             } else if *block == SD {
                 self.values[places.spread(profile, j)].sqrt() * scale.sd[j]
@@ -155,14 +155,14 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     }
 
     fn impute(&mut self, slots: &Slots, mut random: Option<&mut Random>) {
-        let (part, mut drawn) = (&self.model.sources, vec![(0.0, 0.0); slots.tracers]);
+        let (part, mut drawn) = (&self.model.sources, Imputation::default());
         let entries = if self.model.noise.has_process() { &slots.pairs[..] } else { &[] };
         for (profile, source) in part.profiles.iter().enumerate().filter(|_| part.is_cut) {
             for chain in 0..CHAINS {
-                match &mut random {
-                    Some(random) => source.impute(random, &mut drawn),
-                    None => drawn.iter_mut().zip(&source.marginals).for_each(|(drawn, m)| *drawn = (m.sd, m.mean)),
-                }
+                source.impute(&self.model.scale, random.as_deref_mut(), &mut drawn);
+                let Imputation { moments: drawn, curve } = &drawn;
+                let points = &mut self.imputed[self.places.mean(source.rows.start, 0)..];
+                points.iter_mut().zip(curve).for_each(|(point, &mean)| point[chain] = mean);
                 for (j, &(_, mean)) in drawn.iter().enumerate() {
                     self.imputed[self.places.mean(profile, j)][chain] = mean;
                 }
@@ -182,7 +182,12 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     fn push_cut_gradient(&mut self, simd: S, adjoints: &[Lanes<S>], gradient: &mut Vec<Lanes<S>>) {
         if self.model.sources.is_cut {
             self.tables.backward(simd, adjoints, &mut self.adjoints);
-            gradient.extend_from_slice(&self.adjoints[..self.places.means()]);
+            // A curve is pulled on as a whole.
+            for (profile, source) in self.model.sources.profiles.iter().enumerate() {
+                let (adjoint, rows) = (|row, j| self.adjoints[self.places.mean(row, j)], || source.rows.clone());
+                let total = |j| rows().fold(adjoint(profile, j), |sum, row| sum + adjoint(row, j));
+                gradient.extend((0..source.marginals.len()).map(total));
+            }
         }
     }
 }

@@ -1,8 +1,11 @@
 //! What the sources' own measurements say about their means and spreads, in standardised units.
 
+use std::ops::Range;
+
 use nalgebra::DMatrix;
 
-use super::cut::FirstStage;
+use super::course::Course;
+use super::cut::{Estimate, FirstStage, draw_constant};
 use crate::model::Scale;
 use crate::model::data::sample::{Sample, rough_factor};
 use crate::model::math::covariance::VAGUE_SD_PRIOR;
@@ -17,11 +20,11 @@ pub(crate) const RAW_MEAN_PRECISION: f64 = 1e-3;
 /// One tracer of one source, apart from the others.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Marginal {
-    /// The measured mean.
+    /// The measured mean; for a source that changes, that of its curve where its mixtures meet it.
     pub mean: f64,
     /// The measured SD; under a cut posterior, the most probable one.
     pub sd: f64,
-    /// The sample size; 1 for a known source.
+    /// The sample size; 1 for a known source, and for a curve the number of samples that a point of it is worth.
     pub count: f64,
     /// `σ² = sd² (count − 1) / χ²` with these degrees of freedom; zero when σ is not estimated here.
     pub df: f64,
@@ -60,6 +63,17 @@ pub(crate) struct Source {
     pub marginals: Vec<Marginal>,
     pub raw: Option<RawBlock>,
     pub first_stage: Option<FirstStage>,
+    /// If it changes, the rows of the sources' means that hold it at each of its positions.
+    pub rows: Range<usize>,
+}
+
+/// One draw of a source from its own samples, in standardised units.
+#[derive(Debug, Default)]
+pub(super) struct Imputation {
+    /// The SD and the mean by tracer.
+    pub moments: Vec<(f64, f64)>,
+    /// If it changes, position after position of means by tracer.
+    pub curve: Vec<f64>,
 }
 
 impl Marginal {
@@ -82,16 +96,35 @@ impl Source {
             Some(first_stage) => Self::cut(profile, first_stage, scale),
             None => Self::free(study, profile, spec, scale),
         };
-        study.profiles.iter().map(source).collect()
+        let (mut all, mut next): (Vec<Self>, _) = (study.profiles.iter().map(source).collect(), study.profiles.len());
+        for source in &mut all {
+            source.rows = next..next + source.course().map_or(0, |course| course.positions.len());
+            next = source.rows.end;
+        }
+        all
     }
 
     fn cut(profile: &Profile, first_stage: FirstStage, scale: &Scale) -> Self {
         let marginal = |j: usize| {
-            let (mean, _, count) = profile.data.moments(j, scale.sd.len());
-            let (mean, sd) = (scale.standardise(j, mean), first_stage.sds[j].mode / scale.sd[j]);
+            let (mean, sd, count) = match &first_stage.estimate {
+                Estimate::Constant(sds) => {
+                    let (mean, _, count) = profile.data.moments(j, scale.sd.len());
+                    (mean, sds[j].mode, count)
+                }
+                Estimate::Changing(course) => {
+                    let (sd, variance) = (course.curves[j].spread, course.average(|at| course.moments(at, j).1));
+                    (course.average(|at| course.moments(at, j).0), sd, sd * sd / variance)
+                }
+            };
+            let (mean, sd) = (scale.standardise(j, mean), sd / scale.sd[j]);
             Marginal { mean, sd, count, df: 0.0, mean_error: MeanError::Cut }
         };
-        Self { marginals: (0..scale.sd.len()).map(marginal).collect(), raw: None, first_stage: Some(first_stage) }
+        Self {
+            marginals: (0..scale.sd.len()).map(marginal).collect(),
+            raw: None,
+            first_stage: Some(first_stage),
+            rows: 0..0,
+        }
     }
 
     fn free(study: &Study, profile: &Profile, spec: &Spec, scale: &Scale) -> Self {
@@ -109,7 +142,7 @@ impl Source {
             }
             _ => None,
         };
-        Self { marginals, raw, first_stage: None }
+        Self { marginals, raw, first_stage: None, rows: 0..0 }
     }
 
     /// The correlations that a cut posterior fixes, unless they are zero.
@@ -122,11 +155,40 @@ impl Source {
         self.raw.is_some() || self.correlations().is_some()
     }
 
-    /// Under a cut posterior, draws its SD and its mean by tracer from its own samples.
-    pub fn impute(&self, random: &mut Random, drawn: &mut [(f64, f64)]) {
-        self.first_stage.iter().for_each(|first_stage| first_stage.draw(random, drawn));
-        for ((sd, mean), marginal) in drawn.iter_mut().zip(&self.marginals) {
-            (*sd, *mean) = (marginal.sd * *sd, marginal.mean + marginal.standard_error() * *mean);
+    /// Its curves, if it changes.
+    pub fn course(&self) -> Option<&Course> {
+        self.first_stage.as_ref()?.course()
+    }
+
+    /// If it changes, position after position of its curves' means by tracer.
+    pub(super) fn measured_curve(&self, scale: &Scale) -> Vec<f64> {
+        let points = (0..self.rows.len()).flat_map(|at| (0..scale.sd.len()).map(move |j| (at, j)));
+        points.filter_map(|(at, j)| Some(scale.standardise(j, self.course()?.moments(at, j).0))).collect()
+    }
+
+    /// Under a cut posterior, draws it from its own samples. Otherwise, or with no random numbers, it is as measured.
+    pub(super) fn impute(&self, scale: &Scale, random: Option<&mut Random>, drawn: &mut Imputation) {
+        drawn.moments.clear();
+        drawn.moments.extend(self.marginals.iter().map(|marginal| (marginal.sd, marginal.mean)));
+        let Some((first_stage, random)) = self.first_stage.as_ref().zip(random) else {
+            drawn.curve = self.measured_curve(scale);
+            return;
+        };
+        drawn.curve.resize(self.rows.len() * self.marginals.len(), 0.0);
+        match &first_stage.estimate {
+            Estimate::Constant(sds) => {
+                draw_constant(sds, first_stage.factor(), random, &mut drawn.moments);
+                for ((sd, mean), marginal) in drawn.moments.iter_mut().zip(&self.marginals) {
+                    (*sd, *mean) = (marginal.sd * *sd, marginal.mean + marginal.standard_error() * *mean);
+                }
+            }
+            Estimate::Changing(course) => {
+                for (j, (sd, values)) in course.draw(first_stage.factor(), random).into_iter().enumerate() {
+                    drawn.moments[j] = (sd / scale.sd[j], scale.standardise(j, course.average(|at| values[at])));
+                    let own = drawn.curve.iter_mut().skip(j).step_by(self.marginals.len());
+                    own.zip(values).for_each(|(mean, value)| *mean = scale.standardise(j, value));
+                }
+            }
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::model::data::scale::mixtures_pool;
 use crate::random::Random;
-use crate::study::Study;
+use crate::study::{Profile, Study};
 
 /// The SD of `ln σ` between sources: one pair in twenty differs more than about tenfold.
 const BETWEEN: f64 = 0.8;
@@ -50,18 +50,68 @@ fn log_estimate((sd, df): (f64, f64)) -> (f64, f64) {
     (libm::log(sd) - 0.5 * (digamma - libm::log(half)), 1.0 / (0.25 * trigamma + BETWEEN * BETWEEN))
 }
 
-/// The posterior of tracer `j`'s SD in each profile.
-pub(super) fn sd_posteriors(study: &Study, j: usize) -> Vec<SdPosterior> {
-    let moments: Vec<_> = study.profiles.iter().map(|profile| profile.data.moments(j, study.tracers.len())).collect();
-    let typical = (libm::log(TYPICAL_FRACTION * overall_sd(study, j, &moments)), TYPICAL_LOG_SD.powi(-2));
-    let estimates = moments.iter().map(|&moments| log_estimate(evidence(moments))).chain([typical]);
-    let (sum, total) = estimates.fold((0.0, 0.0), |(sum, total), (log, weight)| (sum + weight * log, total + weight));
-    let posterior = |&moments: &(f64, f64, f64)| {
-        let (log, weight) = log_estimate(evidence(moments));
-        let others = total - weight;
-        SdPosterior::new(evidence(moments), (sum - weight * log) / others, BETWEEN * BETWEEN + 1.0 / others)
-    };
-    moments.iter().map(posterior).collect()
+/// A normal prior on `ln σ`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct LogPrior {
+    pub mean: f64,
+    pub variance: f64,
+}
+
+impl LogPrior {
+    /// The product of two, and the log of the part of its integral that depends on their means.
+    pub fn times(self, other: Self) -> (Self, f64) {
+        let (gap, total) = (other.mean - self.mean, self.variance + other.variance);
+        let mean = self.mean + gap * self.variance / total;
+        (Self { mean, variance: self.variance * other.variance / total }, -0.5 * gap * gap / total)
+    }
+}
+
+/// What the profiles' scatter says of each other's SD in one tracer.
+pub(super) struct SdPriors {
+    /// By profile, a sample SD with its degrees of freedom. That of a source that changes is within its visits.
+    evidence: Vec<(f64, f64)>,
+    /// The typical σ before any is seen.
+    pub typical: f64,
+    /// The weighted sum of all estimates of `m`, and their total weight.
+    sum: f64,
+    total: f64,
+}
+
+impl SdPriors {
+    pub fn new(study: &Study, j: usize) -> Self {
+        let tracers = study.tracers.len();
+        let moments: Vec<_> = study.profiles.iter().map(|profile| profile.data.moments(j, tracers)).collect();
+        let of_profile = |(profile, &moments): (&Profile, _)| {
+            let visits = profile.visits.iter().map(|visit| evidence(visit.data.moments(j, tracers)));
+            let (squares, df) = visits.fold((0.0, 0.0), |sum, (sd, df)| (sum.0 + df * sd * sd, sum.1 + df));
+            if profile.changes() { ((squares / f64::max(df, 1.0)).sqrt(), df) } else { evidence(moments) }
+        };
+        let evidence: Vec<_> = study.profiles.iter().zip(&moments).map(of_profile).collect();
+        let typical = TYPICAL_FRACTION * overall_sd(study, j, &moments);
+        let estimates =
+            evidence.iter().copied().map(log_estimate).chain([(libm::log(typical), TYPICAL_LOG_SD.powi(-2))]);
+        let (sum, total) =
+            estimates.fold((0.0, 0.0), |(sum, total), (log, weight)| (sum + weight * log, total + weight));
+        Self { evidence, typical, sum, total }
+    }
+
+    /// The prior that the other profiles give one.
+    pub fn of(&self, profile: usize) -> LogPrior {
+        let (log, weight) = log_estimate(self.evidence[profile]);
+        let others = self.total - weight;
+        LogPrior { mean: (self.sum - weight * log) / others, variance: BETWEEN * BETWEEN + 1.0 / others }
+    }
+
+    /// A profile's degrees of freedom and sum of squares.
+    pub fn scatter(&self, profile: usize) -> (f64, f64) {
+        let (sd, df) = self.evidence[profile];
+        (df, df * sd * sd)
+    }
+
+    /// The posterior of a profile that does not change.
+    pub fn posterior(&self, profile: usize) -> SdPosterior {
+        SdPosterior::new(self.evidence[profile], self.of(profile))
+    }
 }
 
 /// The SD of all sources together or, if they are one point, the mixtures' distance from it.
@@ -78,7 +128,7 @@ fn overall_sd(study: &Study, j: usize, moments: &[(f64, f64, f64)]) -> f64 {
 
 impl SdPosterior {
     /// Given a sample SD with its degrees of freedom, and a normal prior on `ln σ`.
-    fn new((sd, df): (f64, f64), prior_mean: f64, prior_variance: f64) -> Self {
+    pub(super) fn new((sd, df): (f64, f64), LogPrior { mean: prior_mean, variance: prior_variance }: LogPrior) -> Self {
         let squares = |log: f64| if df > 0.0 { df * libm::exp(2.0 * (libm::log(sd) - log)) } else { 0.0 };
         // The gradient is convex and falls, so Newton's method converges from any start.
         let mut log = if df > 0.0 { libm::log(sd) } else { prior_mean };
@@ -108,6 +158,13 @@ impl SdPosterior {
     /// The variance of `u`, from the curvature at the mode.
     fn log_variance(&self) -> f64 {
         1.0 / (2.0 * self.squares + self.prior_precision)
+    }
+
+    /// The log of the likelihood's integral over the prior, less a constant, by Laplace's approximation.
+    pub(super) fn log_evidence(&self) -> f64 {
+        let prior =
+            libm::log(self.prior_precision * self.log_variance()) - self.prior_precision * self.prior_mean.powi(2);
+        0.5 * (prior - self.squares) - self.df * libm::log(self.mode)
     }
 
     /// About the root of the posterior mean of σ².
@@ -148,7 +205,8 @@ mod tests {
     fn draws_follow_the_prior_times_the_likelihood() {
         const DRAWS: usize = 40_000;
         for (sd, df) in [(0.0, 0.0), (0.01, 1.0), (10.0, 1.0), (2.0, 4.0), (0.3, 500.0)] {
-            let (posterior, random) = (SdPosterior::new((sd, df), 0.2, 0.9), &mut Random::new(1, 0));
+            let (posterior, random) =
+                (SdPosterior::new((sd, df), LogPrior { mean: 0.2, variance: 0.9 }), &mut Random::new(1, 0));
             let draws: Vec<f64> = (0..DRAWS).map(|_| (posterior.mode * posterior.draw_ratio(random)).ln()).collect();
             let grid = || (-8000..8000).map(|step| f64::from(step) / 1000.0 + 0.0005);
             let log = |x: f64| -df * x - 0.5 * df * sd * sd * (-2.0 * x).exp() - (x - 0.2).powi(2) / 1.8;

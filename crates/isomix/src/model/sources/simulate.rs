@@ -2,8 +2,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::profile::{MeanError, RAW_MEAN_PRECISION, RawBlock, Source};
-use super::{MEAN, SD};
+use super::profile::{Imputation, MeanError, RAW_MEAN_PRECISION, RawBlock, Source};
+use super::{CURVE, MEAN, SD};
 use crate::model::math::matrices::draw_normal;
 use crate::model::{Scale, Values};
 use crate::random::Random;
@@ -13,9 +13,13 @@ impl Source {
     /// from, so unless it is cut its SDs stay as measured, without correlations, and its mean is drawn given them.
     pub(super) fn simulate(&self, profile: usize, scale: &Scale, values: &mut Values, random: &mut Random) {
         if self.first_stage.is_some() {
-            let mut drawn = vec![(0.0, 0.0); scale.sd.len()];
-            self.impute(random, &mut drawn);
-            for (tracer, (sd, mean)) in drawn.into_iter().enumerate() {
+            let (mut drawn, tracers) = (Imputation::default(), scale.sd.len());
+            self.impute(scale, Some(random), &mut drawn);
+            for (at, mean) in drawn.curve.into_iter().enumerate() {
+                let (row, j) = (self.rows.start + at / tracers, at % tracers);
+                values.set(CURVE.at([row, j]), scale.centre[j] + mean * scale.sd[j]);
+            }
+            for (tracer, (sd, mean)) in drawn.moments.into_iter().enumerate() {
                 values.set(SD.at([profile, tracer]), sd * scale.sd[tracer]);
                 values.set(MEAN.at([profile, tracer]), scale.centre[tracer] + mean * scale.sd[tracer]);
             }

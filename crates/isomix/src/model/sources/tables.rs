@@ -12,20 +12,27 @@ pub struct Places {
     tracers: usize,
     entries: usize,
     profiles: usize,
+    /// The rows of means: one for each profile, and then one for each point of a curve.
+    rows: usize,
 }
 
 impl Places {
     pub fn new(model: &Model, slots: &Slots) -> Self {
-        Self { tracers: slots.tracers, entries: slots.pairs.len(), profiles: model.sources.profiles.len() }
+        Self {
+            tracers: slots.tracers,
+            entries: slots.pairs.len(),
+            profiles: model.sources.profiles.len(),
+            rows: model.sources.rows(),
+        }
     }
 
-    pub fn mean(self, profile: usize, j: usize) -> usize {
-        profile * self.tracers + j
+    pub fn mean(self, row: usize, j: usize) -> usize {
+        row * self.tracers + j
     }
 
     /// The number of means, which come first.
     pub fn means(self) -> usize {
-        self.mean(self.profiles, 0)
+        self.mean(self.rows, 0)
     }
 
     /// An entry of a profile's covariance.
@@ -69,7 +76,8 @@ impl Tables {
                     let both = concentration[at] * concentration[l * slots.sources + k];
                     if j == l {
                         let slot = slots.means(index, j) + k;
-                        push(slot, places.mean(profile, j), concentration[at], discrimination.mean[at]);
+                        let row = model.sources.row(profile, stratum.position);
+                        push(slot, places.mean(row, j), concentration[at], discrimination.mean[at]);
                     }
                     if model.noise.has_process() && (j == l || model.noise.correlated_process) {
                         let weight = if model.spec.weighted_variance { both } else { 1.0 };

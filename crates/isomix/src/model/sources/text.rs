@@ -4,7 +4,7 @@ use super::profile::{has_one_value, spread};
 use crate::base::text::readable;
 use crate::error::list;
 use crate::model::Model;
-use crate::model::part::{clause_if, understood};
+use crate::model::part::{and, clause_if, understood};
 use crate::study::{Profile, ProfileData, Study};
 use crate::table::Note;
 
@@ -35,13 +35,62 @@ pub(super) fn methods(model: &Model) -> Vec<String> {
         _ => format!("the sources' means and SDs were taken as known{by}"),
     };
     let absent = study.source_levels.iter().any(|level| level.profiles.contains(&None));
-    vec![treatment, clause_if(absent, "a source's share was fixed at zero where it is absent")]
+    vec![
+        combined(study),
+        treatment,
+        curves(study),
+        clause_if(absent, "a source's share was fixed at zero where it is absent"),
+    ]
+}
+
+/// What was done to the sources before the fit.
+fn combined(study: &Study) -> String {
+    let each = |(name, members): (&String, &Vec<String>)| format!("{} were combined as {name}", and(members));
+    let combined = and(study.settings.combine_sources.iter().flatten().map(each));
+    let weights = match study.profiles[0].data {
+        ProfileData::Summary { n: None, .. } => "in equal parts",
+        _ => "in proportion to their sample sizes",
+    };
+    clause_if(!combined.is_empty(), format!("before the fit {combined}, {weights}"))
+}
+
+/// The names of the sources that change, or of those that do not.
+fn named(study: &Study, changes: bool) -> Vec<&String> {
+    let has = |k: usize| study.profiles.iter().any(|profile| profile.source == k && profile.changes() == changes);
+    (0..study.sources.len()).filter(|&k| has(k)).map(|k| &study.sources[k]).collect()
+}
+
+fn curves(study: &Study) -> String {
+    let Some(along) = study.along().filter(|_| study.profiles.iter().any(Profile::changes)) else {
+        return String::new();
+    };
+    let which = if named(study, false).is_empty() { "each source".into() } else { and(named(study, true)) };
+    format!(
+        "the mean of {which} changed along {} as a Gaussian process (Matérn 3/2 with a nugget), whose length scale and \
+         variances were integrated over and whose whole curve was drawn anew for every draw of the shares",
+        along.name
+    )
+}
+
+/// Says which sources change.
+pub(super) fn changing(study: &Study) -> Option<Note> {
+    let (along, constant) = (study.along()?, named(study, false));
+    let but = clause_if(
+        !constant.is_empty(),
+        format!(" Taken as constant, for having no {}: {}.", along.name, list(&constant)),
+    );
+    let text = format!(
+        "The sources change along {}. Each mixture meets them at its own value, on curves through their samples whose \
+         uncertainty is included.{but}",
+        along.name
+    );
+    Some(understood("sources_along", text))
 }
 
 /// Says which sources borrow their SD.
 pub(super) fn borrowed_spread(study: &Study, is_cut: bool) -> Option<Note> {
     let borrows_in = |profile: &Profile, j: usize| match is_cut {
-        true => profile.data.moments(j, study.tracers.len()).1 == 0.0,
+        true => !profile.changes() && profile.data.moments(j, study.tracers.len()).1 == 0.0,
         false => has_one_value(study, profile, j) && spread(study, profile, j) > 0.0,
     };
     let borrows = |profile: &&Profile| (0..study.tracers.len()).any(|j| borrows_in(profile, j));

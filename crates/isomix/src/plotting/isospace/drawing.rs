@@ -43,8 +43,9 @@ pub(super) struct Drawing<'a> {
 fn grouping(study: &Study, design: &Design, options: &FigureOptions) -> Result<Option<Covariate>> {
     let (settings, columns) = (&study.settings, &study.mixtures.covariates);
     if options.colour_by.is_none() {
-        let is_panel =
-            |name: &String| [&settings.sources_by, &settings.discrimination_by].contains(&&Some(name.clone()));
+        let is_panel = |name: &String| {
+            [&settings.sources_by, &settings.sources_along, &settings.discrimination_by].contains(&&Some(name.clone()))
+        };
         let is_continuous = |name: &str| design.covariates().iter().any(|(covariate, _)| *covariate == name);
         let suits = |column: &&Covariate| {
             (2..=MOST_GROUPS).contains(&column.levels.len()) && !is_panel(&column.name) && !is_continuous(&column.name)
@@ -264,6 +265,12 @@ impl<'a> Drawing<'a> {
             "Mixtures (open symbols) and sources (mean ± 1 SD{after}). The grey mixing polygon holds everything that the \
              sources' means can make{curved}. The nearer a mixture is to a source, the more of it the mixture tends to have."
         ));
+        if let Some(along) = study.along() {
+            figure.say(format!(
+                "The sources change along {}, and each panel has their means where its mixtures meet them.",
+                along.name
+            ));
+        }
         if axes[0].tracer.is_none() {
             figure.say(format!(
                 "The axes are the leading principal components of the {} standardised tracers.",

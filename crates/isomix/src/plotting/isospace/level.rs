@@ -2,7 +2,7 @@
 
 use super::directions::Direction;
 use super::polygon;
-use crate::mixing_space::{Batch, batches, source_columns};
+use crate::mixing_space::{Batch, Spaces, batches, source_columns};
 use crate::model::mixing::reference::Diet;
 use crate::model::sources::spread;
 use crate::plotting::figure::evenly;
@@ -24,24 +24,31 @@ pub(super) struct Source {
     pub index: usize,
     pub mean: Vec<f64>,
     profile: usize,
+    /// The SDs around its curves, if it changes.
+    around_curve: Option<Vec<f64>>,
     discrimination_sd: Vec<f64>,
     concentration: Vec<f64>,
 }
 
 /// Every level that has mixtures, in order.
 pub(super) fn levels(study: &Study) -> Vec<Level> {
+    let columns = source_columns(study, None);
+    let batches = batches(study, &columns);
+    let spaces = Spaces::new(study, &batches);
     let level = |batch: Batch<'_>| {
+        let space = spaces.of(&batch);
         let (sources, discrimination) = batch.levels;
         let (level, shift, tracers) =
             (&study.source_levels[sources], &study.discrimination[discrimination], study.tracers.len());
         let source = |(index, profile): (usize, &Option<usize>)| {
             let (profile, own) = ((*profile)?, index * tracers..(index + 1) * tracers);
+            let present = space.sources.iter().position(|&other| other == index)?;
+            let corners = || (0..tracers).map(|j| space.corner(present, j));
             Some(Source {
                 index,
                 profile,
-                mean: (0..tracers)
-                    .map(|j| study.profiles[profile].data.moments(j, tracers).0 + shift.mean[own.start + j])
-                    .collect(),
+                mean: corners().map(|corner| corner.position).collect(),
+                around_curve: study.profiles[profile].changes().then(|| corners().map(|corner| corner.sd).collect()),
                 discrimination_sd: shift.sd[own.clone()].to_vec(),
                 concentration: level.concentration.as_ref().map_or(vec![1.0; tracers], |all| all[own].to_vec()),
             })
@@ -53,7 +60,7 @@ pub(super) fn levels(study: &Study) -> Vec<Level> {
             rows: batch.rows,
         }
     };
-    batches(study, &source_columns(study, None)).into_iter().map(level).collect()
+    batches.into_iter().map(level).collect()
 }
 
 impl Source {
@@ -61,6 +68,7 @@ impl Source {
     pub fn sd(&self, study: &Study, direction: &Direction) -> f64 {
         let (profile, tracers) = (&study.profiles[self.profile], study.tracers.len());
         let own = match &profile.data {
+            _ if let Some(sds) = &self.around_curve => direction.variance(|j| sds[j]),
             ProfileData::Raw(samples) if direction.tracer.is_none() && samples.len() > tracers => {
                 let filled = |sample: &[f64]| -> Vec<f64> {
                     (0..tracers)

@@ -66,7 +66,7 @@ fn widest_gap(part: &Part, parts: usize) -> Option<Gap> {
         let means = model.sources.profiles.iter().map(|source| source.marginals[j].mean * model.scale.sd[j]);
         let range = means.clone().fold(f64::MIN, f64::max) - means.fold(f64::MAX, f64::min);
         for (covariate, sets) in &divisions {
-            let found = scores(residuals, sets).into_iter().zip(sets);
+            let found = scores(residuals, sets, study.along().is_some()).into_iter().zip(sets);
             let found =
                 found.filter(|((gap, score), _)| is_beyond_chance(*score, tests) && gap.abs() > LEAST_GAP * range);
             gaps.extend(found.map(|((gap, score), (name, _))| {
@@ -170,7 +170,7 @@ fn residuals(part: &Part, rows: &[usize]) -> Vec<Vec<[f64; DRAWS]>> {
     let (mut moments, mut predictions) = (Moments::new(model), HashMap::new());
     let mut residuals = vec![Vec::with_capacity(rows.len()); model.tracers()];
     for &row in rows {
-        let key = (model.design.diet_of[row], study.source_level(row), study.discrimination_level(row));
+        let key = (model.design.diet_of[row], study.stratum(row));
         let predicted: &Vec<[f64; DRAWS]> = predictions.entry(key).or_insert_with(|| {
             let mut predicted = vec![[0.0; DRAWS]; model.tracers()];
             for (draw, values) in draws.iter().cycle().take(DRAWS).enumerate() {
@@ -186,8 +186,9 @@ fn residuals(part: &Part, rows: &[usize]) -> Vec<Vec<[f64; DRAWS]>> {
     residuals
 }
 
-/// Each set's gap, and its normal score.
-fn scores(residuals: &[[f64; DRAWS]], sets: &[Set]) -> Vec<(f64, f64)> {
+/// Each set's gap, and its normal score. Where sources change, the mixtures have not informed their `curves`, whose
+/// error adds to that of a gap.
+fn scores(residuals: &[[f64; DRAWS]], sets: &[Set], curves: bool) -> Vec<(f64, f64)> {
     let squares = |values: &[f64]| {
         let centre = mean(values);
         values.iter().map(|value| (value - centre).powi(2)).sum::<f64>()
@@ -207,8 +208,9 @@ fn scores(residuals: &[[f64; DRAWS]], sets: &[Set]) -> Vec<(f64, f64)> {
     let score = |(count, sums, own): &(f64, [f64; DRAWS], f64)| {
         let gaps: [f64; DRAWS] = std::array::from_fn(|draw| sums[draw] / count - overall[draw]);
         let scatter = pooled.max((PRIOR_DF * pooled + own) / (PRIOR_DF + count - 1.0));
-        let least = (mean(&gaps).abs() - MARGIN * (squares(&gaps) / (DRAWS - 1) as f64).sqrt()).max(0.0);
-        let error = (scatter * (1.0 / count - 1.0 / total)).sqrt();
+        let uncertainty = squares(&gaps) / (DRAWS - 1) as f64;
+        let least = (mean(&gaps).abs() - MARGIN * uncertainty.sqrt()).max(0.0);
+        let error = (scatter * (1.0 / count - 1.0 / total) + f64::from(curves) * uncertainty).sqrt();
         (mean(&gaps), if df < PRIOR_DF { 0.0 } else { normal_score(least / error, df) })
     };
     sets.iter().map(score).collect()

@@ -135,8 +135,11 @@ fn place_anew(study: &mut Study, random: &mut Random) {
     let sd = (means.iter().map(|mean| (mean - centre).powi(2)).sum::<f64>() / (means.len() - 1) as f64).sqrt();
     let drawn: Vec<f64> = study.sources.iter().map(|_| centre + sd * random.normal()).collect();
     for profile in &mut study.profiles {
-        if let ProfileData::Summary { mean, .. } = &mut profile.data {
-            mean[last] = drawn[profile.source];
+        let drawn = drawn[profile.source];
+        for data in profile.data_mut() {
+            if let ProfileData::Summary { mean, .. } = data {
+                mean[last] = drawn;
+            }
         }
     }
 }
@@ -146,8 +149,11 @@ fn state_last(study: &mut Study, means: &[f64], spread: f64) {
     let last = study.tracers.len() - 1;
     let fill = |values: &mut Vec<f64>, value: f64| values.chunks_mut(last + 1).for_each(|row| row[last] = value);
     for profile in &mut study.profiles {
-        if let ProfileData::Summary { mean, sd, .. } = &mut profile.data {
-            (mean[last], sd[last]) = (means[profile.source], spread);
+        let stated = (means[profile.source], spread);
+        for data in profile.data_mut() {
+            if let ProfileData::Summary { mean, sd, .. } = data {
+                (mean[last], sd[last]) = stated;
+            }
         }
     }
     let zeros = study.discrimination.iter_mut().flat_map(|level| [&mut level.mean, &mut level.sd]);

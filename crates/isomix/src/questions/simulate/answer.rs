@@ -109,16 +109,22 @@ fn mixtures_table(study: &Study) -> Table {
 
 fn sources_table(study: &Study) -> Table {
     let tracers = study.tracers.len();
-    // For each row: its profile, the levels that have it, and which of its samples it is.
-    let mut rows: Vec<(&Profile, Vec<usize>, usize)> = Vec::new();
+    // For each row: its profile, the levels that have it, which sample it is of which measurements, and their position.
+    let mut rows: Vec<(&Profile, Vec<usize>, usize, &ProfileData, Option<f64>)> = Vec::new();
     for (index, profile) in study.profiles.iter().enumerate() {
         let has = |&level: &usize| study.source_levels[level].profiles[profile.source] == Some(index);
         let levels: Vec<usize> = (0..study.source_levels.len()).filter(has).collect();
         // A profile that only some levels share is written out for each of them.
         let is_shared = study.profiles.iter().filter(|other| other.source == profile.source).count() == 1;
-        let samples = if let ProfileData::Raw(samples) = &profile.data { samples.len() / tracers } else { 1 };
+        let visits = profile.visits.iter().map(|visit| (&visit.data, Some(visit.at)));
+        let parts = visits.chain((!profile.changes()).then_some((&profile.data, None)));
         for levels in levels.chunks(if is_shared { usize::MAX } else { 1 }) {
-            rows.extend((0..samples).map(|sample| (profile, levels[..levels.len().min(2)].to_vec(), sample)));
+            for (data, at) in parts.clone() {
+                let samples = if let ProfileData::Raw(samples) = data { samples.len() / tracers } else { 1 };
+                rows.extend(
+                    (0..samples).map(|sample| (profile, levels[..levels.len().min(2)].to_vec(), sample, data, at)),
+                );
+            }
         }
     }
     let mut table = Table::new("sources").with_text("Source", rows.iter().map(|row| &study.sources[row.0.source]));
@@ -126,11 +132,16 @@ fn sources_table(study: &Study) -> Table {
         let level = |levels: &[usize]| if levels.len() > 1 { ALL } else { &column.levels[levels[0]] };
         table = table.with_text(&column.name, rows.iter().map(|row| level(&row.1)));
     }
-    let moments = |j: usize| rows.iter().map(move |row| row.0.data.moments(j, tracers));
+    if let Some(along) = study.along() {
+        table =
+            table.with_text(&along.name, rows.iter().map(|row| row.4.map_or(ALL.into(), |at| along.notation.show(at))));
+    }
+    let or_blank = |moments: (f64, f64, f64)| if moments.2 == 0.0 { (f64::NAN, f64::NAN, f64::NAN) } else { moments };
+    let moments = |j: usize| rows.iter().map(move |row| or_blank(row.3.moments(j, tracers)));
     let sample = |j: usize| {
-        let value = |(profile, _, sample): &(&Profile, _, usize)| match &profile.data {
+        let value = |&(_, _, sample, data, _): &(_, Vec<usize>, usize, &ProfileData, _)| match data {
             ProfileData::Raw(samples) => samples[sample * tracers + j],
-            ProfileData::Summary { mean, .. } => mean[j],
+            ProfileData::Summary { .. } => or_blank(data.moments(j, tracers)).0,
         };
         rows.iter().map(value).collect()
     };
@@ -193,6 +204,8 @@ fn analysis(study: &Study, has_discrimination: bool) -> Result<String> {
         prior: study.prior[0].iter().any(|&weight| weight != 1.0).then(|| Numbers::Named(weights.collect())),
         truth: study.truth.as_ref().map(|shares| named(&study.sources, shares)),
         sources_by: given.sources_by,
+        source_means: given.source_means.filter(|_| given.sources_along.is_some()),
+        sources_along: given.sources_along,
         discrimination_by: given.discrimination_by,
         discrimination_error: given.discrimination_error,
         error: given.error,

@@ -29,14 +29,15 @@ pub(crate) struct Truth {
 /// Draws studies with the sources, discrimination and settings of another.
 #[derive(Debug, Clone)]
 pub(crate) struct Simulator {
-    /// Its first rows are one for each combination of source and discrimination level. Their values mean nothing.
+    /// Its first rows are one for each combination of source level, position and discrimination level.
+    /// Their values mean nothing.
     pub model: Model,
     levels: usize,
 }
 
 impl Simulator {
     pub fn new(study: &Study) -> Result<Self> {
-        let columns = source_columns(study, None);
+        let columns = source_columns(study, study.along());
         let first_rows: Vec<usize> = batches(study, &columns).iter().map(|batch| batch.rows[0]).collect();
         let mut blank = study.subset(&first_rows);
         blank.constraints = blank.constraints_of(blank.parts()[0][0]);
@@ -94,7 +95,7 @@ impl Simulator {
         let mut values = model.prior_values(truth.diet.clone(), random);
         values.noise = noise::Values { xi: truth.xi.clone(), residual };
         for (profile, measured) in model.study.profiles.iter().enumerate() {
-            let Some(matrix) = correlations(measured, tracers) else { continue };
+            let Some(matrix) = correlations(measured, tracers).filter(|_| !measured.changes()) else { continue };
             for (tracer, other) in pairs(0..tracers) {
                 values.set(sources::CORRELATION.at([profile, tracer, other]), matrix[(tracer, other)]);
             }
@@ -119,6 +120,7 @@ fn dealt(study: &Study, levels: usize, values: Vec<f64>) -> Mixtures {
         covariates,
         other_columns: Vec::new(),
         full_columns: Vec::new(),
+        periods: study.mixtures.periods.as_ref().map(deal),
         numbering: String::new(),
     }
 }

@@ -21,6 +21,10 @@ pub fn read_study(settings: Settings, tables: &Tables) -> Result<Study> {
         let remedy = "Remove it and give one discrimination, or give a table of mixtures that has its levels.";
         return Err(Error::input(place("discrimination_by"), "there are no mixtures to take its levels from", remedy));
     }
+    if settings.sources_along.is_some() {
+        let remedy = "Give a table of mixtures that has the values at which you mean to sample.";
+        return Err(Error::input(place("sources_along"), "there are no mixtures to take its values from", remedy));
+    }
     let mut tables = tables.clone();
     tables.insert(STAND_IN.into(), Data::Frame(stand_in(&settings, &tables)?));
     let mut settings = Settings { mixtures: Some(STAND_IN.into()), ..for_one_diet(settings) };

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
+use super::Outline;
 use super::lookup::at_level;
 use super::weights::Axis;
-use super::{Outline, inequality};
 use crate::base::limits::{MAX_CONSTRAINTS, MAX_FORMULA_CHARS, at_most};
 use crate::findings::Findings;
 use crate::settings::{Constraints, Lists, place};
@@ -55,9 +55,8 @@ fn parse(texts: &[String], outline: &Outline, findings: &mut Findings) -> Vec<Co
     let mut constraints = Vec::new();
     for text in texts.iter().take(MAX_CONSTRAINTS) {
         let short = at_most(text.chars().count(), MAX_FORMULA_CHARS, "characters in one", &place("constraints"));
-        constraints.extend(
-            findings.keep(short.and_then(|()| inequality::parse(text, &outline.sources))).into_iter().flatten(),
-        );
+        constraints
+            .extend(findings.keep(short.and_then(|()| outline.combining.constraints(text))).into_iter().flatten());
     }
     // A chain such as `A < B < C` holds several, and naming a conflict solves a program for each.
     let few = at_most(constraints.len(), 2 * MAX_CONSTRAINTS, "comparisons in all", &place("constraints"));

@@ -15,7 +15,7 @@ use crate::syntax;
 pub struct Wanted {
     pub name: String,
     pub setting: &'static str,
-    /// Whether the formula gives it a slope if it holds numbers.
+    /// Whether it is taken as a scale if it holds numbers or dates, as for a slope.
     may_slope: bool,
 }
 
@@ -38,7 +38,7 @@ pub fn in_formula(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     terms.into_iter().map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" }).collect()
 }
 
-/// The formula's columns, then those that `by`, `sources_by` and `discrimination_by` name.
+/// The formula's columns, then those that `by`, `sources_by`, `discrimination_by` and `sources_along` name.
 pub fn wanted(mut wanted: Vec<Wanted>, mixtures: &Sheet, settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     for (setting, columns, _) in partings(settings) {
         for name in mixtures.names_in(columns) {
@@ -48,6 +48,15 @@ pub fn wanted(mut wanted: Vec<Wanted>, mixtures: &Sheet, settings: &Settings, fi
             }
             wanted.push(Wanted { name, setting, may_slope: false });
         }
+    }
+    if let Some(name) = &settings.sources_along {
+        if wanted.iter().any(|other| other.name == *name && other.setting == "sources_by") {
+            let found =
+                format!("`{name}` is also in `sources_by`, which gives each of its values sources of their own");
+            findings.problem(place("sources_along"), found, "Remove it from one of them.");
+        }
+        wanted.push(Wanted { name: name.clone(), setting: "sources_along", may_slope: true });
+        wanted.iter_mut().filter(|other| other.name == *name).for_each(|other| other.may_slope = true);
     }
     wanted
 }

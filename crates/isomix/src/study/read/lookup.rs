@@ -169,7 +169,7 @@ pub fn rows(
 ) -> Vec<Vec<Vec<usize>>> {
     let level_columns: Vec<Column> = level_columns(sheet, by).into_iter().map(|(column, _)| column).collect();
     let source_column = source_column(sheet, &level_columns, outline);
-    let sources = Targets::join(sheet, source_column, &outline.sources, findings);
+    let sources = Targets::join(sheet, source_column, &outline.combining.names(), findings);
     let levels = Targets::of_levels(sheet, by, findings);
     let mut index = HashMap::<_, Vec<usize>>::new();
     for (row, key) in sources.of_row.iter().zip(&levels.of_row).enumerate() {
@@ -186,9 +186,11 @@ pub fn rows(
     }
     let shared = sources.of_row.contains(&Target::All);
     report_unknown(sheet, &sources, shared, outline, findings);
+    let aliases = Vec::from_iter((0..outline.sources.len()).map(|source| outline.combining.alias(source)));
     let mut rows_of = |level: usize, covering: &[Target], source: usize| {
-        let mut keys = [Target::One(source), Target::All]
+        let mut keys = [Some(Target::One(source)), aliases[source].map(Target::One), Some(Target::All)]
             .into_iter()
+            .flatten()
             .flat_map(|source| covering.iter().map(move |&at| (source, at)));
         let rows = keys.find_map(|key| index.get(&key).cloned());
         if rows.is_none() {
@@ -213,7 +215,8 @@ pub fn rows(
 
 /// The column that names the sources. A table of one row, or of one for each level, needs none.
 fn source_column<'s>(sheet: &'s Sheet, level_columns: &[Column<'s>], outline: &Outline) -> Option<Column<'s>> {
-    let names = Names::new(&outline.sources);
+    let names = outline.combining.names();
+    let names = Names::new(&names);
     let free = || sheet.columns().filter(|column| !level_columns.contains(column) && column.could_name_sources());
     let names_a_source =
         |column: &Column| (0..sheet.len().min(1000)).any(|row| names.find(&column.text(row)).is_some());

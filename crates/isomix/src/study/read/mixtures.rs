@@ -47,6 +47,7 @@ pub fn read(
         covariates: covariates::read(&kept, wanted, settings, findings),
         other_columns,
         full_columns,
+        periods: None,
         numbering: sheet.numbering(),
     }
 }

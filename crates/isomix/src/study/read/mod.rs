@@ -3,11 +3,13 @@
 //! Each step records its problems and, where it can, lets the next go on, so that one pass reports
 //! them all.
 
+mod combining;
 mod concentration;
 mod constraints;
 mod contents;
 mod covariates;
 mod discrimination;
+mod drift;
 mod filters;
 mod idle_sheets;
 mod inequality;
@@ -25,6 +27,7 @@ mod sources;
 mod tables;
 mod tracers;
 mod unused;
+mod visits;
 mod weights;
 
 pub use covariates::read_covariates;
@@ -37,6 +40,7 @@ use crate::error::Result;
 use crate::findings::Findings;
 use crate::input::{Header, Tables};
 use crate::settings::Settings;
+use combining::Combining;
 use tables::StudyTables;
 
 /// What an error would call a table that stands in for the mixtures.
@@ -49,6 +53,7 @@ struct Outline<'a> {
     sources: Vec<String>,
     /// Sources that the settings leave out, which other tables and settings may still name.
     left_out: Vec<String>,
+    combining: &'a Combining,
     mixtures: &'a Mixtures,
 }
 
@@ -101,8 +106,11 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
     let settings = &Settings { sources_by, ..settings.clone() };
     let matched = matched.filter(|by| mixtures.covariate(&by.name).is_none());
     mixtures.covariates.extend(matched);
+    mixtures.periods = visits::periods(&mixtures, settings, findings);
+    let combining = Combining::read(&named.labels.levels, &named.left_out, settings, findings);
     let outline = Outline {
-        settings,
+        settings: &combining.settings(settings, findings),
+        combining: &combining,
         tracers,
         sources: named.labels.levels.clone(),
         left_out: named.left_out.clone(),
@@ -110,12 +118,17 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
     };
     let sources = sources::read(&named, &tables, &outline, findings);
     let discrimination = discrimination::read(tables.discrimination.as_ref(), &outline, findings);
+    let pool = |(sources, discrimination)| combining.pool(sources, discrimination, settings, findings);
+    let sources = sources.zip(discrimination).and_then(pool);
+    let outline = Outline { sources: combining.sources.clone(), ..outline };
     let prior = prior::read(&outline, findings);
     let normal_prior = prior::of_simmr(&outline, findings);
-    let constraints = constraints::read(&outline, sources.as_ref().map(|(_, levels)| &levels[..]), findings);
+    let constraints = constraints::read(&outline, sources.as_ref().map(|(_, levels, _)| &levels[..]), findings);
     let residual_sd = weights::residual_sd(&outline, findings);
     let truth = weights::truth(&outline, findings);
-    let (profiles, source_levels) = sources?;
+    let (mut profiles, source_levels, discrimination) = sources?;
+    visits::warn_of_extrapolation(&profiles, &source_levels, &outline, findings);
+    profiles::summarise(&mut profiles, &outline, findings);
     Some(Study {
         settings: settings.clone(),
         tracers: outline.tracers.into_iter().map(|tracer| tracer.text).collect(),
@@ -123,7 +136,7 @@ fn assemble(settings: &Settings, tables: &Tables, findings: &mut Findings) -> Op
         mixtures,
         profiles,
         source_levels,
-        discrimination: discrimination?,
+        discrimination,
         prior: prior?,
         normal_prior,
         constraints,

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::Outline;
 use super::covariates::{Wanted, combined};
+use super::drift::varying_scale;
 use super::lookup::Targets;
 use super::source_names::NamedSources;
 use crate::base::limits::MAX_LEVELS;
 use crate::base::names::{ALL, Names, fold};
-use crate::base::text::{list_in_quotes, listed};
+use crate::base::text::{in_quotes, list_in_quotes, listed};
 use crate::error::list;
 use crate::findings::Findings;
 use crate::input::{Column, Header, Sheet};
@@ -39,8 +40,13 @@ pub fn settle(
     for name in pooled.iter().filter(|name| concentrations.is_none_or(|table| table.named(name).is_empty())) {
         findings.keep(sheet.column(name, "pool_sources"));
     }
-    let settled: Vec<Column> =
-        given.iter().chain(&pooled).flat_map(|name| sheet.named(name)).chain([named.column()]).collect();
+    let settled: Vec<Column> = given
+        .iter()
+        .chain(&pooled)
+        .chain(&settings.sources_along)
+        .flat_map(|name| sheet.named(name))
+        .chain([named.column()])
+        .collect();
     let is_tracer = |column: &Column| tracers.iter().any(|tracer| tracer.name.matches(&column.header().name));
     let open = |name: &str| {
         sheet.named(name).first().copied().filter(|column| !settled.contains(column) && !is_tracer(column))
@@ -92,8 +98,17 @@ pub fn settle(
         findings.note("sources_matched", text);
         return Some(by);
     }
+    let is_scale = |name: &&String| open(name).and_then(varying_scale).is_some() && settings.sources_along.is_none();
     let (cause, parting) = match is_complete {
         true => ("`sources_by` does not name it", format!("To give each level its own sources, set `sources_by = {}`.", list_in_quotes(&names))),
+        false if let Some(name) = varying.iter().find(is_scale) => (
+            "they were not all sampled at each of the mixtures' values",
+            format!(
+                "To give each source a curve through its samples, set `sources_along = {}`. For levels such as plots or \
+                 years, set `sources_by`, with `absent` for a source that a level lacks.",
+                in_quotes(name)
+            ),
+        ),
         false => (
             "they were not all sampled at each of the mixtures' values",
             "Give both tables a column whose levels match, such as a period, and name it in `sources_by`, with `absent` \
@@ -119,6 +134,7 @@ pub fn check_averaged(sheet: &Sheet, rows: &[Vec<Vec<usize>>], outline: &Outline
         })
     };
     let names = outline.mixtures.covariates.iter().map(|column| &column.name);
+    let names = names.filter(|&name| Some(name) != outline.settings.sources_along.as_ref());
     let averaged: Vec<String> = names
         .filter(|name| !pooled.contains(name) && !is_trait(name) && !is_identifier(name) && differs(name))
         .cloned()
@@ -139,14 +155,14 @@ pub fn check_averaged(sheet: &Sheet, rows: &[Vec<Vec<usize>>], outline: &Outline
 }
 
 /// Whether a header such as `Body mass (g)` names a trait. `Sample month` and `Water mass` do not.
-fn is_trait(name: &str) -> bool {
+pub fn is_trait(name: &str) -> bool {
     let words = Header::new(name.split(['(', '[']).next().unwrap_or(name)).words();
     let mut nouns = words.iter().filter(|word| !listed("id no code class group mm cm g kg", word));
     nouns.next_back().map_or(!words.iter().any(|word| word == "group"), |last| listed(TRAITS, last))
         && !words.iter().any(|word| listed(SURROUNDINGS, word))
 }
 
-fn is_identifier(name: &str) -> bool {
+pub fn is_identifier(name: &str) -> bool {
     let words = Header::new(name).words();
     words.iter().any(|word| word == "id") && !words.iter().any(|word| listed("site plot station lake location", word))
 }

@@ -1,5 +1,6 @@
 //! The numbers of each group of source rows: its summaries, or its samples.
 
+use super::Outline;
 use super::lookup::{Target, at_level};
 use super::measures::Readings;
 use super::mixtures::{interleave, measured_rows, note_missing};
@@ -8,7 +9,7 @@ use crate::error::list;
 use crate::findings::Findings;
 use crate::settings::SourceMeans;
 use crate::spec::Spec;
-use crate::study::ProfileData;
+use crate::study::{Profile, ProfileData, Visit};
 
 impl Table<'_> {
     /// In a table that also holds the mixtures, SDs beside repeated rows are measurement errors.
@@ -24,18 +25,24 @@ impl Table<'_> {
         format!("`{}`{at}", self.outline.sources[group.source])
     }
 
-    pub fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<ProfileData> {
-        for group in groups.iter().filter(|group| group.rows.len() > 1) {
-            let remedy = "A table of means and SDs has one row for each source. If they differ by site or season, name that column in `sources_by`.";
+    pub fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<Profile> {
+        let visits: Vec<_> = groups.iter().map(|group| self.visits(group, findings)).collect();
+        // Each is a source as a whole, or at one of its positions.
+        let entries: Vec<&Group> = (groups.iter().zip(&visits))
+            .flat_map(|(group, visits)| visits.iter().map(|(_, visit)| visit).chain(visits.is_empty().then_some(group)))
+            .collect();
+        for group in entries.iter().filter(|group| group.rows.len() > 1) {
+            let remedy = "A table of means and SDs has one row for each source. If they differ by site or season, name that \
+                          column in `sources_by`, and if they change with a date or a number, in `sources_along`.";
             findings.problem(
                 self.named.column().place_of(&group.rows),
                 format!("{} has more than one row", self.title(group)),
                 remedy,
             );
         }
-        let rows: Vec<usize> = groups.iter().map(|group| group.rows[0]).collect();
         for (measure, reading) in self.measures.iter().zip(&self.readings) {
-            let blank: Vec<usize> = rows.iter().copied().filter(|&row| reading.values[row].is_nan()).collect();
+            let is_blank = |group: &&Group| group.rows.iter().all(|&row| reading.values[row].is_nan());
+            let blank: Vec<usize> = groups.iter().filter(is_blank).map(|group| group.rows[0]).collect();
             measure.value.inspect(|column| {
                 column.report_blank(
                     &blank,
@@ -44,14 +51,17 @@ impl Table<'_> {
                 )
             });
         }
-        let has_counts = self.readings.iter().any(|reading| reading.counts.is_some());
+        // A curve cannot be known, so its rows are samples even without `n`.
+        let has_counts = self.positions.is_some() || self.readings.iter().any(|reading| reading.counts.is_some());
         let given = |numbers: &Option<Vec<f64>>, row: usize| {
             numbers.as_ref().map(|numbers| numbers[row]).filter(|number| !number.is_nan())
         };
         let lacking = |numbers: fn(&Readings) -> &Option<Vec<f64>>| -> Vec<&String> {
-            let lacks =
-                |group: &&Group| self.readings.iter().any(|reading| given(numbers(reading), group.rows[0]).is_none());
-            let sources: indexmap::IndexSet<usize> = groups.iter().filter(lacks).map(|group| group.source).collect();
+            let lacks_in = |row: usize, reading: &Readings| {
+                !reading.values[row].is_nan() && given(numbers(reading), row).is_none()
+            };
+            let lacks = |group: &&&Group| self.readings.iter().any(|reading| lacks_in(group.rows[0], reading));
+            let sources: indexmap::IndexSet<usize> = entries.iter().filter(lacks).map(|group| group.source).collect();
             sources.into_iter().map(|source| &self.outline.sources[source]).collect()
         };
         let (no_sd, no_count) = (lacking(|reading| &reading.sds), lacking(|reading| &reading.counts));
@@ -67,16 +77,29 @@ impl Table<'_> {
             let taken = if is_cut { "it counts as one sample" } else { "its mean and SD are taken as known" };
             findings.note("source_without_n", format!("Where a source has no n, {taken}: {}.", list(&no_count)));
         }
-        let summary = |&row: &usize| ProfileData::Summary {
-            mean: interleave(&self.readings, &[row], |reading, row| reading.values[row]),
-            sd: interleave(&self.readings, &[row], |reading, row| given(&reading.sds, row).unwrap_or(0.0)),
-            n: has_counts
-                .then(|| interleave(&self.readings, &[row], |reading, row| given(&reading.counts, row).unwrap_or(1.0))),
+        let summary = |group: &Group| {
+            let by_tracer = |number: &dyn Fn(&Readings, usize) -> f64| {
+                let or_zero = |reading: &Readings, row: usize| {
+                    if reading.values[row].is_nan() { 0.0 } else { number(reading, row) }
+                };
+                interleave(&self.readings, &group.rows[..1], or_zero)
+            };
+            ProfileData::Summary {
+                mean: by_tracer(&|reading, row| reading.values[row]),
+                sd: by_tracer(&|reading, row| given(&reading.sds, row).unwrap_or(0.0)),
+                n: has_counts.then(|| by_tracer(&|reading, row| given(&reading.counts, row).unwrap_or(1.0))),
+            }
         };
-        rows.iter().map(summary).collect()
+        let profile = |(group, visits): (&Group, &Vec<(f64, Group)>)| {
+            let visits: Vec<Visit> = visits.iter().map(|(at, visit)| Visit { at: *at, data: summary(visit) }).collect();
+            let parts: Vec<&ProfileData> = visits.iter().map(|visit| &visit.data).collect();
+            let data = if parts.is_empty() { summary(group) } else { ProfileData::pooled(&parts, self.readings.len()) };
+            Profile { source: group.source, data, visits }
+        };
+        groups.iter().zip(&visits).map(profile).collect()
     }
 
-    pub fn samples(&self, groups: &[Group], findings: &mut Findings) -> Vec<ProfileData> {
+    pub fn samples(&self, groups: &[Group], findings: &mut Findings) -> Vec<Profile> {
         let sheet = &self.named.sheet;
         let measured = measured_rows(sheet, &self.measures, &self.readings, findings);
         note_missing(sheet, &self.outline.tracers, &self.readings, &measured, findings);
@@ -86,7 +109,12 @@ impl Table<'_> {
                 "The SDs of single source samples are not used: the samples' own spread includes that error.",
             );
         }
-        let mut samples = |group: &Group| {
+        let samples = |group: &Group| {
+            let rows: Vec<usize> =
+                group.rows.iter().copied().filter(|row| measured.binary_search(row).is_ok()).collect();
+            ProfileData::Raw(interleave(&self.readings, &rows, |reading, row| reading.values[row]))
+        };
+        let profile = |group: &Group| {
             for (measure, reading) in self.measures.iter().zip(&self.readings) {
                 if let Some(column) =
                     measure.value.filter(|_| group.rows.iter().all(|&row| reading.values[row].is_nan()))
@@ -99,10 +127,20 @@ impl Table<'_> {
                     );
                 }
             }
-            let rows: Vec<usize> =
-                group.rows.iter().copied().filter(|row| measured.binary_search(row).is_ok()).collect();
-            ProfileData::Raw(interleave(&self.readings, &rows, |reading, row| reading.values[row]))
+            let visits =
+                self.visits(group, findings).into_iter().map(|(at, visit)| Visit { at, data: samples(&visit) });
+            Profile { source: group.source, data: samples(group), visits: visits.collect() }
         };
-        groups.iter().map(&mut samples).collect()
+        groups.iter().map(profile).collect()
+    }
+}
+
+/// Replaces samples by their summaries, if `summarise_sources` asks for that.
+pub fn summarise(profiles: &mut [Profile], outline: &Outline, findings: &mut Findings) {
+    let is_raw = profiles.iter().any(|profile| matches!(profile.data, ProfileData::Raw(_)));
+    if is_raw && outline.settings.summarise_sources == Some(true) {
+        profiles.iter_mut().flat_map(Profile::data_mut).for_each(|data| data.summarise(outline.tracers.len()));
+        let text = "The sources' samples are taken as their means, SDs and numbers, so their tracers are uncorrelated.";
+        findings.note("sources_summarised", text);
     }
 }

@@ -139,7 +139,8 @@ fn choose_column<'s>(tables: &'s StudyTables, settings: &Settings, wanted: &[Wan
             |column: Column| column.header().bare.is_some() || column.header().readings(Statistic::Sd).next().is_some();
         let summarised =
             sheet.columns().any(|column| spreads(column) || column.header().readings(Statistic::Mean).next().is_some());
-        let one_each = summarised && settings.sources_by.is_none() && kinds.is_none();
+        let one_each =
+            summarised && settings.sources_by.is_none() && settings.sources_along.is_none() && kinds.is_none();
         let varied: Vec<Column> = candidates.iter().copied().filter(|column| distinct(column) > 1).collect();
         let likely: Vec<Column> =
             varied.iter().copied().filter(|column| (distinct(column) == sheet.len()) == one_each).collect();

@@ -7,7 +7,7 @@ use super::measures::{self, Measure, Readings};
 use super::mixtures::is_measured;
 use super::source_names::NamedSources;
 use super::tables::StudyTables;
-use super::{Outline, concentration, slips, unused};
+use super::{Outline, concentration, drift, slips, unused, visits};
 use crate::base::names::Names;
 use crate::error::list;
 use crate::findings::Findings;
@@ -31,6 +31,8 @@ pub struct Table<'a> {
     pub by: Option<&'a Covariate>,
     pub measures: Vec<Measure<'a>>,
     pub readings: Vec<Readings>,
+    /// Each row's value of `sources_along`.
+    pub positions: Option<Vec<f64>>,
 }
 
 pub fn read(
@@ -45,7 +47,12 @@ pub fn read(
     if outline.lacks(&outline.settings.sources_by) {
         return None;
     }
-    let table = Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings };
+    let positions = visits::positions(sheet, outline, findings);
+    if outline.settings.sources_along.is_some() && positions.is_none() {
+        return None;
+    }
+    let table =
+        Table { named, outline, by: outline.covariate(&outline.settings.sources_by), measures, readings, positions };
     let targets = table.targets(tables.concentration.as_ref(), findings)?;
     unused::discrimination(
         sheet,
@@ -59,15 +66,16 @@ pub fn read(
     let mut levels = table.levels(&groups, &targets, findings);
     // A source can be declared absent wherever some of its rows apply.
     let groups = pick(&groups, &renumber_profiles(&mut levels));
-    let data = if table.is_summary(&groups, tables.kind_column.is_some()) {
+    let profiles = if table.is_summary(&groups, tables.kind_column.is_some()) {
         unused::spreads(sheet, &table.measures, &outline.tracers, unused::Concern::Refuse, findings);
         table.summaries(&groups, findings)
     } else {
+        drift::warn(&table, &groups, &tables.mixtures, findings);
         table.samples(&groups, findings)
     };
     slips::in_sources(&table, &groups, findings);
     concentration::fill(&mut levels, &groups, &table, tables.concentration.as_ref(), findings);
-    Some((groups.iter().zip(data).map(|(group, data)| Profile { source: group.source, data }).collect(), levels))
+    Some((profiles, levels))
 }
 
 impl Table<'_> {
@@ -193,8 +201,10 @@ impl Table<'_> {
                 targets.hint(label) + &remedy,
             );
         }
+        // A combined source is there if any of its members is.
+        let is_lacking = |source: usize| self.outline.combining.fellows(source).iter().all(|&k| profiles[k].is_none());
         for (_, name) in
-            self.outline.sources.iter().enumerate().filter(|&(source, _)| profiles[source].is_none() && !absent[source])
+            self.outline.sources.iter().enumerate().filter(|&(source, _)| !absent[source] && is_lacking(source))
         {
             let remedy = format!(
                 "Add them or, if it does not occur there, {}.",

@@ -206,7 +206,7 @@ pub fn normalised(numbers: &[f64]) -> Vec<f64> {
     numbers.iter().map(|number| number / total).collect()
 }
 
-fn named(numbers: &IndexMap<String, f64>) -> Numbers {
+pub fn named(numbers: &IndexMap<String, f64>) -> Numbers {
     Numbers::Named(numbers.iter().map(|(name, &number)| (name.clone(), Numbers::One(number))).collect())
 }
 
