@@ -108,7 +108,7 @@ def ask(question: str, /, *, threads: int | None = None, verbose: bool | None = 
 def plot(
     figure: str = "isospace", /, *, threads: int | None = None, verbose: bool | None = None, **arguments: Any
 ) -> Figure:
-    """Draw `isospace` or `plan`, which need no fit. The arguments are the study's settings and the figure's options."""
+    """Draw `isospace`, `sources` or `plan` without a fit. The arguments are settings and the figure's options."""
     context, analysis, options = _split(arguments, threads, verbose)
     return draw(context, figure, analysis, options)
 

@@ -19,7 +19,7 @@ isomix_plot(x, figure, ...)
 \method{autoplot}{isomix_study}(object, ...)
 }
 \arguments{
-\item{x, object}{A fit. \code{isospace} and \code{plan} also take an \code{\link[=isomix_study]{isomix_study()}} or the path of an \code{analysis.toml}.}
+\item{x, object}{A fit. \code{isospace}, \code{sources} and \code{plan} also take an \code{\link[=isomix_study]{isomix_study()}} or the path of an \code{analysis.toml}.}
 
 \item{figure}{The name of one of the figures below.}
 
@@ -54,6 +54,7 @@ The options \code{colours}, \code{labels} and \code{order} do the same for every
 
 \itemize{
 \item \code{"isospace"}: The mixtures among their sources, with the mixing polygon. Options: \code{groups}, \code{tracers}, \code{colour_by}, \code{colours}, \code{labels}, \code{order}.
+\item \code{"sources"}: The curves of sources that change, with their samples and the mixtures. Options: \code{groups}, \code{tracers}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"densities"}: The posterior density of each share over its prior. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"intervals"}: Medians and credible intervals by group and source. Options: \code{groups}, \code{sources}, \code{combine}, \code{average}, \code{weights}, \code{colours}, \code{labels}, \code{order}.
 \item \code{"tradeoff"}: Draws of one share against another. Options: \code{groups}, \code{sources}, \code{combine}, \code{colours}, \code{labels}, \code{order}.

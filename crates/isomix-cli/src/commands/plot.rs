@@ -20,7 +20,7 @@ use crate::study_args::{holds_fit, read_study};
 #[derive(Debug, Args)]
 #[command(after_help = figure_list())]
 pub struct Arguments {
-    /// The folder that `isomix fit --out` wrote or, for isospace and plan, an analysis file.
+    /// The folder that `isomix fit --out` wrote or, for isospace, sources and plan, an analysis file.
     #[arg(value_name = "DIR")]
     path: PathBuf,
     /// The figures to draw. The default is all that suit the fit and need no more fits.

@@ -9,7 +9,7 @@ use isomix::questions::Subject;
 use serde_json::json;
 
 use crate::recipe::{Kind, Recipe};
-use crate::studies::{PLAIN, RICH, SHAPES, draw, marks};
+use crate::studies::{CHANGING, PLAIN, RICH, SHAPES, draw, marks};
 
 #[test]
 fn marks_stay_inside_their_axes_and_a_source_keeps_its_look() {
@@ -115,6 +115,7 @@ fn every_figure_is_a_set_of_tables_with_distinct_names() {
     for kind in FIGURES {
         let (fit, options) = match kind.name {
             "covariate" | "stacked" | "variance" => (&*RICH, json!({})),
+            "sources" => (&*CHANGING, json!({})),
             "plan" => (&*PLAIN, json!({ "n": [5, 20], "studies": 2 })),
             "sensitivity" => (&*PLAIN, json!({ "vary": "prior" })),
             _ => (&*PLAIN, json!({})),
@@ -139,6 +140,7 @@ fn bad_requests_name_their_cause() {
         ("densities", json!({ "tracers": "d13C" }), "`densities` has no such option"),
         ("densities", json!({ "colour": "red" }), "`densities` has no such option"),
         ("densities", json!({ "sources": { "a": 1 } }), "Give a list of names."),
+        ("sources", json!({}), "`sources_along`"),
         ("covariate", json!({}), "no continuous covariate"),
         ("tradeoff", json!({ "sources": sources[0] }), "needs two shares"),
         ("sum", json!({ "sources": sources }), "no sum that can vary"),

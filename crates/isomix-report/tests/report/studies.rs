@@ -55,6 +55,19 @@ pub static NESTED: LazyLock<Fit> = LazyLock::new(|| {
     fit(quick(recipe, json!({ "formula": "~ (1 | Region/Pack)" })))
 });
 
+/// Sources that are sampled along the mixtures' `Length`, for each region.
+pub static CHANGING: LazyLock<Fit> = LazyLock::new(|| {
+    let settings = json!({ "sources_along": "Length", "formula": "~ Length", "ess": 200 });
+    let mut simulated = Recipe { kind: Kind::Raw(10), by_region: true, settings, ..Recipe::default() }.simulate();
+    let lengths = simulated.mixtures[1..].iter().map(|row| row[1].clone()).cycle();
+    simulated
+        .sources
+        .iter_mut()
+        .zip(["Length".into()].into_iter().chain(lengths))
+        .for_each(|(row, cell)| row.push(cell));
+    fit(simulated.study())
+});
+
 pub static ODD: LazyLock<Fit> = LazyLock::new(|| {
     let mut study = quick(Recipe { sources: 5, ..Recipe::default() }, json!({ "formula": "~ Sex" }));
     study.sources = ODD_NAMES.map(String::from).into();
@@ -82,7 +95,10 @@ pub static SHAPES: LazyLock<Vec<(&str, &Fit)>> = LazyLock::new(|| {
         ("spikes", sparse),
     ];
     let more = more.map(|(name, study)| (name, &*Box::leak(Box::new(fit(study)))));
-    [("plain", &*PLAIN), ("rich", &*RICH), ("odd", &*ODD), ("nested", &*NESTED)].into_iter().chain(more).collect()
+    [("plain", &*PLAIN), ("rich", &*RICH), ("odd", &*ODD), ("nested", &*NESTED), ("changing", &*CHANGING)]
+        .into_iter()
+        .chain(more)
+        .collect()
 });
 
 pub fn draw(fit: &Fit, name: &str, options: Value) -> Result<Figure> {

@@ -2,7 +2,9 @@
 
 use super::figure::Figure;
 use super::options::STYLE;
-use super::{FigureOptions, along, chains, densities, intervals, isospace, predictive, tradeoffs, variance, whatif};
+use super::{
+    FigureOptions, along, chains, densities, intervals, isospace, predictive, sources, tradeoffs, variance, whatif,
+};
 use crate::error::{Error, Result, list, suggest};
 use crate::fit::{Fit, Watcher};
 use crate::questions::{Needs, Subject, question};
@@ -41,6 +43,12 @@ pub const FIGURES: &[Kind] = &[
         about: "The mixtures among their sources, with the mixing polygon.",
         options: &["groups", "tracers", "colour_by"],
         make: Make::Study(isospace::isospace),
+    },
+    Kind {
+        name: "sources",
+        about: "The curves of sources that change, with their samples and the mixtures.",
+        options: &["groups", "tracers"],
+        make: Make::Study(sources::sources),
     },
     of_shares("densities", "The posterior density of each share over its prior.", densities::densities),
     Kind {

@@ -40,7 +40,9 @@ pub fn gallery(fit: &Fit) -> Vec<Exhibit> {
     let for_sources = |names: &[(&'static str, usize)]| -> Vec<Exhibit> {
         names.iter().filter(|(_, least)| sources >= *least).map(|(name, _)| plain(name)).collect()
     };
-    (["isospace", "intervals"].map(plain).into_iter())
+    ([plain("isospace")].into_iter())
+        .chain(fit.study.along().map(|_| plain("sources")))
+        .chain([plain("intervals")])
         .chain(families.take(MOST_VARIANTS))
         .chain([plain("densities")])
         .chain(variance::has_components(fit).then(|| plain("variance")))

@@ -20,6 +20,7 @@ mod palette;
 mod predictive;
 mod prior;
 mod selection;
+mod sources;
 mod style;
 mod tables;
 mod tradeoffs;

@@ -19,6 +19,8 @@ pub(crate) struct Course {
     meetings: Vec<(usize, f64)>,
     /// Each visit's index among the curves' points.
     visited: Vec<usize>,
+    /// The index and the value of each further point.
+    pub(super) steps: Vec<(usize, f64)>,
     /// By tracer.
     pub curves: Vec<Curve>,
 }
@@ -26,6 +28,11 @@ pub(crate) struct Course {
 impl Course {
     /// That of one of the study's profiles, if it changes. The `priors` are by tracer.
     pub(super) fn new(study: &Study, index: usize, priors: &[SdPriors]) -> Option<Self> {
+        Self::with_steps(study, index, priors, 0)
+    }
+
+    /// The same, with so many more points at even steps from its first to its last.
+    pub(super) fn with_steps(study: &Study, index: usize, priors: &[SdPriors], steps: usize) -> Option<Self> {
         let (profile, tracers) = (&study.profiles[index], study.tracers.len());
         let numbers = study.along().filter(|_| profile.changes())?.numbers.as_ref()?;
         let meets = |&row: &usize| study.source_levels[study.source_level(row)].profiles[profile.source] == Some(index);
@@ -35,6 +42,9 @@ impl Course {
         }
         let mut values: Vec<f64> =
             profile.visits.iter().map(|visit| visit.at).chain(met.keys().map(|&at| numbers[at])).collect();
+        let (first, last) = (values.iter().copied().reduce(f64::min)?, values.iter().copied().reduce(f64::max)?);
+        let steps = (0..steps).map(|step| first + (last - first) * (step as f64 + 0.5) / steps as f64);
+        values.extend(steps.clone());
         values.sort_unstable_by(f64::total_cmp);
         values.dedup();
         let point = |at: f64| values.partition_point(|&other| other < at);
@@ -42,6 +52,7 @@ impl Course {
         met.iter().for_each(|(&at, count)| mixtures[point(numbers[at])] += count);
         let meetings = met.iter().map(|(&at, count)| (point(numbers[at]), count / total)).collect();
         let visited: Vec<usize> = profile.visits.iter().map(|visit| point(visit.at)).collect();
+        let steps = steps.map(|at| (point(at), at)).collect();
         let points = Points { values, mixtures };
         let curve = |(j, priors): (usize, &SdPriors)| {
             let mut observations = vec![Observation::default(); points.values.len()];
@@ -52,7 +63,7 @@ impl Course {
             Curve::new(&points, observations, priors.scatter(index), (priors.of(index), priors.typical))
         };
         let curves = priors.iter().enumerate().map(curve).collect();
-        Some(Self { positions: met.into_keys().collect(), meetings, visited, curves })
+        Some(Self { positions: met.into_keys().collect(), meetings, visited, steps, curves })
     }
 
     /// The mean and the variance of tracer `j` at the `index`th of the positions.

@@ -13,12 +13,14 @@ mod sd;
 mod simulate;
 mod tables;
 mod text;
+mod trace;
 
 pub(crate) use course::Course;
 pub(crate) use cut::{Estimate, FirstStage, is_cut, standardised_scatter};
 pub(crate) use pass::Pass;
 pub use profile::spread;
 pub(crate) use profile::{MeanError, Source};
+pub(crate) use trace::{Trace, traces};
 
 use super::coordinates::{Form, Hold, Key, Priority, Span};
 use super::math::matrices::{diagonal, pair_count, pairs, sd_or_correlation, set_sd_or_correlation};

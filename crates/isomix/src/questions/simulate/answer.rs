@@ -11,7 +11,7 @@ use crate::options::positive;
 use crate::random::Random;
 use crate::settings::{ConcentrationInput, Constraints, DiscriminationInput, Numbers, Settings};
 use crate::study::Constraint;
-use crate::study::{Profile, ProfileData, Study};
+use crate::study::{ProfileData, Study};
 use crate::table::{Answer, Note, NoteKind, Table, csv_file};
 
 /// The options of [`simulate`].
@@ -107,10 +107,21 @@ fn mixtures_table(study: &Study) -> Table {
     by_tracer(table, study, "", |j| (0..study.mixtures.len()).map(|row| study.mixture(row)[j]).collect())
 }
 
+/// One row of the table of sources.
+struct SourceRow<'a> {
+    source: usize,
+    /// At most two of the levels that have it.
+    levels: Vec<usize>,
+    /// Its value of `sources_along`.
+    at: Option<f64>,
+    data: &'a ProfileData,
+    /// Which of the samples in `data` it is.
+    sample: usize,
+}
+
 fn sources_table(study: &Study) -> Table {
     let tracers = study.tracers.len();
-    // For each row: its profile, the levels that have it, which sample it is of which measurements, and their position.
-    let mut rows: Vec<(&Profile, Vec<usize>, usize, &ProfileData, Option<f64>)> = Vec::new();
+    let mut rows: Vec<SourceRow> = Vec::new();
     for (index, profile) in study.profiles.iter().enumerate() {
         let has = |&level: &usize| study.source_levels[level].profiles[profile.source] == Some(index);
         let levels: Vec<usize> = (0..study.source_levels.len()).filter(has).collect();
@@ -121,25 +132,29 @@ fn sources_table(study: &Study) -> Table {
         for levels in levels.chunks(if is_shared { usize::MAX } else { 1 }) {
             for (data, at) in parts.clone() {
                 let samples = if let ProfileData::Raw(samples) = data { samples.len() / tracers } else { 1 };
-                rows.extend(
-                    (0..samples).map(|sample| (profile, levels[..levels.len().min(2)].to_vec(), sample, data, at)),
-                );
+                rows.extend((0..samples).map(|sample| SourceRow {
+                    source: profile.source,
+                    levels: levels[..levels.len().min(2)].to_vec(),
+                    at,
+                    data,
+                    sample,
+                }));
             }
         }
     }
-    let mut table = Table::new("sources").with_text("Source", rows.iter().map(|row| &study.sources[row.0.source]));
+    let mut table = Table::new("sources").with_text("Source", rows.iter().map(|row| &study.sources[row.source]));
     if let Some(column) = study.covariate_of(&study.settings.sources_by) {
         let level = |levels: &[usize]| if levels.len() > 1 { ALL } else { &column.levels[levels[0]] };
-        table = table.with_text(&column.name, rows.iter().map(|row| level(&row.1)));
+        table = table.with_text(&column.name, rows.iter().map(|row| level(&row.levels)));
     }
     if let Some(along) = study.along() {
-        table =
-            table.with_text(&along.name, rows.iter().map(|row| row.4.map_or(ALL.into(), |at| along.notation.show(at))));
+        table = table
+            .with_text(&along.name, rows.iter().map(|row| row.at.map_or(ALL.into(), |at| along.notation.show(at))));
     }
     let or_blank = |moments: (f64, f64, f64)| if moments.2 == 0.0 { (f64::NAN, f64::NAN, f64::NAN) } else { moments };
-    let moments = |j: usize| rows.iter().map(move |row| or_blank(row.3.moments(j, tracers)));
+    let moments = |j: usize| rows.iter().map(move |row| or_blank(row.data.moments(j, tracers)));
     let sample = |j: usize| {
-        let value = |&(_, _, sample, data, _): &(_, Vec<usize>, usize, &ProfileData, _)| match data {
+        let value = |&SourceRow { data, sample, .. }: &SourceRow| match data {
             ProfileData::Raw(samples) => samples[sample * tracers + j],
             ProfileData::Summary { .. } => or_blank(data.moments(j, tracers)).0,
         };
@@ -161,7 +176,7 @@ fn sources_table(study: &Study) -> Table {
         let of = |level: usize, source: usize| {
             Some(study.source_levels[level].concentration.as_ref()?[source * tracers + j])
         };
-        rows.iter().filter_map(|row| of(row.1[0], row.0.source)).collect()
+        rows.iter().filter_map(|row| of(row.levels[0], row.source)).collect()
     };
     if concentration(0).is_empty() { table } else { by_tracer(table, study, "Conc ", concentration) }
 }
