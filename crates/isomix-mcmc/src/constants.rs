@@ -233,6 +233,13 @@ pub const MOST_MOVES: usize = 30;
 /// The most coordinates for which each such draw can get a metric of its own, whose cost is cubic.
 pub const MOST_LAPLACE_COORDINATES: usize = 48;
 
+/// Nor can it if warm-up, with a dense metric, needed more steps than this: a Gaussian needs about five. None then
+/// describes the posterior, and a short chain from one would hardly move.
+pub const MOST_LAPLACE_STEPS: f64 = 32.0;
+
+/// If more than this fraction of the inner chains end in a divergence, they may lack a whole tail of a 95% interval.
+pub const INNER_DIVERGENCES: f64 = 0.025;
+
 /// A drift of fewer standard errors than this is taken for chance, as about a hundred quantities are tested.
 pub const SIGNIFICANT_DRIFT: f64 = 4.0;
 

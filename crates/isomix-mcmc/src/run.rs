@@ -5,9 +5,9 @@ use fearless_simd::prelude::*;
 use crate::adapt::Tuning;
 use crate::chains::Chains;
 use crate::constants::{
-    BRIEF_WORK, FIRST_ROUND, FREE_WORK, HOPELESS, ITERATIONS_PER_DRAW, LEAST_ALLOWANCE, MOST_RETUNES, MOST_VALUES,
-    NESTED_EFFICIENCY, NOTICEABLE_WORK, RESTART_SHARE, ROUND_GROWTH, ROUND_MARGIN, SLOW, STUCK, THINNING,
-    TOLERATED_DIVERGENCES, WARM_UP_DRAWS, WARM_UP_SHARE, WORK_PER_DRAW,
+    BRIEF_WORK, FIRST_ROUND, FREE_WORK, HOPELESS, INNER_DIVERGENCES, ITERATIONS_PER_DRAW, LEAST_ALLOWANCE,
+    MOST_RETUNES, MOST_VALUES, NESTED_EFFICIENCY, NOTICEABLE_WORK, RESTART_SHARE, ROUND_GROWTH, ROUND_MARGIN, SLOW,
+    STUCK, THINNING, TOLERATED_DIVERGENCES, WARM_UP_DRAWS, WARM_UP_SHARE, WORK_PER_DRAW,
 };
 use crate::cut::{Effort, Nested};
 use crate::draws::{Draws, Recorder, Run};
@@ -151,9 +151,10 @@ impl<S: Simd> Sampling<S> {
     /// The greater effort that the inner chains of a cut posterior need, while there is work left for it.
     fn more_effort(&mut self, kernel: &Kernel<'_, S>, ess: f64) -> Option<Effort> {
         let nested = self.nested.as_ref()?;
-        self.run.drifting = nested.drift.in_monitored(ess);
-        let diverging = self.run.divergences as f64 > 1.0 + TOLERATED_DIVERGENCES * (CHAINS * self.iterations) as f64;
-        nested.more_effort(kernel, ess, self.run.drifting, diverging).filter(|_| self.can_restart(kernel))
+        let exceeds = |fraction: f64| self.run.divergences as f64 > 1.0 + fraction * (CHAINS * self.iterations) as f64;
+        let (diverging, drifting) = (exceeds(TOLERATED_DIVERGENCES), nested.drift.in_monitored(ess));
+        self.run.drifting = drifting || exceeds(INNER_DIVERGENCES);
+        nested.more_effort(kernel, ess, drifting, diverging).filter(|_| self.can_restart(kernel))
     }
 
     /// Runs until each chain has made about `iterations`, keeping at most `longest` draws of it, or

@@ -246,3 +246,19 @@ fn a_seed_decides_the_draws_and_a_watcher_can_cancel() {
 fn a_density_that_is_nowhere_a_number_is_an_error() {
     assert_eq!(Case::new(2, &|_, _, _| f64::NAN).sample(1, &unwatched), Err(Error::ZeroDensity));
 }
+
+#[test]
+fn a_cut_posterior_on_a_thin_curved_ridge_that_no_gaussian_describes() {
+    // x₀ ~ Normal(0, 1), and x₁ is within 0.002 of a parabola in it that the first stage shifts by ten times that.
+    let mut case = Case::new(2, &|x, first_stage, gradient| {
+        let residual = (x[1] - 0.05 * x[0] * x[0] - 0.02 * first_stage) / 0.002;
+        (gradient[0], gradient[1]) = (residual * 50.0 * x[0] - x[0], -residual / 0.002);
+        -0.5 * (x[0] * x[0] + residual * residual)
+    });
+    case.layout.cut = Some(0);
+    for (draws, _) in case.converged() {
+        assert_expects(&draws, 0.0, |x| x[0]);
+        assert_expects(&draws, 1.0, |x| x[0] * x[0]);
+        assert_expects(&draws, 4.04e-4, |x| (x[1] - 0.05 * x[0] * x[0]).powi(2));
+    }
+}

@@ -32,6 +32,8 @@ pub struct Nested<S: Simd> {
     /// The iterations in each half of an inner chain.
     pub half: usize,
     effort: Effort,
+    /// The work for a draw that starts at a mode, if that is possible and not yet done.
+    cost_at_mode: Option<f64>,
     pub drift: Drift<S>,
     follower: Follower<S>,
     /// The sums of the derivatives by what is cut and of their squares, and the number of draws in them.
@@ -50,6 +52,7 @@ impl<S: Simd> Nested<S> {
         Self {
             half: half.max(INNER_LENGTH.1) << effort.doublings,
             effort,
+            cost_at_mode: starts::cost_at_mode(&kernel.chains, tuning.steps).filter(|_| !effort.at_mode),
             drift: Drift::new(size),
             follower: Follower::new(simd, size),
             sums: vec![[splat(simd, 0.0); 2]; scores],
@@ -67,7 +70,7 @@ impl<S: Simd> Nested<S> {
             || (doublings < PRECAUTIONARY_DOUBLINGS && self.drift.in_density(ess));
         let doubled = 2.0 * (kernel.work() - self.work) / self.draws;
         let is_better = |cost: f64| diverging || (drifts && (doublings >= 2 || cost < doubled));
-        if !at_mode && starts::cost_at_mode(&kernel.chains).is_some_and(is_better) {
+        if self.cost_at_mode.is_some_and(is_better) {
             return Some(Effort { doublings: 0, at_mode: true });
         }
         drifts.then_some(Effort { doublings: doublings + 1, at_mode })

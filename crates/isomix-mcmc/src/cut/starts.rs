@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::chains::Chains;
-use crate::constants::{MOST_LAPLACE_COORDINATES, MOST_MOVES};
+use crate::constants::{MOST_LAPLACE_COORDINATES, MOST_LAPLACE_STEPS, MOST_MOVES};
 use crate::hmc::{Hamiltonian, Metric};
 use crate::kernel::Kernel;
 use crate::lanes::{CHAINS, Lanes, Mask, add_scaled, dot, splat, zeros};
@@ -69,11 +69,11 @@ impl<S: Simd> Follower<S> {
 }
 
 /// Rough nanoseconds for [`at_mode`] and an inner chain; `None` where a mode does not describe the posterior.
-pub fn cost_at_mode<S: Simd>(chains: &Chains<'_, S>) -> Option<f64> {
+pub fn cost_at_mode<S: Simd>(chains: &Chains<'_, S>, steps: f64) -> Option<f64> {
     let (layout, each) = (&chains.layout, chains.density.target.cost(Need::Approximate));
     let is_possible =
         layout.has_laplace_approximation && layout.dense == layout.size && layout.size <= MOST_LAPLACE_COORDINATES;
-    is_possible.then_some((100.0 + 10.0 * layout.size as f64) * each)
+    (is_possible && steps <= MOST_LAPLACE_STEPS).then_some((100.0 + 10.0 * layout.size as f64) * each)
 }
 
 /// With one draw from the first stage in all chains, maximises from a random start and from the `previous` points. Starts
