@@ -64,7 +64,7 @@ class Study:
 
     def write(self, folder: Path) -> Path:
         """Writes the study as a user would have it, and returns its analysis file."""
-        shape, tracers = self.shape, [f"d{j + 11}C" for j in range(self.shape.tracers)]
+        shape, tracers = self.shape, [f"t{j + 1}x" for j in range(self.shape.tracers)]
         names = [f"S{k}" for k in range(shape.sources)]
         folder.mkdir(parents=True, exist_ok=True)
 
