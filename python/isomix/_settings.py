@@ -46,6 +46,7 @@ class Settings(TypedDict, total=False):
     prior_sds: Weights | None
     prior_strength: Weights | None
     constraints: Names | Mapping[str, Names] | None
+    prior_by: str | None
     truth: Amounts | None
     effect_scale: float | None
     tau_scale: float | None

@@ -92,7 +92,7 @@ pub trait Target<S: Simd> {
         values.copy_from_slice(x);
     }
 
-    /// The point on a simplex that the walls confine, at the last point evaluated.
+    /// The point on a simplex, or on each of several, that the walls confine, at the last point evaluated.
     fn proportions(&self) -> &[Lanes<S>] {
         &[]
     }

@@ -18,6 +18,8 @@ pub struct Wall {
 pub struct Walls {
     /// Whether the first coordinates are proportions. Only then are the simplex's own faces among the walls, and first.
     pub(crate) linear: bool,
+    /// The number of proportions in each simplex.
+    size: usize,
     pub(crate) all: Vec<Wall>,
 }
 
@@ -25,12 +27,13 @@ impl Walls {
     /// For a target whose first coordinates are all but the last of `size` proportions. They must be dense.
     pub fn linear(size: usize, walls: Vec<Wall>) -> Self {
         let face = |k: usize| Wall { weights: (0..size).map(|other| -f64::from(other == k)).collect(), bound: 0.0 };
-        Self { linear: true, all: (0..size).map(face).chain(walls).collect() }
+        Self { linear: true, size, all: (0..size).map(face).chain(walls).collect() }
     }
 
-    /// For a target whose proportions are the softmax of its first coordinates. They must be dense.
-    pub fn softmax(walls: Vec<Wall>) -> Self {
-        Self { linear: false, all: walls }
+    /// For a target whose proportions are the softmax of each run of `size` among its first coordinates. They must be
+    /// dense.
+    pub fn softmax(size: usize, walls: Vec<Wall>) -> Self {
+        Self { linear: false, size, all: walls }
     }
 
     /// How far the proportions are inside wall `index`.
@@ -60,9 +63,12 @@ impl Walls {
                 *sum -= factor * weights[last];
             }
         } else {
-            let mean = dot(p, weights);
-            for ((sum, &p), &weight) in sum.iter_mut().zip(p).zip(weights) {
-                *sum += factor * p * (weight - mean);
+            for ((sum, p), weights) in sum.chunks_mut(self.size).zip(p.chunks(self.size)).zip(weights.chunks(self.size))
+            {
+                let mean = dot(p, weights);
+                for ((sum, &p), &weight) in sum.iter_mut().zip(p).zip(weights) {
+                    *sum += factor * p * (weight - mean);
+                }
             }
         }
     }

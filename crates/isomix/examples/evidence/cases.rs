@@ -23,6 +23,12 @@ fn formula(text: &str) -> Recipe {
 pub fn right() -> Vec<Case> {
     let (summarised, raw, discrimination) = (Kind::Summarised(6), Kind::Raw(8), Some(0.6));
     let constraints = ["S0 <= 0.3", "S1 > S2"];
+    let by_level = json!({
+        "formula": "~ Length + Region",
+        "prior_by": "Region",
+        "prior": { "r0": { "S0": 5, "S1": 2 }, "r1": { "S2": 0.4 }, "r2": { "S3": 3 } },
+        "constraints": { "r1": constraints, "r2": "S3 < 0.4" },
+    });
     let recipes = [
         ("multiplicative error, known sources", small()),
         ("additive error", with(json!({ "error": "additive" }))),
@@ -55,6 +61,7 @@ pub fn right() -> Vec<Case> {
             "formula: constraints on the typical diet",
             Recipe { mixtures: 12, ..with(json!({ "formula": "~ Sex", "constraints": constraints })) },
         ),
+        ("formula: a prior and constraints for each level", Recipe { mixtures: 12, ..with(by_level) }),
         ("formula: interaction", formula("~ Sex * Length")),
         ("formula: group effect", formula("~ (1 | Region)")),
         ("formula: nested groups", formula("~ (1 | Region/Pack)")),

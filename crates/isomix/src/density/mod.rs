@@ -168,10 +168,10 @@ impl<'m, S: Simd> Density<'m, S> {
         true
     }
 
-    /// The shares of the diet without effects, at the last point evaluated.
+    /// The shares of each diet that has a prior, at the last point evaluated.
     #[inline(always)]
     pub fn shares(&self) -> &[Lanes<S>] {
-        &self.inputs[..self.likelihood.slots.sources]
+        self.passes.shares.level_diets().unwrap_or(&self.inputs[..self.likelihood.slots.sources])
     }
 
     /// Adds the shares at `x` of each of the design's `groups` to `shares`.

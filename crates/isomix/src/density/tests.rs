@@ -52,6 +52,9 @@ fn models() -> Vec<(String, Model)> {
     recipes.extend([0.3, 2.5].map(|weight| with(json!({ "prior": { "S0": weight, "S1": 1, "S2": 3 } }), plain())));
     recipes.push(with(json!({ "formula": "~ (1 | Region)", "preset": "mixsiar" }), Recipe { sources: 18, ..plain() }));
     let sparse = json!({ "formula": "~ Sex + (1 | Region)", "prior": { "S0": 0.3, "S1": 1, "S2": 3 } });
+    let prior = json!({ "r0": { "S0": 0.3, "S1": 1, "S2": 3 }, "all": { "S0": 4, "S1": 2, "S2": 1 } });
+    let by_level = json!({ "formula": "~ Sex * Region + (1 | Pack)", "prior_by": "Region", "prior": prior });
+    recipes.push(with(by_level, Recipe { spread: 0.3, ..plain() }));
     recipes.push(with(sparse, Recipe { spread: 0.3, ..plain() }));
     recipes.extend(
         formulas.map(|formula| with(json!({ "formula": formula }), Recipe { spread: 0.2, sources: 5, ..plain() })),

@@ -1,10 +1,12 @@
 //! The design that a formula makes of a study's covariates.
 
+use std::ops::Range;
+
 use super::column::{Scaling, Value};
 use super::effects::{Coefficient, Effect};
 use super::partition::Partition;
 use super::prediction::{self, Prediction};
-use super::predictor::Predictor;
+use super::predictor::{Part, Predictor};
 use super::{checks, groups, notes};
 use crate::error::Result;
 use crate::study::Study;
@@ -131,6 +133,21 @@ impl Design {
     /// Whether a covariate enters through a function or a curve.
     pub fn bends(&self, covariate: &str) -> bool {
         self.predictor.inputs().any(|input| input.expression.columns().contains(&covariate))
+    }
+
+    /// If a column is a fixed factor, the effects of that term, and each level's loadings on them.
+    pub(crate) fn main_effect(&self, factor: &str) -> Option<(Range<usize>, Vec<Loadings>)> {
+        let is_it = |part: &Part| !part.slope && self.predictor.columns[part.column].name == factor;
+        let term = self.predictor.fixed.iter().find(|term| matches!(&term.parts[..], [part] if is_it(part)))?;
+        let column = &self.predictor.columns[term.parts[0].column];
+        let of_level = |level: usize| {
+            column
+                .contrasts(Some(level as u32))
+                .into_iter()
+                .map(|(index, weight)| (term.first + index, weight))
+                .collect()
+        };
+        Some((term.first..term.first + term.width, (0..column.levels.len()).map(of_level).collect()))
     }
 
     /// How many of [`Design::scales`] belong to group terms. The rest are those of curves.

@@ -32,7 +32,7 @@ pub fn sample<S: Simd>(model: &Model, mut chains: Chains<'_, S>, watcher: Watche
         return Err(Error::input("setting `iterations`", found, "Raise `iterations`, which includes the warm-up."));
     }
     for chain in 0..CHAINS {
-        let shares = random_diet(model, 1.0, &mut chains.random);
+        let shares = random_diet(&model.shares.diets[0], 1.0, &mut chains.random);
         chains.trial.x.iter_mut().zip(shares).for_each(|(x, share)| x[chain] = libm::log(share));
     }
     chains.start();

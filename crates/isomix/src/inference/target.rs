@@ -10,7 +10,9 @@ use super::sparse::sparse_sources;
 use crate::density::{Density, Form};
 use crate::lanes::{CHAINS, Lanes};
 use crate::model::Model;
+use crate::model::shares::DietPrior;
 use crate::random::Random;
+use crate::study::Constraint;
 
 /// The Dirichlet weight of an extreme start, in which one source dominates.
 const UNEVEN: f64 = 0.3;
@@ -52,8 +54,6 @@ impl<'m, S: Simd> Posterior<'m, S> {
 impl<S: Simd> Target<S> for Posterior<'_, S> {
     fn layout(&self) -> Layout {
         let (model, coordinates) = (self.density.model, &self.density.coordinates);
-        let walls =
-            model.shares.constraints.iter().map(|of| Wall { weights: of.weights.clone(), bound: of.bound }).collect();
         let mut ess_ratios = vec![OTHER_RATIO; coordinates.size];
         self.effects().chain(0..coordinates.dense).for_each(|index| ess_ratios[index] = 1.0);
         coordinates.source_shapes.iter().for_each(|block| ess_ratios[block.clone()].fill(SOURCE_SHAPE_RATIO));
@@ -62,9 +62,9 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
             dense: coordinates.dense,
             parameters: model.parameters.len(),
             walls: if coordinates.linear() {
-                Walls::linear(model.study.sources.len(), walls)
+                Walls::linear(model.study.sources.len(), walls(model))
             } else {
-                Walls::softmax(walls)
+                Walls::softmax(model.study.sources.len(), walls(model))
             },
             held: coordinates.held.clone(),
             leading: self.diets().collect(),
@@ -101,7 +101,8 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
             if let Form::Anchors(_) = coordinates.form {
                 x.for_each(|x| *x = random.normal() / weight.sqrt());
             } else {
-                let shares = random_diet(self.density.model, weight, random);
+                let shares =
+                    self.density.model.shares.diets.iter().flat_map(|prior| random_diet(prior, weight, random));
                 x.zip(shares).for_each(|(x, share)| *x = if coordinates.linear() { share } else { libm::log(share) });
             }
         }
@@ -155,12 +156,23 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
     }
 }
 
-/// A draw from a symmetric Dirichlet, pulled towards the model's inner diet until it meets the constraints.
-pub fn random_diet(model: &Model, weight: f64, random: &mut Random) -> Vec<f64> {
-    let mut shares = random.dirichlet(&vec![weight; model.shares.inner_diet.len()]);
+/// Each diet's constraints, on the shares of all the diets in a row.
+fn walls(model: &Model) -> Vec<Wall> {
+    let (diets, sources) = (&model.shares.diets, model.study.sources.len());
+    let wall = |diet: usize, constraint: &Constraint| {
+        let mut weights = vec![0.0; diets.len() * sources];
+        weights[diet * sources..][..sources].copy_from_slice(&constraint.weights);
+        Wall { weights, bound: constraint.bound }
+    };
+    (0..diets.len()).flat_map(|diet| diets[diet].constraints.iter().map(move |limit| wall(diet, limit))).collect()
+}
+
+/// A draw from a symmetric Dirichlet, pulled towards the prior's inner diet until it meets the constraints.
+pub fn random_diet(prior: &DietPrior, weight: f64, random: &mut Random) -> Vec<f64> {
+    let mut shares = random.dirichlet(&vec![weight; prior.inner_diet.len()]);
     for pull in (0..=20).map(|step| (0.02 + 0.05 * f64::from(step)).min(1.0)) {
-        shares.iter_mut().zip(&model.shares.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
-        if model.shares.permits(&shares) {
+        shares.iter_mut().zip(&prior.inner_diet).for_each(|(share, inner)| *share += pull * (inner - *share));
+        if prior.permits(&shares) {
             break;
         }
     }

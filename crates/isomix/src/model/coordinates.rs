@@ -4,18 +4,19 @@ use std::ops::Range;
 
 use super::Model;
 use super::predictor::Frame;
+use super::shares::DietPrior;
 use super::{shares, sources};
 use crate::settings::Sampler;
 
 /// Very many anchors are cut off here. Levels are nearly independent in their coordinates.
-const MOST_DENSE: usize = 256;
+pub(crate) const MOST_DENSE: usize = 256;
 
 /// What the first coordinates are.
 #[derive(Debug, Clone)]
 pub enum Form {
     /// All but the last share, in which the data leave a straight slab.
     Shares,
-    /// The logarithm of an amount of each source. Their total is no parameter of the model.
+    /// For each diet that has a prior, the logarithm of an amount of each source. Their total is no parameter of the model.
     Logs,
     /// Those of each anchor, which has one fewer than there are sources.
     Anchors(Frame),
@@ -23,11 +24,12 @@ pub enum Form {
 
 impl Form {
     pub(crate) fn new(model: &Model) -> Self {
-        let weights = &model.shares.dirichlet;
+        let DietPrior { dirichlet: weights, constraints, .. } = &model.shares.diets[0];
         // The moves for sparse priors, the Metropolis sampler and curved walls work on plain logarithms.
         if weights.iter().flatten().any(|&weight| weight < 1.0)
             || model.study.settings.sampler == Some(Sampler::Metropolis)
-            || ((weights.is_none() || !model.design.effects.is_empty()) && !model.shares.constraints.is_empty())
+            || ((weights.is_none() || !model.design.effects.is_empty()) && !constraints.is_empty())
+            || model.shares.is_by_level()
         {
             Self::Logs
         } else if weights.is_some() && model.design.effects.is_empty() {

@@ -36,8 +36,8 @@ impl Model {
 
     /// The [`directions`] of the log shares at a diet in the middle.
     pub(crate) fn log_directions(&self) -> DMatrix<f64> {
-        let shares = DVector::from_column_slice(&self.shares.inner_diet);
-        directions(&(self.leverage(&self.shares.inner_diet) * DMatrix::from_diagonal(&shares))).1
+        let shares = DVector::from_column_slice(&self.shares.diets[0].inner_diet);
+        directions(&(self.leverage(&self.shares.diets[0].inner_diet) * DMatrix::from_diagonal(&shares))).1
     }
 }
 

@@ -150,7 +150,7 @@ impl Model {
         values
     }
 
-    /// Every parameter drawn from its prior, given the diet that has no effects.
+    /// Every parameter drawn from its prior, given the diet that has no effects. With `prior_by` that diet is drawn too.
     pub fn prior_values(&self, p0: Vec<f64>, random: &mut Random) -> Values {
         let mut values = self.measured_values(p0);
         in_saved_order().for_each(|index| self.parts()[index].simulate(self, &mut values, random));

@@ -24,7 +24,8 @@ pub struct Prior<'a> {
 /// What all groups share in one draw.
 #[derive(Debug)]
 struct Draw {
-    shares: Vec<f64>,
+    /// Those that have a prior.
+    diets: Vec<Vec<f64>>,
     tau: Vec<f64>,
     /// An effect of unit SD.
     effect: Vec<f64>,
@@ -49,8 +50,9 @@ impl<'a> Prior<'a> {
 
     /// The weights by source, if a group's prior is a Dirichlet. An absent source has none.
     pub(crate) fn dirichlet(&self, group: &Group) -> Option<Vec<f64>> {
-        let is_plain = group.label != AVERAGE && group.loadings.is_empty() && self.model.study.constraints.is_empty();
-        let weights = self.model.shares.dirichlet.as_ref().filter(|_| is_plain)?;
+        let [prior] = &self.model.shares.diets[..] else { return None };
+        let is_plain = group.label != AVERAGE && group.loadings.is_empty() && prior.constraints.is_empty();
+        let weights = prior.dirichlet.as_ref().filter(|_| is_plain)?;
         Some(weights.iter().zip(&group.present).map(|(weight, &has)| weight * f64::from(has)).collect())
     }
 
@@ -64,6 +66,7 @@ impl<'a> Prior<'a> {
             match self.model.predictor.sds[effect] {
                 EffectSd::Tau(scale) => varying[scale] += weight * weight,
                 EffectSd::Fixed(sd) => fixed += (weight * sd).powi(2),
+                EffectSd::Implied => {}
             }
         }
         let mut shares = vec![Vec::with_capacity(self.count); group.present.len()];
@@ -71,7 +74,8 @@ impl<'a> Prior<'a> {
         for draw in self.draws.get_or_init(|| self.draw()) {
             let sd = (fixed + varying.iter().zip(&draw.tau).map(|(w, tau)| w * tau * tau).sum::<f64>()).sqrt();
             diet.iter_mut().zip(&draw.effect).for_each(|(effect, unit)| *effect = sd * unit);
-            shares_from_effects(|k| draw.shares[k] * f64::from(group.present[k]), &mut diet);
+            let base = self.model.shares.blend(&draw.diets, &group.loadings);
+            shares_from_effects(|k| base[k].max(f64::MIN_POSITIVE) * f64::from(group.present[k]), &mut diet);
             shares.iter_mut().zip(&diet).for_each(|(draws, &share)| draws.push(share));
         }
         shares
@@ -81,17 +85,18 @@ impl<'a> Prior<'a> {
     pub(super) fn of_blend(&self, blend: &Blend<'_>) -> Vec<Vec<f64>> {
         let (sources, sds) = (self.model.study.sources.len(), &self.model.predictor.sds);
         let (draws, mut effect) = (self.draws.get_or_init(|| self.draw()), vec![0.0; sources]);
+        let bases: Vec<Vec<f64>> = draws.iter().map(|draw| self.model.shares.blend(&draw.diets, &[])).collect();
         let mut columns: Vec<Vec<f64>> =
-            (0..sources).map(|k| draws.iter().map(|draw| draw.shares[k]).collect()).collect();
+            (0..sources).map(|k| bases.iter().map(|base| base[k].max(f64::MIN_POSITIVE)).collect()).collect();
         columns.resize(sources * (1 + sds.len()), Vec::new());
         let random = &mut random(self.model, 14);
         for index in blend.effects() {
             for draw in draws {
-                let sd = match sds[index] {
-                    EffectSd::Tau(scale) => draw.tau[scale],
-                    EffectSd::Fixed(sd) => sd,
-                };
-                draw_effect(&mut effect, sd, random);
+                match sds[index] {
+                    EffectSd::Tau(scale) => draw_effect(&mut effect, draw.tau[scale], random),
+                    EffectSd::Fixed(sd) => draw_effect(&mut effect, sd, random),
+                    EffectSd::Implied => effect = self.model.shares.effect(index, &draw.diets),
+                }
                 columns[(1 + index) * sources..].iter_mut().zip(&effect).for_each(|(column, &x)| column.push(x));
             }
         }
@@ -100,12 +105,12 @@ impl<'a> Prior<'a> {
 
     fn draw(&self) -> Vec<Draw> {
         let (model, random) = (self.model, &mut random(self.model, 11));
-        let diets = model.shares.draw(self.count, random);
-        let draw = |mut effect: Vec<f64>| {
-            let shares = effect.iter().map(|share| share.max(f64::MIN_POSITIVE)).collect();
+        let diets = model.shares.draw_diets(self.count, random);
+        let draw = |diets: Vec<Vec<f64>>| {
+            let mut effect = vec![0.0; model.study.sources.len()];
             draw_effect(&mut effect, 1.0, random);
             let tau = model.design.scales.iter().map(|_| model.spec.tau.draw(random)).collect();
-            Draw { shares, tau, effect }
+            Draw { diets, tau, effect }
         };
         diets.into_iter().map(draw).collect()
     }

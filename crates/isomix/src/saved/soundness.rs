@@ -22,7 +22,7 @@ pub(super) fn is_sound(study: &Study) -> bool {
             .discrimination
             .iter()
             .all(|level| finite(&level.mean, sources * tracers) && at_least(0.0, &level.sd, sources * tracers))
-        && [1, levels(&settings.by)].contains(&study.prior.len())
+        && [1, levels(settings.prior_column())].contains(&study.prior.len())
         && study.prior.iter().all(|weights| at_least(f64::MIN_POSITIVE, weights, sources))
         && study
             .normal_prior

@@ -89,6 +89,7 @@ impl Settings {
             ("prior_strength", self.prior_strength.is_some(), (weighted, "`prior_counts` or `prior_means`")),
             ("baseline", self.baseline.is_some(), formula),
             ("baseline", self.baseline.is_some(), (self.preset == Some(Preset::Mixsiar), "`preset = \"mixsiar\"`")),
+            ("prior_by", self.prior_by.is_some(), formula),
             ("effect_scale", self.effect_scale.is_some(), formula),
             ("tau_scale", self.tau_scale.is_some(), formula),
         ];
@@ -117,7 +118,8 @@ impl Settings {
             .iter()
             .copied()
             .find(|&key| key != "prior_means")
-            .or(self.prior_strength.as_ref().map(|_| "prior_strength"));
+            .or(self.prior_strength.as_ref().map(|_| "prior_strength"))
+            .or(self.prior_by.as_ref().map(|_| "prior_by"));
         if let (Some(key), Some(Preset::Simmr)) = (dirichlet, self.preset) {
             let remedy = "Give simmr's own prior as `prior_means` and `prior_sds`, or remove the preset.";
             conflict(key, "`preset = \"simmr\"`, whose prior is not a Dirichlet", remedy);

@@ -120,6 +120,8 @@ settings! {
     prior_strength: Numbers,
     /// Limits on the shares, as in `["Seal <= 0.3", "Deer > Salmon"]`, or a list for each level of `by`.
     constraints: Constraints,
+    /// A fixed factor of the formula. The prior and the constraints then hold for the diet of each of its levels, and can differ between them.
+    prior_by: String,
     /// The true share of each source, when it is known, to compare the fit with.
     truth: IndexMap<String, f64>,
     /// The SD of the normal prior on fixed effects. The default is 1.
@@ -175,6 +177,11 @@ settings! {
 }
 
 impl Settings {
+    /// The column whose levels can each have their own prior and constraints.
+    pub(crate) fn prior_column(&self) -> &Option<String> {
+        if self.prior_by.is_some() { &self.prior_by } else { &self.by }
+    }
+
     /// The settings whose value, when it is a string, is the path of a table.
     pub const TABLE_KEYS: &[&str] = &["data", "mixtures", "sources", "discrimination", "concentration"];
 

@@ -112,6 +112,7 @@ impl Tool {
             ("family", settings.family.is_some_and(|family| family != Family::Normal)),
             ("residual_sd", settings.residual_sd.is_some()),
             ("constraints", settings.constraints.is_some()),
+            ("prior_by", settings.prior_by.is_some()),
             ("effect_scale", settings.effect_scale.is_some()),
             ("tau_scale", settings.tau_scale.is_some()),
         ];

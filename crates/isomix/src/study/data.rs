@@ -25,12 +25,12 @@ pub struct Study {
     /// One for each level of the `discrimination_by` covariate, in its order, or a single one;
     /// zeros when none was given. Trophic steps are already applied.
     pub discrimination: Vec<Discrimination>,
-    /// The Dirichlet weights by source: one vector for each level of `by`, or a single one.
+    /// The Dirichlet weights by source: one vector for each level of `prior_by` or else of `by`, or a single one.
     pub prior: Vec<Vec<f64>>,
     /// The prior that the settings give the `simmr` preset, in place of its default.
     #[serde(default)]
     pub normal_prior: Option<NormalPrior>,
-    /// Limits on the shares. At each level of `by`, some diet meets them all with room to spare.
+    /// Limits on the shares. At each level, some diet meets them all with room to spare.
     pub constraints: Vec<Constraint>,
     /// The known residual SD by tracer.
     pub residual_sd: Option<Vec<f64>>,
@@ -141,7 +141,7 @@ pub struct Constraint {
     pub weights: Vec<f64>,
     /// The upper bound of the weighted sum.
     pub bound: f64,
-    /// The level of `by` that it is for, unless it is for all.
+    /// The level of `prior_by`, or else of `by`, that it is for, unless it is for all.
     #[serde(default)]
     pub level: Option<String>,
 }
@@ -236,9 +236,9 @@ impl Study {
         self.mixtures.covariate(setting.as_deref()?)
     }
 
-    /// The constraints of the fit that a row of the mixtures is in.
+    /// The constraints of the level that a row of the mixtures is in.
     pub(crate) fn constraints_of(&self, row: usize) -> Vec<Constraint> {
-        let level = self.covariate_of(&self.settings.by).map(|by| &by.levels[by.codes[row] as usize]);
+        let level = self.covariate_of(self.settings.prior_column()).map(|by| &by.levels[by.codes[row] as usize]);
         let own = self.constraints.iter().filter(|limit| limit.level.is_none() || limit.level.as_ref() == level);
         own.map(|limit| Constraint { level: None, ..limit.clone() }).collect()
     }

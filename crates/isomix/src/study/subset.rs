@@ -12,6 +12,7 @@ impl Study {
         let kept = |setting: &Option<String>| self.covariate_of(setting).map_or(vec![0], |column| column.used(rows));
         let mut source_levels = pick(&self.source_levels, &kept(&self.settings.sources_by));
         let profiles = renumber_profiles(&mut source_levels);
+        let prior_levels = kept(self.settings.prior_column());
         Study {
             settings: self.settings.clone(),
             tracers: self.tracers.clone(),
@@ -30,9 +31,9 @@ impl Study {
             profiles: pick(&self.profiles, &profiles),
             source_levels,
             discrimination: pick(&self.discrimination, &kept(&self.settings.discrimination_by)),
-            prior: if self.prior.len() == 1 { self.prior.clone() } else { pick(&self.prior, &kept(&self.settings.by)) },
+            prior: if self.prior.len() == 1 { self.prior.clone() } else { pick(&self.prior, &prior_levels) },
             normal_prior: self.normal_prior.clone(),
-            constraints: match kept(&self.settings.by)[..] {
+            constraints: match prior_levels[..] {
                 [_] if !rows.is_empty() => self.constraints_of(rows[0]),
                 _ => self.constraints.clone(),
             },

@@ -4,6 +4,7 @@ mod curves;
 mod design;
 mod errors;
 mod fitted;
+mod knowledge;
 
 use isomix::formula::{Design, Loadings};
 use isomix::input::{Data, Tables};

@@ -201,7 +201,7 @@ fn each_level_of_by_can_have_its_own_constraints() {
     assert_eq!(texts("winter = ['Seal > 0.6', 'Deer < 0.1']"), [&[][..], &["Seal > 0.6", "Deer < 0.1"]]);
     assert_eq!(texts("summer = [], all = 'Seal < 0.1'"), [&[][..], &["Seal < 0.1"]]);
     by_season("wintr = 'Seal > 0.6'").refused("Did you mean `winter`?");
-    by_season("winter = ['Seal > 0.6', 'Deer > 0.6']").refused("\"Deer > 0.6\" in the fit of `Season=winter`");
+    by_season("winter = ['Seal > 0.6', 'Deer > 0.6']").refused("\"Deer > 0.6\" for `Season=winter`");
     clean().set("constraints = { winter = 'Seal > 0.6' }").refused("there is no `by`");
     let absent = "sources_by = 'Season'\nabsent = { Seal = 'winter' }";
     assert_eq!(by_season("summer = 'Seal > 0.1'").set(absent).read().constraints.len(), 1);

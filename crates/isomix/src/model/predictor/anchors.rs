@@ -34,7 +34,7 @@ impl Frame {
     pub fn new(model: &Model) -> Self {
         let fixed = |(effect, sd): (usize, &EffectSd)| match sd {
             EffectSd::Fixed(sd) => Some((effect, sd.powi(-2))),
-            EffectSd::Tau(_) => None,
+            EffectSd::Tau(_) | EffectSd::Implied => None,
         };
         let mut effects: Vec<_> = model.predictor.sds.iter().enumerate().filter_map(fixed).collect();
         // Group effects make up for a shift of all anchors, along which the contrasts would not stay straight.

@@ -60,6 +60,8 @@ pub enum EffectSd {
     Fixed(f64),
     /// The τ with this index among the design's scales.
     Tau(usize),
+    /// None: it follows from the diets of levels that have priors of their own.
+    Implied,
 }
 
 /// The priors of the effects.
@@ -75,7 +77,7 @@ impl Predictor {
         if let EffectSd::Tau(scale) = self.sds[effect] { Some(scale) } else { None }
     }
 
-    /// Sets the effects and their τ to a draw from their prior.
+    /// Sets the effects and their τ to a draw from their prior, and the shares too if those are drawn with them.
     pub fn draw(&self, model: &Model, values: &mut super::Values, random: &mut Random) {
         let Values { effects, tau } = &mut values.predictor;
         tau.fill_with(|| model.spec.tau.draw(random));
@@ -83,15 +85,19 @@ impl Predictor {
             let sd = match sd {
                 EffectSd::Fixed(sd) => sd,
                 EffectSd::Tau(scale) => tau[scale],
+                EffectSd::Implied => continue,
             };
             draw_effect(effect, sd, random);
         }
+        model.shares.draw_levels(values, random);
     }
 
-    /// The effects that do not follow from the anchors, each with its term: 0 for the fixed effects, and then one for
+    /// The effects that do not follow from the anchors or from the levels' diets, each with its term: 0 for the fixed effects, and then one for
     /// each τ.
     fn free_effects(&self, form: &Form) -> impl Iterator<Item = (usize, usize)> {
-        let is_free = move |effect: &usize| form.frame().is_none_or(|frame| !frame.effects.contains(effect));
+        let is_free = move |effect: &usize| {
+            self.sds[*effect] != EffectSd::Implied && form.frame().is_none_or(|frame| !frame.effects.contains(effect))
+        };
         (0..self.sds.len()).filter(is_free).map(|effect| (effect, self.scale(effect).map_or(0, |scale| scale + 1)))
     }
 
@@ -130,13 +136,17 @@ fn curves_clause(Model { spec, design, .. }: &Model) -> String {
 }
 
 impl Build for Predictor {
-    fn new(Context { spec, design, .. }: &Context<'_>) -> Result<Self> {
+    fn new(Context { study, spec, design, .. }: &Context<'_>) -> Result<Self> {
         let sd = |effect: &Effect| match effect.kind {
             EffectKind::Contrast => EffectSd::Fixed(spec.contrast_sd),
             EffectKind::Slope => EffectSd::Fixed(spec.slope_sd),
             EffectKind::Group(scale) | EffectKind::Curve(scale) => EffectSd::Tau(scale),
         };
-        Ok(Self { sds: design.effects.iter().map(sd).collect() })
+        let mut sds: Vec<EffectSd> = design.effects.iter().map(sd).collect();
+        if let Some((effects, _)) = study.settings.prior_by.as_ref().and_then(|factor| design.main_effect(factor)) {
+            sds[effects].fill(EffectSd::Implied);
+        }
+        Ok(Self { sds })
     }
 }
 
@@ -173,7 +183,9 @@ impl ModelPart for Predictor {
 
     fn methods(&self, model: &Model, _: fn(&str) -> String) -> Vec<String> {
         let Model { study, spec, design, .. } = model;
-        let has = |kind| design.effects.iter().any(|effect| effect.kind == kind);
+        let has = |kind| {
+            design.effects.iter().zip(&self.sds).any(|(effect, &sd)| effect.kind == kind && sd != EffectSd::Implied)
+        };
         let normal = |what: &str, sd: f64| format!("{what} had normal priors with mean 0 and SD {}", readable(sd));
         let contrasts = match spec.treatment_coding {
             true => "differences from a factor's first level",

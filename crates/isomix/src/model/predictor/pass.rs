@@ -35,8 +35,8 @@ pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     /// Whether the shares are their own coordinates, so that there are no log ratios.
     linear: bool,
-    /// Whether the intercept is the differences of the first coordinates.
-    logs: bool,
+    /// Under [`Form::Logs`], the slots of the intercept and of the effects that follow from the first coordinates.
+    implied: Vec<usize>,
     non_centred: Vec<NonCentred>,
     frame: Option<Frame>,
     anchors: Vec<SlabTransform<S>>,
@@ -56,15 +56,18 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
             let (scale, precision) = match model.predictor.sds[effect] {
                 EffectSd::Fixed(sd) => (scales, (ANCHOR_SD / sd).powi(2)),
                 EffectSd::Tau(scale) => (scale, 1.0),
+                EffectSd::Implied => unreachable!("it has no coordinates"),
             };
             NonCentred { slot: slots.effect(effect), offset, scale, precision }
         };
+        let implied =
+            [slots.intercept].into_iter().chain(model.shares.effects.clone().map(|effect| slots.effect(effect)));
         let anchor = |anchor| SlabTransform::new(simd, Slab::unmeasured(model, slots, anchor));
         let unit = PriorScale { sd: one * ANCHOR_SD, precision: one * ANCHOR_SD.powi(-2), adjoint: one };
         Self {
             model,
             linear: coordinates.linear(),
-            logs: matches!(coordinates.form, Form::Logs),
+            implied: if matches!(coordinates.form, Form::Logs) { implied.collect() } else { Vec::new() },
             non_centred: coordinates.effects.iter().map(non_centred).collect(),
             frame: coordinates.form.frame().cloned(),
             anchors: (0..coordinates.form.anchors()).map(anchor).collect(),
@@ -158,9 +161,14 @@ impl<S: Simd> Pass<'_, S> {
         if let Some(frame) = &self.frame {
             sum += frame.forward(simd, slots, inputs);
         }
-        if self.logs {
-            for (ratio, &log) in inputs[slots.intercept..][..last].iter_mut().zip(x) {
-                *ratio = log - x[last];
+        for (row, &slot) in self.implied.iter().enumerate() {
+            let ratios = &mut inputs[slot..][..last];
+            ratios.fill(splat(simd, 0.0));
+            for (diet, logs) in x.chunks_exact(last + 1).take(self.implied.len()).enumerate() {
+                let weight = self.model.shares.weights[(row, diet)];
+                for (ratio, &log) in ratios.iter_mut().zip(logs) {
+                    *ratio += (log - logs[last]) * weight;
+                }
             }
         }
         for level in &mut self.levels {
@@ -215,10 +223,13 @@ impl<S: Simd> Pass<'_, S> {
         for level in self.levels.iter_mut().rev() {
             level.backward(simd, x, &mut self.scales, adjoints, gradient);
         }
-        if self.logs {
-            for (k, &by_ratio) in adjoints[slots.intercept..][..last].iter().enumerate() {
-                gradient[k] += by_ratio;
-                gradient[last] -= by_ratio;
+        for (row, &slot) in self.implied.iter().enumerate() {
+            for (diet, gradient) in gradient.chunks_exact_mut(last + 1).take(self.implied.len()).enumerate() {
+                let weight = self.model.shares.weights[(row, diet)];
+                for (k, &by_ratio) in adjoints[slot..][..last].iter().enumerate() {
+                    gradient[k] += by_ratio * weight;
+                    gradient[last] -= by_ratio * weight;
+                }
             }
         }
         if let Some(frame) = &self.frame {

@@ -1,11 +1,7 @@
 //! The user's limits on the shares, as limits on the diet that has every source.
 
-use super::Shares;
-use crate::error::list;
-use crate::model::Model;
-use crate::model::part::understood;
+use super::DietPrior;
 use crate::study::{Constraint, Study, innermost};
-use crate::table::Note;
 
 /// Each constraint, and its form for each level that lacks sources: there it binds the renormalised
 /// shares, so `Σ (weight − bound) × share ≤ 0` over the sources that are present.
@@ -24,19 +20,7 @@ pub(super) fn for_all_levels(study: &Study) -> Vec<Constraint> {
     all
 }
 
-/// The constraints, and with a formula the diet that they hold for.
-pub(super) fn note(Model { study, spec, design, .. }: &Model) -> Option<Note> {
-    let texts = Constraint::texts(&study.constraints);
-    let reach = match design.effects.is_empty() {
-        true => "",
-        false if spec.treatment_coding => " They hold for the baseline diet; other groups can lie outside them.",
-        false => " They hold for the typical diet; a group's or a mixture's own can lie outside them.",
-    };
-    let text = format!("The prior is cut off by the constraints {}.{reach}", list(&texts));
-    (!texts.is_empty()).then(|| understood("constraints", text))
-}
-
-impl Shares {
+impl DietPrior {
     /// Whether a diet meets the constraints.
     pub fn permits(&self, shares: &[f64]) -> bool {
         self.constraints.iter().all(|constraint| {

@@ -1,17 +1,23 @@
 //! The shares `p0` of the diet that has no effects, with their prior and the user's constraints.
 
 mod constraints;
+mod levels;
 mod pass;
 mod prior;
+mod text;
+
+use std::ops::Range;
+
+use nalgebra::DMatrix;
 
 pub(crate) use pass::Pass;
+pub use prior::DietPrior;
 
 use super::coordinates::{Form, Hold, Key, Priority, Span};
-use super::part::{Build, Capabilities, Context, ModelPart, and, clause_if, understood};
+use super::part::{Build, Capabilities, Context, ModelPart};
 use super::{Block, Model, Parameter};
-use crate::base::text::readable;
-use crate::error::{Error, Result};
-use crate::study::{Constraint, NormalPrior};
+use crate::error::Result;
+use crate::random::Random;
 use crate::table::Note;
 
 /// The shares of the diet that has no effects.
@@ -33,48 +39,39 @@ pub(super) const COORDINATES: Key = ("shares", 0);
 /// The prior of the shares.
 #[derive(Debug, Clone)]
 pub struct Shares {
-    /// The Dirichlet weights, or `None` for the softmax of `normal`.
-    pub dirichlet: Option<Vec<f64>>,
-    normal: NormalPrior,
-    pub(crate) constraints: Vec<Constraint>,
-    /// A diet well inside the constraints.
-    pub(crate) inner_diet: Vec<f64>,
+    /// That of `p0`, or with `prior_by` that of each level's diet.
+    pub diets: Vec<DietPrior>,
+    /// The effects that follow from those diets, as `p0` does.
+    pub(crate) effects: Range<usize>,
+    /// A row for `p0` and then for each of those effects, with the weight of each diet's log shares.
+    pub(crate) weights: DMatrix<f64>,
 }
 
 impl Shares {
-    fn prior_note(&self, sources: &[String]) -> Note {
-        let Some(weights) = &self.dirichlet else {
-            return understood(
-                "prior",
-                format!("Prior: the shares are the softmax of {}.", self.normal.describe(sources)),
-            );
-        };
-        let total: f64 = weights.iter().sum();
-        let implied = |weight: f64| {
-            let mean = weight / total;
-            format!("{} ± {}", readable(mean), readable((mean * (1.0 - mean) / (total + 1.0)).sqrt()))
-        };
-        let text = if is_even(weights) {
-            format!("every α = {}, so each share is {}", readable(weights[0]), implied(weights[0]))
-        } else {
-            let alphas: Vec<String> = weights.iter().copied().map(readable).collect();
-            let shares: Vec<String> =
-                sources.iter().zip(weights).map(|(source, &weight)| format!("{source} {}", implied(weight))).collect();
-            format!("α = ({}), so the shares are {}", alphas.join(", "), shares.join(", "))
-        };
-        understood("prior", format!("Prior: Dirichlet with {text} (mean ± SD)."))
+    /// Whether the levels of a factor each have a prior.
+    pub fn is_by_level(&self) -> bool {
+        self.diets.len() > 1
+    }
+
+    /// `count` prior draws of the diet that has no effects.
+    pub fn draw(&self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
+        self.draw_diets(count, random).iter().map(|diets| self.blend(diets, &[])).collect()
+    }
+
+    /// `count` prior draws of all the diets that have a prior.
+    pub(crate) fn draw_diets(&self, count: usize, random: &mut Random) -> Vec<Vec<Vec<f64>>> {
+        let mut each: Vec<_> = self.diets.iter().map(|diet| diet.draw(count, random).into_iter()).collect();
+        (0..count).map(|_| each.iter_mut().filter_map(Iterator::next).collect()).collect()
     }
 }
 
 impl Build for Shares {
-    fn new(Context { study, spec, .. }: &Context<'_>) -> Result<Self> {
-        let constraints = constraints::for_all_levels(study);
-        let inner_diet = constraints::inner_diet(study.sources.len(), &constraints).ok_or_else(|| {
-            let found = "no one diet meets them at every level of the sources";
-            Error::input("constraints", found, "Loosen or remove one of them.")
-        })?;
-        let dirichlet = spec.dirichlet.then(|| study.prior[0].clone());
-        Ok(Self { dirichlet, normal: study.simmr_prior(), constraints, inner_diet })
+    fn new(context: &Context<'_>) -> Result<Self> {
+        if let Some(factor) = &context.study.settings.prior_by {
+            return Self::by_level(factor, context);
+        }
+        let diets = vec![DietPrior::new(context.study, context.spec)?];
+        Ok(Self { diets, effects: 0..0, weights: DMatrix::identity(1, 1) })
     }
 }
 
@@ -89,36 +86,16 @@ impl ModelPart for Shares {
 
     fn coordinates(&self, model: &Model, form: &Form) -> Vec<Span> {
         let sources = model.study.sources.len();
-        let size = if let Form::Logs = form { sources } else { form.anchors().max(1) * (sources - 1) };
+        let size =
+            if let Form::Logs = form { self.diets.len() * sources } else { form.anchors().max(1) * (sources - 1) };
         vec![Span { key: COORDINATES, size, priority: Priority::Shares, hold: Hold::Never }]
     }
 
     fn notes(&self, model: &Model) -> Vec<Note> {
-        [self.prior_note(&model.study.sources)].into_iter().chain(constraints::note(model)).collect()
+        text::notes(model)
     }
 
-    fn methods(&self, Model { study, design, .. }: &Model, _: fn(&str) -> String) -> Vec<String> {
-        let subject = if design.effects.is_empty() { "the shares" } else { "the baseline shares" };
-        let prior = match &self.dirichlet {
-            None => format!("{subject} were a priori the softmax of {}", self.normal.describe(&study.sources)),
-            Some(weights) if is_even(weights) => {
-                let flat = if weights[0] == 1.0 { "flat " } else { "" };
-                format!("{subject} had a {flat}Dirichlet prior with every α = {}", readable(weights[0]))
-            }
-            Some(weights) => {
-                let named = |(&weight, source)| format!("{} for {source}", readable(weight));
-                format!(
-                    "{subject} had a Dirichlet prior with α = {}",
-                    and(weights.iter().zip(&study.sources).map(named))
-                )
-            }
-        };
-        let texts = Constraint::texts(&study.constraints);
-        let of = if design.effects.is_empty() { "the prior" } else { "their prior" };
-        vec![prior, clause_if(!texts.is_empty(), format!("{of} was restricted to {}", and(&texts)))]
+    fn methods(&self, model: &Model, _: fn(&str) -> String) -> Vec<String> {
+        text::methods(model)
     }
-}
-
-fn is_even(weights: &[f64]) -> bool {
-    weights.iter().all(|&weight| weight == weights[0])
 }

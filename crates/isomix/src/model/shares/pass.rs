@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::levels;
 use crate::lanes::{Lanes, dot, exp, ln, softmax, splat};
 use crate::model::coordinates::{Coordinates, Form};
 use crate::model::pass::{self, Need};
@@ -10,7 +11,7 @@ use crate::model::slots::Slots;
 use crate::model::{Model, Parameter};
 
 /// The shape of the gamma distribution, around 1, of the total of [`Form::Logs`].
-const TOTAL_SHAPE: f64 = 4.0;
+pub(super) const TOTAL_SHAPE: f64 = 4.0;
 
 pub struct Pass<'m, S: Simd> {
     linear: bool,
@@ -22,12 +23,16 @@ pub struct Pass<'m, S: Simd> {
     normals: Vec<(f64, f64)>,
     /// The sum of the amounts, for [`Form::Logs`].
     total: Lanes<S>,
+    /// Where levels have priors, those take the place of all the above.
+    levels: Option<levels::Pass<'m, S>>,
 }
 
 impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     fn new(simd: S, model: &'m Model, (coordinates, _): (&Coordinates, &Slots), _: &mut [Lanes<S>]) -> Self {
-        let (weights, normal) = (model.shares.dirichlet.as_deref().unwrap_or_default(), &model.shares.normal);
+        let (prior, levels) = (&model.shares.diets[0], model.shares.is_by_level());
+        let (weights, normal) = (prior.dirichlet.as_deref().filter(|_| !levels).unwrap_or_default(), &prior.normal);
         Self {
+            levels: levels.then(|| levels::Pass::new(simd, &model.shares)),
             normals: normal.means.iter().zip(&normal.sds).map(|(&mean, sd)| (mean, sd.powi(-2))).collect(),
             linear: coordinates.linear(),
             logs: matches!(coordinates.form, Form::Logs),
@@ -57,7 +62,7 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     #[inline(always)]
     fn backward(
         &mut self,
-        _: S,
+        simd: S,
         _: &[Lanes<S>],
         slots: &Slots,
         (inputs, adjoints): (&[Lanes<S>], &mut [Lanes<S>]),
@@ -79,6 +84,9 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
         for k in 0..last {
             let by_ratio = shares[k] * (adjoints[k] - mean) + self.weights.get(k).map_or(0.0, |&weight| weight);
             adjoints[slots.intercept + k] += by_ratio;
+        }
+        if let Some(levels) = &self.levels {
+            return levels.backward(simd, gradient);
         }
         if self.weights.is_empty() {
             let (ratios, by_ratio) = (&inputs[slots.intercept..][..last], &mut adjoints[slots.intercept..][..last]);
@@ -102,6 +110,12 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
 }
 
 impl<S: Simd> Pass<'_, S> {
+    /// Where levels have priors, level after level of its shares at the last point.
+    #[inline(always)]
+    pub fn level_diets(&self) -> Option<&[Lanes<S>]> {
+        self.levels.as_ref().map(|levels| &levels.diets[..])
+    }
+
     #[simd]
     fn forward_ratios(
         &mut self,
@@ -117,6 +131,9 @@ impl<S: Simd> Pass<'_, S> {
         shares[..last].copy_from_slice(ratios);
         shares[last] = sum;
         let (top, scaled_total) = softmax(shares);
+        if let Some(levels) = &mut self.levels {
+            return levels.forward(simd, x, with_value);
+        }
         if self.logs {
             self.total = exp(x[last] + top) * scaled_total;
         }

@@ -1,11 +1,38 @@
-//! Draws from the prior of the shares.
+//! The prior of one diet, and draws from it.
 
-use super::Shares;
+use super::constraints;
+use crate::error::{Error, Result};
 use crate::random::{Random, normalise_logs};
+use crate::spec::Spec;
+use crate::study::{Constraint, NormalPrior, Study};
 
-impl Shares {
-    /// `count` prior draws of the diet that has no effects. They are independent unless the
-    /// constraints leave very little room; then they are a well-thinned Markov chain.
+/// The prior of one diet.
+#[derive(Debug, Clone)]
+pub struct DietPrior {
+    /// The Dirichlet weights, or `None` for the softmax of `normal`.
+    pub dirichlet: Option<Vec<f64>>,
+    pub(super) normal: NormalPrior,
+    pub(crate) constraints: Vec<Constraint>,
+    /// How many of those, the first, are the user's own.
+    pub(super) given: usize,
+    /// A diet well inside the constraints.
+    pub(crate) inner_diet: Vec<f64>,
+}
+
+impl DietPrior {
+    /// That of a study whose mixtures all have one prior.
+    pub(super) fn new(study: &Study, spec: &Spec) -> Result<Self> {
+        let constraints = constraints::for_all_levels(study);
+        let inner_diet = constraints::inner_diet(study.sources.len(), &constraints).ok_or_else(|| {
+            let found = "no one diet meets them at every level of the sources";
+            Error::input("constraints", found, "Loosen or remove one of them.")
+        })?;
+        let dirichlet = spec.dirichlet.then(|| study.prior[0].clone());
+        Ok(Self { dirichlet, normal: study.simmr_prior(), constraints, given: study.constraints.len(), inner_diet })
+    }
+
+    /// `count` draws. They are independent unless the constraints leave very little room; then they are a
+    /// well-thinned Markov chain.
     pub fn draw(&self, count: usize, random: &mut Random) -> Vec<Vec<f64>> {
         let mut current = self.inner_diet.clone();
         let mut next = || {

@@ -23,7 +23,7 @@ const MOST_ROWS: usize = 25;
 pub(super) fn prior_conflict(fit: &Fit) -> Option<Note> {
     let found = map_all(&fit.parts, |part| conflict(part, FALSE_ALARMS / fit.parts.len() as f64));
     let (part, (tracer, gap)) = fit.parts.iter().zip(found).find_map(|(part, found)| Some((part, found?)))?;
-    let (prior, remedy) = match (has_prior(&part.model), part.model.shares.constraints.is_empty()) {
+    let (prior, remedy) = match (has_prior(&part.model), !is_constrained(&part.model)) {
         (true, true) => ("the prior", "weaken it"),
         (true, false) => ("the prior with its constraints", "loosen them"),
         (false, _) => ("the constraints", "loosen them"),
@@ -40,14 +40,18 @@ pub(super) fn prior_conflict(fit: &Fit) -> Option<Note> {
 }
 
 fn has_prior(model: &Model) -> bool {
-    model.shares.dirichlet.iter().flatten().any(|&weight| weight != 1.0)
+    model.shares.diets.iter().flat_map(|diet| &diet.dirichlet).flatten().any(|&weight| weight != 1.0)
+}
+
+fn is_constrained(model: &Model) -> bool {
+    model.shares.diets.iter().any(|diet| !diet.constraints.is_empty())
 }
 
 /// The tracer in which the mean mixture lies farthest from the prior's, and by how many SDs it is above, if the
 /// distance has less than this `chance`.
 fn conflict(part: &Part, chance: f64) -> Option<(usize, f64)> {
     let (model, study) = (&part.model, &part.model.study);
-    if !has_prior(model) && model.shares.constraints.is_empty() {
+    if !has_prior(model) && !is_constrained(model) {
         return None;
     }
     let rows: Vec<usize> = (0..study.mixtures.len()).step_by(study.mixtures.len().div_ceil(MOST_ROWS)).collect();

@@ -26,7 +26,8 @@ pub(super) fn means_only(diet: FitGroup<'_>, shares: &[Vec<f64>], posterior: &Co
         return None;
     }
     let (random, sweeps) = (&mut random(model, 12), (3 * directions.len()).min(24));
-    let flat = model.shares.dirichlet.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight == 1.0));
+    let flat =
+        model.shares.diets[0].dirichlet.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight == 1.0));
     let mut moved = vec![Vec::with_capacity(DRAWS); shares.len()];
     let (mut point, mut proposal) = (vec![0.0; shares.len()], vec![0.0; shares.len()]);
     for draw in (0..DRAWS).map(|index| index * shares[0].len() / DRAWS) {
@@ -34,7 +35,7 @@ pub(super) fn means_only(diet: FitGroup<'_>, shares: &[Vec<f64>], posterior: &Co
         for direction in directions.iter().cycle().take(sweeps * directions.len()) {
             propose(&point, direction, &mut proposal, random);
             let likely = flat || log_prior(model, &point) - log_prior(model, &proposal) < random.exponential();
-            if likely && model.shares.permits(&proposal) {
+            if likely && model.shares.diets[0].permits(&proposal) {
                 std::mem::swap(&mut point, &mut proposal);
             }
         }
@@ -77,7 +78,7 @@ fn propose(point: &[f64], direction: &[f64], proposal: &mut [f64], random: &mut 
 /// The prior's log density, up to a constant.
 fn log_prior(model: &Model, shares: &[f64]) -> f64 {
     let logs = shares.iter().map(|share| libm::log(share.max(f64::MIN_POSITIVE)));
-    match &model.shares.dirichlet {
+    match &model.shares.diets[0].dirichlet {
         Some(weights) => logs.zip(weights).map(|(log, weight)| (weight - 1.0) * log).sum(),
         None => model.study.simmr_prior().log_density(shares),
     }

@@ -63,7 +63,7 @@ pub fn simulate(study: &Study, options: &SimulateOptions) -> Result<Answer> {
         let text = "All simulated mixtures have one diet, so `formula` and `by` are left out.";
         notes.push(Note::new(NoteKind::Understood, "one_diet", text));
     }
-    if !simulator.model.shares.permits(&truth.diet) {
+    if !simulator.model.shares.diets[0].permits(&truth.diet) {
         let text = "This diet breaks the constraints, so a fit cannot recover it.";
         notes.push(Note::new(NoteKind::Warning, "diet_excluded", text));
     }

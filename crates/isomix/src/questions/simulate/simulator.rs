@@ -40,9 +40,10 @@ impl Simulator {
         let columns = source_columns(study, study.along());
         let first_rows: Vec<usize> = batches(study, &columns).iter().map(|batch| batch.rows[0]).collect();
         let mut blank = study.subset(&first_rows);
-        blank.constraints = blank.constraints_of(blank.parts()[0][0]);
+        // Where levels have their own prior and constraints, the one diet takes those of the first mixture.
+        let first = study.subset(&[0]);
+        (blank.prior, blank.constraints) = (first.prior, first.constraints);
         blank.settings = for_one_diet(blank.settings);
-        blank.prior.truncate(1);
         blank.mixtures.covariates.retain(|column| columns.iter().any(|kept| kept.name == column.name));
         // A model needs mixtures that vary, and takes its scale from them.
         let (tracers, random) = (study.tracers.len(), &mut Random::new(0, 0));

@@ -45,6 +45,7 @@ pub(super) fn for_one_diet(settings: Settings) -> Settings {
     Settings {
         formula: None,
         by: None,
+        prior_by: None,
         effect_scale: None,
         tau_scale: None,
         keep_mixtures: None,

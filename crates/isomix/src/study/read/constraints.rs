@@ -28,7 +28,7 @@ pub fn read(outline: &Outline, levels: Option<&[SourceLevel]>, findings: &mut Fi
     }
 }
 
-/// A level of `by` that has no entry has no constraints.
+/// A level that has no entry has no constraints.
 fn by_level(
     lists: &Lists,
     outline: &Outline,
@@ -38,14 +38,15 @@ fn by_level(
     let parsed: IndexMap<String, Vec<Constraint>> =
         lists.iter().map(|(level, texts)| (level.clone(), parse(texts, outline, findings))).collect();
     let entries = Axis::of_by("constraints", outline, findings)?.join(&parsed, "constraints", findings)?;
-    let (by, sources_by) = (outline.covariate(&outline.settings.by)?, outline.covariate(&outline.settings.sources_by));
+    let (by, sources_by) =
+        (outline.covariate(outline.settings.prior_column())?, outline.covariate(&outline.settings.sources_by));
     let met: BTreeSet<(u32, u32)> =
         sources_by.iter().flat_map(|of| by.codes.iter().copied().zip(of.codes.clone())).collect();
     let mut all = Vec::new();
     for (index, own) in entries.into_iter().enumerate().filter_map(|(index, own)| Some((index, own?))) {
         let codes = met.range((index as u32, 0)..(index as u32 + 1, 0)).map(|&(_, code)| code as usize);
         let own_levels = codes.filter_map(|code| Some((code, levels.get(code)?)));
-        check_room(own, outline, own_levels, &format!(" in the fit of `{}`", by.label(index)), findings);
+        check_room(own, outline, own_levels, &format!(" for `{}`", by.label(index)), findings);
         all.extend(own.iter().map(|limit| Constraint { level: Some(by.levels[index].clone()), ..limit.clone() }));
     }
     Some(all)
@@ -63,12 +64,12 @@ fn parse(texts: &[String], outline: &Outline, findings: &mut Findings) -> Vec<Co
     findings.keep(few).map_or(Vec::new(), |()| constraints)
 }
 
-/// The diet at each of one `fit`'s levels of the sources must be able to meet its constraints with the sources there.
+/// The diet at each of these levels of the sources must be able to meet the constraints with the sources there.
 fn check_room<'a>(
     constraints: &[Constraint],
     outline: &Outline,
     levels: impl Iterator<Item = (usize, &'a SourceLevel)>,
-    fit: &str,
+    whose: &str,
     findings: &mut Findings,
 ) {
     if constraints.is_empty() {
@@ -84,7 +85,7 @@ fn check_room<'a>(
         .rev()
         .find(|(present, _)| present.contains(&true) && slack(&Vec::from_iter(constraints), present) < LEAST_SLACK)
     {
-        report_conflict(constraints, present, &format!("{at}{fit}"), findings);
+        report_conflict(constraints, present, &format!("{at}{whose}"), findings);
     }
 }
 

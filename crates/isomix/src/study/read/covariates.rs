@@ -4,7 +4,7 @@ use crate::base::dates::Notation;
 use crate::base::limits::{MAX_FITS, MAX_LEVELS, at_most};
 use crate::base::names::is_slip;
 use crate::base::text::excerpt;
-use crate::error::{Problem, Result};
+use crate::error::{Problem, Result, suggest};
 use crate::findings::Findings;
 use crate::input::{Column, Data, File, Labels, Quantity, Sheet};
 use crate::settings::{Settings, place};
@@ -34,6 +34,10 @@ pub fn in_formula(settings: &Settings, findings: &mut Findings) -> Vec<Wanted> {
     let text = settings.formula.as_deref();
     let terms =
         text.and_then(|text| syntax::columns(text).map_err(|error| findings.absorb(error)).ok()).unwrap_or_default();
+    if let Some(name) = settings.prior_by.as_ref().filter(|name| text.is_some() && !terms.contains(name)) {
+        let remedy = if terms.is_empty() { "Remove it.".into() } else { suggest(name, &terms) };
+        findings.problem(place("prior_by"), format!("`{name}` is not in the formula"), remedy);
+    }
     let slopes = text.and_then(|text| syntax::possible_slopes(text).ok()).unwrap_or_default();
     terms.into_iter().map(|name| Wanted { may_slope: slopes.contains(&name), name, setting: "formula" }).collect()
 }

@@ -7,7 +7,7 @@ use crate::settings::{Numbers, Settings, place};
 use crate::spec::Spec;
 use crate::study::NormalPrior;
 
-/// The weights by source: one vector for each level of `by`, or a single one.
+/// The weights by source: one vector for each level of `prior_by` or `by`, or a single one.
 pub fn read(outline: &Outline, findings: &mut Findings) -> Option<Vec<Vec<f64>>> {
     let settings = outline.settings;
     let kinds =

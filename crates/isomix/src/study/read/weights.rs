@@ -56,13 +56,18 @@ impl<'a> Axis<'a> {
         }
     }
 
-    /// The levels of `by`, for the setting `key`, which has entries for several.
+    /// The levels of `prior_by` or else of `by`, for the setting `key`, which has entries for several.
     pub fn of_by(key: &str, outline: &Outline, findings: &mut Findings) -> Option<Self> {
-        if outline.settings.by.is_none() {
+        let column = outline.settings.prior_column();
+        if column.is_none() {
             let found = "it has entries for several levels, but there is no `by`";
-            findings.problem(place(key), found, "Set `by`, or give one entry.");
+            findings.problem(
+                place(key),
+                found,
+                "Set `by`, name a factor of the formula in `prior_by`, or give one entry.",
+            );
         }
-        Some(Self::levels(Some(outline.covariate(&outline.settings.by)?), outline))
+        Some(Self::levels(Some(outline.covariate(column)?), outline))
     }
 
     /// The entry for each name. One called `all` stands in for those that have none.
