@@ -45,7 +45,8 @@ path. Named vectors serve where a list has one value for each name.
 \item \code{prior_means}: A prior from the expected share of each source, or a set for each level of \code{by}. Under the \code{simmr} preset, its log-ratio means.
 \item \code{prior_sds}: The SDs of \code{prior_means}, which set the prior's strength.
 \item \code{prior_strength}: The weight of \code{prior_counts} or \code{prior_means}. The default is the number of sources.
-\item \code{constraints}: Limits on the shares, as in \code{c("Seal <= 0.3", "Deer > Salmon")}.
+\item \code{constraints}: Limits on the shares, as in \code{c("Seal <= 0.3", "Deer > Salmon")}, or a list for each level of \code{by}.
+\item \code{prior_by}: A fixed factor of the formula. The prior and the constraints then hold for the diet of each of its levels, and can differ between them.
 \item \code{truth}: The true share of each source, when it is known, to compare the fit with.
 \item \code{effect_scale}: The SD of the normal prior on fixed effects. The default is 1.
 \item \code{tau_scale}: The scale of the half-t prior on the SDs of group effects. The default is 1.
