@@ -28,7 +28,7 @@ fn every_kind_of_model_is_calibrated() {
         coverage += found.coverage / cases.len() as f64;
         unconverged += found.unconverged;
     }
-    // Over these 1,394 studies its standard error is about 0.005.
+    // Over these more than 1,400 studies its standard error is about 0.005.
     assert!((coverage - 0.95).abs() < 0.02, "{coverage}");
     assert!(unconverged <= 10, "{unconverged} is more than 1%");
 }
@@ -53,7 +53,8 @@ fn intervals_cover_in_sound_studies_and_few_are_warned() {
 
 #[test]
 fn a_bent_trend_is_reported_and_does_no_more_harm_than_with_fixed_sources() {
-    let [cut, fixed] = [0, 1].map(|index| Coverage::of(&scenarios::FLAWED[index].1, 20, 1, &Default::default()));
+    // Over 200 studies the rate of the warning has a standard error of 0.03.
+    let [cut, fixed] = [0, 1].map(|index| Coverage::of(&scenarios::FLAWED[index].1, 200, 1, &Default::default()));
     assert!(
         cut.accuracy.score <= fixed.accuracy.score && cut.accuracy.width > fixed.accuracy.width,
         "{cut:?} {fixed:?}"

@@ -91,12 +91,13 @@ fn a_fit_with_two_levels_of_one_name_is_refused() {
 #[test]
 fn a_fit_of_each_format_opens() {
     let first = (&include_bytes!("format-1.isomix")[..], include_str!("format-1.csv"));
-    for (bytes, expected) in [first, (include_bytes!("format-2.isomix"), include_str!("format-2.csv"))] {
+    let second = (&include_bytes!("format-2.isomix")[..], include_str!("format-2.csv"));
+    for (bytes, expected) in [first, second, (include_bytes!("format-3.isomix"), include_str!("format-3.csv"))] {
         let fit = from_bytes(bytes, "").unwrap();
         let summary = summary_table(&fit);
-        // The releases that wrote these tables had no average diet.
-        let added = &summary.text("group").unwrap()[expected.lines().count() - 1..];
-        assert_eq!(added, vec!["average"; fit.study.sources.len()]);
+        // The releases that wrote formats 1 and 2 had no average diet.
+        let typical = expected.lines().skip(1).filter(|line| !line.starts_with("average")).count();
+        assert_eq!(summary.text("group").unwrap()[typical..], vec!["average"; fit.study.sources.len()]);
         for (row, line) in expected.lines().skip(1).enumerate() {
             let cells: Vec<&str> = line.split(',').collect();
             assert_eq!([summary.text("group").unwrap()[row], summary.text("source").unwrap()[row]], cells[..2]);
@@ -109,11 +110,14 @@ fn a_fit_of_each_format_opens() {
 #[test]
 fn a_fit_of_each_format_keeps_its_model() {
     // Each has the expected log predictive density that the release which saved it gives.
-    let files: [(&[u8], f64); 3] = [
+    let files: [(&[u8], f64); 5] = [
         (include_bytes!("format-1.isomix"), 6.722812),
         // A level of several mixtures and a level of one, which had different default errors.
         (include_bytes!("format-1-by.isomix"), -12.76216),
         (include_bytes!("format-2.isomix"), -6.378763),
+        (include_bytes!("format-3.isomix"), -7.748093),
+        // `~ s(Day)`, with sources that change along `Day`.
+        (include_bytes!("format-3-curves.isomix"), -11.96799),
     ];
     for (bytes, elpd) in files {
         let fit = from_bytes(bytes, "").unwrap();
