@@ -247,5 +247,9 @@ pub const SIGNIFICANT_DRIFT: f64 = 4.0;
 /// of the chains' lag, which falls twice as fast as the lag does.
 pub const DENSITY_DRIFT: f64 = 10.0;
 
+/// A chain that has forgotten its start seldom changes its log density by this much times the root of its dimension,
+/// which is the SD of that change in a Gaussian.
+pub const LARGE_CHANGE: f64 = 8.0;
+
 /// A drift in a mean or SD below this is tolerated, as it would not show in a proportion with three decimals.
 pub const NEGLIGIBLE_DRIFT: f64 = 5e-4;

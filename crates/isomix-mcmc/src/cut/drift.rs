@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use crate::chains::Chains;
-use crate::constants::{DENSITY_DRIFT, NEGLIGIBLE_DRIFT, SIGNIFICANT_DRIFT};
+use crate::constants::{DENSITY_DRIFT, LARGE_CHANGE, NEGLIGIBLE_DRIFT, SIGNIFICANT_DRIFT};
 use crate::lanes::Lanes;
 
 pub struct Drift<S: Simd> {
@@ -55,6 +55,7 @@ impl<S: Simd> Drift<S> {
     pub fn in_density(&self, ess: f64) -> bool {
         // Given the first stage, the log density has a variance of about half the number of coordinates.
         changes(self.pairs(0), DENSITY_DRIFT * (0.5 * self.size as f64 / ess).sqrt())
+            || has_stragglers(self.pairs(0), LARGE_CHANGE * (self.size as f64).sqrt())
     }
 }
 
@@ -72,10 +73,27 @@ fn changes(pairs: impl Iterator<Item = (f64, f64)>, tolerance: f64) -> bool {
     sum.abs() > (SIGNIFICANT_DRIFT * squares.sqrt()).max(count * tolerance)
 }
 
+/// Whether rises by more than `large` outnumber such falls, by two standard errors of a sign test. A few chains that
+/// are still far from their posterior widen its tails, and yet are too few to make the mean change significant.
+fn has_stragglers(pairs: impl Iterator<Item = (f64, f64)> + Clone, large: f64) -> bool {
+    let count = |sign: f64| pairs.clone().filter(|(half, end)| sign * (end - half) > large).count() as f64;
+    let (rises, falls) = (count(1.0), count(-1.0));
+    rises - falls > 2.0 * (rises + falls).sqrt()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::random::Random;
+
+    #[test]
+    fn a_few_large_rises_count_unless_falls_match_them() {
+        let pairs = |rises: usize, falls: usize| {
+            [vec![(0.0, 1.0); 1000], vec![(0.0, 99.0); rises], vec![(99.0, 0.0); falls]].concat().into_iter()
+        };
+        assert!(has_stragglers(pairs(6, 0), 20.0) && !changes(pairs(6, 0).skip(1000), 0.0));
+        assert!(!has_stragglers(pairs(30, 25), 20.0) && !has_stragglers(pairs(0, 0), 20.0));
+    }
 
     #[test]
     fn a_change_counts_when_it_is_both_sure_and_large() {

@@ -108,5 +108,5 @@ fn a_lone_sum_is_said_to_be_the_rest() {
 #[test]
 fn a_difference_names_its_interval_exactly() {
     let asked = json!({ "sources": ["S0", "S1"], "interval": 0.975 });
-    assert!(answer(&fit(&clustered(3, 2, 1)), "contrast", asked).notes[0].text.contains("a 97.5% interval"));
+    assert!(answer(&fit(&clustered(3, 2, 1)), "contrast", asked).notes[0].text.contains("(97.5% interval)"));
 }
