@@ -19,8 +19,17 @@ test_that("every figure of the library is a ggplot that draws", {
   withr::local_png(withr::local_tempfile())
   fit <- fit_foxes(formula = ~ Season + Mass + (1 | Den))
   options <- list(sum = list(combine = "Goose+Seal"), plan = list(studies = 4), sensitivity = list(vary = "prior"))
+  days <- rep(seq(0, 100, by = 20), each = 3)
+  wobble <- rep(c(-0.3, 0, 0.3), 6)
+  means <- c(-27 + 2 * sin(days / 30), rep(-17, 18))
+  changing <- suppressMessages(isomix(
+    data.frame(Day = days, d13C = -22 + sin(days / 30) + wobble),
+    data.frame(Source = rep(c("A", "B"), each = 18), Day = days, d13C = means + wobble),
+    discrimination = 0, sources_along = "Day"
+  ))
   for (name in call_library("catalogue")$figures$name) {
-    figure <- suppressMessages(do.call(plot, c(list(fit, name), options[[name]])))
+    subject <- if (name == "sources") changing else fit
+    figure <- suppressMessages(do.call(plot, c(list(subject, name), options[[name]])))
     expect_s3_class(figure, "ggplot")
     expect_silent(print(figure))
     expect_gt(attr(figure, "figure")$height, 0)

@@ -29,7 +29,7 @@ fn a_kill_while_saving_leaves_a_whole_fit() {
         std::thread::sleep(Duration::from_micros(200 * seed * seed));
         child.kill().unwrap();
         child.wait().unwrap();
-        assert_eq!(whole_fit(&desk).lines().count(), 10);
+        assert_eq!(whole_fit(&desk).lines().count(), 13);
     }
 }
 
@@ -83,5 +83,5 @@ fn a_closed_pipe_is_no_failure() {
     let (_, writer) = std::io::pipe().unwrap();
     let Outcome { status, err, .. } = outcome(desk.command(ISOMIX, "fit study --out results --quiet").stdout(writer));
     assert_eq!((status, err.as_str()), (Some(0), ""));
-    assert_eq!(whole_fit(&desk).lines().count(), 10);
+    assert_eq!(whole_fit(&desk).lines().count(), 13);
 }
