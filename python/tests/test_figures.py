@@ -39,8 +39,8 @@ def test_sums_are_given_as_for_a_summary(tutorial):
 def test_colours_labels_and_order(foxes):
     figure = foxes.plot("stacked", colours={"Seal": "teal"}, labels={"Seal": "Ringed seal"}, order=["Seal"])
     series = figure.tables()["series"]
-    assert (list(series["name"])[0], list(series["colour"])[0]) == ("Ringed seal", "#008080")
-    assert list(figure.tables()["stack"]["source"])[0] == "Ringed seal"
+    assert (next(iter(series["name"])), next(iter(series["colour"]))) == ("Ringed seal", "#008080")
+    assert next(iter(figure.tables()["stack"]["source"])) == "Ringed seal"
     with pytest.raises(isomix.InputError, match="Did you mean `Seal`"):
         foxes.plot(colours={"Seel": "teal"})
 

@@ -36,7 +36,7 @@ impl SparseMoves {
     /// `None` if no weight is below one.
     pub fn new(model: &Model, random: &mut Random) -> Option<Self> {
         let sparse = sparse_sources(model);
-        let weights = Some(weights(model)).filter(|_| !sparse.is_empty())?;
+        let weights = (!sparse.is_empty()).then(|| weights(model))?;
         let (leverage, sources) = (model.leverage(&model.shares.diets[0].inner_diet), model.study.sources.len());
         let largest = sources.min(model.tracers() + 2);
         let chord = |index: usize| {
