@@ -262,3 +262,9 @@ fn a_cut_posterior_on_a_thin_curved_ridge_that_no_gaussian_describes() {
         assert_expects(&draws, 4.04e-4, |x| (x[1] - 0.05 * x[0] * x[0]).powi(2));
     }
 }
+
+#[test]
+fn a_log_density_too_large_to_show_small_differences_still_has_a_mode() {
+    let case = Case::new(2, &|x, _, gradient| mixture(x, gradient, &[[0.0, 0.0, 1.0]]) - 1e20);
+    assert!(case.sample(1, &unwatched).is_ok_and(|(_, run)| run.maxima > 0));
+}

@@ -24,7 +24,7 @@ pub struct Mode {
 /// The distinct modes that have any mass, the largest first, among `maxima` that have the highest first.
 pub fn distinguish<S: Simd>(chains: &mut Chains<'_, S>, maxima: &[Maximum]) -> Vec<Mode> {
     let (mut modes, high) =
-        (Vec::new(), maxima.partition_point(|maximum| maximum.value > maxima[0].value - 3.0 * NEGLIGIBLE_MASS));
+        (Vec::new(), maxima.partition_point(|maximum| maximum.value >= maxima[0].value - 3.0 * NEGLIGIBLE_MASS));
     extend(chains, &mut modes, &maxima[..high]);
     modes.sort_by(|a, b| b.log_mass.total_cmp(&a.log_mass));
     let least = modes[0].log_mass - NEGLIGIBLE_MASS;
@@ -126,7 +126,7 @@ fn hessian_times<S: Simd>(chains: &mut Chains<'_, S>, x: &[f64], direction: &[La
 
 /// The number of modes that have real mass beside the first, which is the largest and counts too.
 pub fn rivals(modes: &[Mode]) -> usize {
-    modes.iter().filter(|mode| mode.log_mass > modes[0].log_mass - RIVAL_MASS).count()
+    modes.iter().filter(|mode| mode.log_mass >= modes[0].log_mass - RIVAL_MASS).count()
 }
 
 /// Starts the chains in turn from each of `modes`, `spread` times as widely as its Gaussian,

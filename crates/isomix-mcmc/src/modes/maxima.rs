@@ -74,7 +74,7 @@ pub fn maximise_trial<S: Simd>(chains: &mut Chains<'_, S>, watcher: Watcher<'_>)
     }
     let reached = |chain: usize| {
         let (approximate, exact) = (chains.current.value[chain], chains.trial.value[chain]);
-        let is_spurious = (approximate - exact).abs() > SPURIOUS;
+        let is_spurious = approximate.is_nan() || (approximate - exact).abs() > SPURIOUS;
         let x = chains.current.x.iter().map(|x| x[chain]).collect();
         exact.is_finite().then_some(Maximum { x, value: if is_spurious { exact } else { approximate }, is_spurious })
     };
