@@ -3,10 +3,12 @@ site_name: isomix
 site_dir: target/site
 use_directory_urls: false
 theme: { name: readthedocs, highlightjs: false }
+extra_css: [site.css]
+validation: { omitted_files: warn, anchors: warn }
 nav:
-  - Start: [index.md, install.md, browser.md, first-study.md, r.md, python.md, coming-from.md]
-  - Your field: [fields/nitrate.md, fields/sediment.md, fields/food-web.md, fields/archaeology.md]
-  - Your study: [input.md, formulas.md, planning.md, validation.md, batches.md]
-  - Results: [results.md, figures.md, output.md]
-  - Reference: [reference.md, model.md, sampler.md, limits.md, architecture.md]
-  - Evidence: [evidence.md, speed.md, speed-commands.md, fuzzing.md]
+  - Start: [index.md, install.md, first-study.md, r.md, python.md, browser.md, coming-from.md]
+  - Your field: [fields/diet.md, fields/food-web.md, fields/nitrate.md, fields/sediment.md, fields/archaeology.md]
+  - Results: [results.md, warnings.md, figures.md, limits.md]
+  - Reference: [input.md, formulas.md, planning.md, validation.md, output.md, batches.md, reference.md, model.md, sampler.md]
+  - Evidence: [evidence.md, speed.md, speed-commands.md]
+  - Contributing: [architecture.md, fuzzing.md]

@@ -3,6 +3,7 @@
 
     ISOMIX=target/release/isomix scripts/manual.py write
     ISOMIX=target/release/isomix scripts/manual.py test
+    scripts/manual.py test-r
 
 The test checks that the reference is current, that relative links and their anchors resolve, and that the
 `isomix` commands in README.md and docs/ work:
@@ -11,6 +12,9 @@ The test checks that the reference is current, that relative links and their anc
   commands must exit with 0, and its other lines are skipped. A page runs from top to bottom in a folder of its own,
   which has a copy of examples/, and the files of examples/tutorial at its top.
 - Any other indented block is an illustration. Its commands and flags must exist.
+
+`test-r` runs the R blocks of each page whose first one begins with `library(isomix)`, in such a folder, with the
+package that R finds.
 """
 
 import argparse
@@ -21,7 +25,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -29,12 +35,15 @@ from urllib.parse import unquote
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT / "docs" / "reference.md"
 SECONDS_FOR_A_COMMAND = 300
+# The reference describes an option that so many commands take once, before them all.
+SHARED_BY = 3
 
 INTRODUCTION = """\
 <!-- Written by `scripts/manual.py write` from the command's help. Change the help, not this file. -->
 # Commands and settings
 
-`isomix COMMAND --help` prints the same text. The [settings](#settings) of a study are at the end.
+`isomix COMMAND --help` prints the same text. In R and Python, an option such as `--other-prior` is the argument
+`other_prior`. The [settings](#settings) of a study are at the end.
 """
 
 SETTINGS_INTRODUCTION = """\
@@ -53,6 +62,8 @@ FLAG = re.compile(r"(?<!\S)--[a-z][\w-]*")
 
 # What was checked, and what is wrong with it, if anything.
 Check = tuple[str, str | None]
+# A term of the help, and its text.
+Entry = tuple[str, str]
 
 
 @dataclass
@@ -64,16 +75,23 @@ class Help:
     sections: dict[str, dict[str, str]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
+    def entries(self) -> list[Entry]:
+        return [entry for section in self.sections.values() for entry in section.items()]
+
     def flags(self) -> set[str]:
-        return {flag for entries in self.sections.values() for term in entries for flag in FLAG.findall(term)}
+        return {flag for term, _ in self.entries() for flag in FLAG.findall(term)}
 
 
-def run(arguments: list[str], folder: Path, path: str = os.defpath) -> subprocess.CompletedProcess[str]:
-    """Runs with no terminal and none of the caller's environment, so that the output is the same for everyone."""
+def plain_environment(folder: Path, path: str = os.defpath) -> dict[str, str]:
+    """Has nothing of the caller's, so that the output is the same for everyone."""
+    return {"PATH": path, "HOME": str(folder), "COLUMNS": "100", "NO_COLOR": "1"}
+
+
+def run(arguments: list[str], folder: Path, environment: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         arguments,
         cwd=folder,
-        env={"PATH": path, "HOME": str(folder), "COLUMNS": "100", "NO_COLOR": "1"},
+        env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -95,7 +113,7 @@ def parse_entries(lines: list[str]) -> dict[str, str]:
 
 
 def read_help(isomix: Path, *command: str) -> Help:
-    done = run([str(isomix), *command, "--help"], ROOT)
+    done = run([str(isomix), *command, "--help"], ROOT, plain_environment(ROOT))
     done.check_returncode()
     about, *paragraphs = re.split(r"\n\n(?=\S)", done.stdout.strip())
     page = Help(" ".join(about.split()))
@@ -128,36 +146,55 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return lines[0] + "|---" * len(header) + "|\n" + "".join(lines[1:])
 
 
-def entry_table(title: str, entries: dict[str, str]) -> str:
-    return table([title, "Meaning"], [[f"`{term}`", sentence(text)] for term, text in entries.items()])
+def entry_table(title: str, entries: Iterable[Entry]) -> str:
+    return table([title, "Meaning"], [[f"`{term}`", sentence(text)] for term, text in entries])
 
 
-def command_parts(name: str, page: Help, common: dict[str, str], settings: dict[str, str]) -> Iterator[str]:
-    yield f"## {name}\n\n{sentence(page.about)}\n\n```text\n{page.usage}\n```\n"
-    for title, entries in page.sections.items():
-        if entries == settings:
-            yield "It takes every [setting](#settings) as a flag.\n"
-        elif own := {term: text for term, text in entries.items() if term not in common}:
-            yield entry_table(title, own)
-    yield from (f"{remark}\n" for remark in page.remarks)
+def flag_of(term: str) -> str:
+    return FLAG.findall(term)[0]
+
+
+def command_parts(name: str, page: Help, entries: list[Entry], described: dict[Entry, str]) -> Iterator[str]:
+    """Describes the entries that are new, and adds them to `described`. For the others it links to their heading."""
+    yield f"## {name}\n\n`{page.usage}`\n\n{' '.join([sentence(page.about), *page.remarks])}\n"
+    elsewhere: dict[str, list[str]] = {}
+    for entry in entries:
+        if entry in described and FLAG.search(entry[0]):
+            elsewhere.setdefault(described[entry], []).append(f"`{flag_of(entry[0])}`")
+    own = [entry for entry in entries if entry not in described]
+    described.update(dict.fromkeys(own, name))
+    for title, section in page.sections.items():
+        if rows := [entry for entry in section.items() if entry in own]:
+            yield entry_table(title, rows)
+    links = [f"{', '.join(flags)} ([{heading}](#{anchor(heading)}))" for heading, flags in elsewhere.items()]
+    if "Settings" in page.sections:
+        links.append("every [setting](#settings)")
+    if links:
+        yield f"It {'also takes' if own else 'takes'} {'; '.join(links)}.\n"
 
 
 def setting_row(term: str, text: str) -> list[str]:
-    key = FLAG.findall(term)[0].removeprefix("--").replace("-", "_")
-    return [f"`{key}`", f"`{term}`", sentence(text)]
+    flag = flag_of(term)
+    return [f"`{flag.removeprefix('--').replace('-', '_')}`, `{flag}`", sentence(text)]
 
 
 def reference(helps: dict[str, Help]) -> str:
     top, settings = helps[""], helps["fit"].sections["Settings"]
     commands, common = top.sections["Commands"], top.sections["Options"]
+    universal = {*common.items(), *settings.items()}
+    entries = {name: [entry for entry in helps[name].entries() if entry not in universal] for name in commands}
+    uses = Counter(entry for own in entries.values() for entry in own)
+    shared = [entry for entry, count in uses.items() if count >= SHARED_BY]
+    described = dict.fromkeys(shared, "shared options")
     parts = [
         INTRODUCTION,
-        table(["Command", "Use it to"], [[f"[`{name}`](#{name})", sentence(text)] for name, text in commands.items()]),
-        entry_table("Options", common),
+        ", ".join(f"[`{name}`](#{name})" for name in commands) + "\n",
         *(f"{remark}\n" for remark in top.remarks),
-        *(part for name in commands for part in command_parts(name, helps[name], common, settings)),
+        "## Shared options\n",
+        entry_table("Options", [*shared, *common.items()]),
+        *(part for name in commands for part in command_parts(name, helps[name], entries[name], described)),
         SETTINGS_INTRODUCTION,
-        table(["Setting", "Flag", "Meaning"], [setting_row(term, text) for term, text in settings.items()]),
+        table(["Setting and flag", "Meaning"], [setting_row(term, text) for term, text in settings.items()]),
     ]
     return "\n".join(parts)
 
@@ -171,18 +208,21 @@ def check_reference(helps: dict[str, Help]) -> Check:
     return "docs/reference.md", None if is_current else "It differs from the help. Run `scripts/manual.py write`."
 
 
+def anchor(heading: str) -> str:
+    """The anchor that GitHub gives a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
+
+
 def anchors(page: Path) -> set[str]:
-    """The anchors that GitHub gives the page's headings."""
-    headings = re.findall(r"^#+ +(.*)", FENCED.sub("", read(page)), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor, re.findall(r"^#+ +(.*)", FENCED.sub("", read(page)), re.MULTILINE)))
 
 
 def link_problem(page: Path, link: str) -> str | None:
-    name, _, anchor = unquote(link).partition("#")
+    name, _, fragment = unquote(link).partition("#")
     target = page.parent / name if name else page
     if not target.exists():
         return "There is no such file."
-    if anchor and target.suffix == ".md" and anchor not in anchors(target):
+    if fragment and target.suffix == ".md" and fragment not in anchors(target):
         return "There is no such heading."
     return None
 
@@ -212,34 +252,54 @@ def spelling_problem(command: str, helps: dict[str, Help]) -> str | None:
     return f"`{name}` does not take {', '.join(sorted(unknown))}." if unknown else None
 
 
-def running_problem(command: str, folder: Path, path: str) -> str | None:
+def running_problem(command: str, folder: Path, environment: Mapping[str, str]) -> str | None:
     try:
-        done = run(["bash", "-o", "pipefail", "-c", command], folder, path)
+        done = run(["bash", "-o", "pipefail", "-c", command], folder, environment)
     except subprocess.TimeoutExpired:
         return f"It did not end in {SECONDS_FOR_A_COMMAND} seconds."
     return f"Exit status {done.returncode}.\n{done.stderr.strip()}" if done.returncode else None
 
 
-def check_commands(page: Path, isomix: Path, helps: dict[str, Help]) -> Iterator[Check]:
-    with tempfile.TemporaryDirectory() as programs, tempfile.TemporaryDirectory() as name:
+@contextmanager
+def example_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        Path(programs, "isomix").symlink_to(isomix)
         shutil.copytree(ROOT / "examples", folder / "examples")
         shutil.copytree(ROOT / "examples" / "tutorial", folder, dirs_exist_ok=True)
-        path = os.pathsep.join([programs, os.defpath])
+        yield folder
+
+
+def check_commands(page: Path, isomix: Path, helps: dict[str, Help]) -> Iterator[Check]:
+    with tempfile.TemporaryDirectory() as programs, example_folder() as folder:
+        Path(programs, "isomix").symlink_to(isomix)
+        environment = plain_environment(folder, os.pathsep.join([programs, os.defpath]))
         for command, is_run in page_commands(read(page)):
-            yield command, running_problem(command, folder, path) if is_run else spelling_problem(command, helps)
+            yield command, running_problem(command, folder, environment) if is_run else spelling_problem(command, helps)
+
+
+def pages() -> list[Path]:
+    return [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def checks(isomix: Path, helps: dict[str, Help]) -> Iterator[Check]:
     yield check_reference(helps)
-    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/**/*.md"))]:
+    for page in pages():
         for subject, problem in [*check_links(page), *check_commands(page, isomix, helps)]:
             yield f"{page.relative_to(ROOT)}: {subject}", problem
 
 
-def test(isomix: Path, helps: dict[str, Help]) -> int:
-    results = list(checks(isomix, helps))
+def r_checks() -> Iterator[Check]:
+    for page in pages():
+        code = "".join(block[2] for block in FENCED.finditer(read(page)) if block[1] == "r")
+        if code.startswith("library(isomix)"):
+            with example_folder() as folder:
+                # R's default device cannot draw ‰.
+                (folder / "page.R").write_text(f'cairo_pdf("figures.pdf")\n{code}', encoding="utf-8")
+                yield f"{page.relative_to(ROOT)}: its R code", running_problem("Rscript page.R", folder, os.environ)
+
+
+def report(all_checks: Iterator[Check]) -> int:
+    results = list(all_checks)
     failures = [f"FAILED {subject}\n{problem}\n" for subject, problem in results if problem]
     print(*failures, f"{len(results) - len(failures)} passed, {len(failures)} failed", sep="\n")
     return 1 if failures else 0
@@ -247,15 +307,17 @@ def test(isomix: Path, helps: dict[str, Help]) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("action", choices=["write", "test"])
+    parser.add_argument("action", choices=["write", "test", "test-r"])
     action = parser.parse_args().action
+    if action == "test-r":
+        return report(r_checks())
     found = shutil.which(os.environ.get("ISOMIX", "isomix"))
     if found is None:
         parser.error("set ISOMIX to the built command, such as target/release/isomix")
     isomix = Path(found).resolve()
     helps = read_helps(isomix)
     if action == "test":
-        return test(isomix, helps)
+        return report(checks(isomix, helps))
     REFERENCE.write_text(reference(helps), encoding="utf-8")
     return 0
 

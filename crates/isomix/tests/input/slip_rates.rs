@@ -1,4 +1,4 @@
-//! How often simulated studies are stopped, with one slip and with none. `docs/input.md` gives the rates.
+//! How often simulated studies are stopped, with one slip and with none. `docs/evidence.md` gives the rates.
 //!
 //!     ISOMIX_SEED=1000 cargo test --test input slip_rates -- --nocapture
 

@@ -1,4 +1,4 @@
-//! How often each note fires in studies that the model describes. docs/results.md has the figures:
+//! How often each note fires in studies that the model describes. docs/evidence.md has the figures:
 //!
 //!     cargo test -p isomix --test insight false_alarms -- --ignored --nocapture
 
