@@ -4,6 +4,7 @@ site_dir: target/site
 use_directory_urls: false
 theme: { name: readthedocs, highlightjs: false }
 extra_css: [site.css]
+hooks: [scripts/site_hooks.py]
 validation: { omitted_files: warn, anchors: warn }
 nav:
   - Start: [index.md, install.md, first-study.md, r.md, python.md, browser.md, coming-from.md]

@@ -39,8 +39,9 @@ SECONDS_FOR_A_COMMAND = 300
 SHARED_BY = 3
 
 INTRODUCTION = """\
-<!-- Written by `scripts/manual.py write` from the command's help. Change the help, not this file. -->
 # Commands and settings
+
+<!-- Written by `scripts/manual.py write` from the command's help. Change the help, not this file. -->
 
 `isomix COMMAND --help` prints the same text. In R and Python, an option such as `--other-prior` is the argument
 `other_prior`. The [settings](#settings) of a study are at the end.
