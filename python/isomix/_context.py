@@ -19,10 +19,7 @@ from ._results import to_frame
 if TYPE_CHECKING:
     from ._settings import Path
 
-TABLES = {name: tables for name, _, tables in _core.questions()}
-
 _CONVERGENCE = ("not_converged", "divergences")
-
 
 @dataclass(frozen=True)
 class Context:
@@ -37,18 +34,16 @@ class Context:
         self, name: str, topic: _core.Topic, options: Arguments, only: str | None = None, out: Path | None = None
     ) -> Answer:
         """Ask a question, and raise its new warnings. That of a fit which did not converge undermines every answer."""
-        answer = self.answer(_core.ask(self, name, topic, options, only, out))
-        warn(note for note in answer.notes if note not in self.warned or note.code == "not_converged")
-        return answer
+        return self._told(_core.ask(self, name, topic, options, only, out))
 
     def table(
         self, name: str, topic: _core.Topic, options: Arguments, table: str | None, out: Path | None = None
     ) -> Frame:
-        """One table of an answer, by default the main one. Its findings are printed, since a frame cannot hold them."""
-        table = table or TABLES[name][0]
-        answer = self.ask(name, topic, options, None if out else table, out)
+        """One table of an answer, by default its first. Its findings are printed, since a frame cannot hold them."""
+        tables, notes = _core.ask(self, name, topic, options, None if out else table, out)
+        answer = self._told((tables if table else tables[:1], notes))
         self._print("".join(f"{note}\n" for note in answer.notes if note.kind == "finding"))
-        return answer[table]
+        return answer[table or next(iter(answer))]
 
     def answer(self, reply: _core.Reply) -> Answer:
         """The library's reply, with frames for tables."""
@@ -59,6 +54,11 @@ class Context:
     def progress(self, line: str | None) -> None:
         """Show a line of progress over the last, or clear it."""
         self._print(f"\r{line}" if line else f"\r{'':79}\r")
+
+    def _told(self, reply: _core.Reply) -> Answer:
+        answer = self.answer(reply)
+        warn(note for note in answer.notes if note not in self.warned or note.code == "not_converged")
+        return answer
 
     def _print(self, text: str) -> None:
         if text and sys.stderr and (_is_interactive() if self.verbose is None else self.verbose):

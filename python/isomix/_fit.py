@@ -149,7 +149,7 @@ class Fit:
         table: str | None = None,
     ) -> Frame:
         """Give each source's share of each tracer and of each fraction, and the marine carbon for OxCal."""
-        carbon, table = {"marine": marine, "dated": dated}, table or (None if marine is None else "oxcal")
+        carbon = {"marine": marine, "dated": dated}
         return self._table("contributions", table, groups=groups, combine=combine, interval=interval, **carbon)
 
     @with_options

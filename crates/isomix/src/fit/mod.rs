@@ -140,7 +140,7 @@ impl Part {
 
     /// The mean of its mixtures' diets, if those differ.
     pub(crate) fn average(&self) -> Option<&Average> {
-        self.convergence().average(&self.model, &self.draws)
+        self.convergence().average(&self.model, || &self.draws)
     }
 
     /// The summary of one source's share in one of the design's groups, or in the average diet, which follows them.

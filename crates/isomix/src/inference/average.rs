@@ -133,12 +133,11 @@ pub fn add_weighted(sums: &mut [Vec<f64>], weight: f64, shares: &[Vec<f64>]) {
 }
 
 impl Average {
-    /// `None` where all mixtures have one diet.
-    pub(super) fn new(model: &Model, draws: &Draws) -> Option<Self> {
-        let shares = diets_differ(model).then(|| Blend::whole(model).shares(&draws.parameters))?;
+    pub(super) fn new(model: &Model, draws: &Draws) -> Self {
+        let shares = Blend::whole(model).shares(&draws.parameters);
         let mut summariser = Summariser::new(Draws::CHAINS, draws.chain_length());
         let group =
             Group { label: AVERAGE.into(), values: Vec::new(), loadings: Vec::new(), ..model.design.groups[0].clone() };
-        Some(Self { group, summaries: shares.iter().map(|draws| summariser.summarise(draws)).collect(), shares })
+        Self { group, summaries: shares.iter().map(|draws| summariser.summarise(draws)).collect(), shares }
     }
 }

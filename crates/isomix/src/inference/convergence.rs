@@ -1,11 +1,13 @@
 //! The stopping rule.
 
+use std::borrow::{Borrow, Cow};
 use std::collections::HashSet;
+use std::slice;
 use std::sync::OnceLock;
 
 use isomix_mcmc::{Draws, Stop};
 
-use super::{Average, extents, shares};
+use super::{Average, diets_differ, extents, shares};
 use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::model::Model;
@@ -53,21 +55,24 @@ pub struct Convergence {
 impl Convergence {
     /// Summarises every watched quantity.
     pub(crate) fn new(model: &Model, draws: &Draws) -> Self {
-        let groups = (0..model.design.groups.len()).collect::<Vec<_>>();
-        Self::of_groups(model, draws, &groups)
+        Self::of_groups(model, draws, &all_groups(model))
     }
 
-    /// Every watched quantity, in the order of [`Self::summaries`].
-    fn quantities(model: &Model) -> impl Iterator<Item = Quantity> {
-        let (groups, sources) = (0..model.design.groups.len(), model.study.sources.len());
-        let extents = model.extent.design.iter().flat_map(|design| 0..design.groups.len());
-        (groups.flat_map(move |group| (0..sources).map(move |source| Quantity::Share { group, source })))
-            .chain(extents.map(Quantity::Extent))
+    /// The watched quantities in the order of [`Self::summaries`], with the shares of only these groups.
+    fn quantities(model: &Model, groups: &[usize]) -> Vec<Quantity> {
+        let shares =
+            |&group: &usize| (0..model.study.sources.len()).map(move |source| Quantity::Share { group, source });
+        // The extents of many groups wait, as their shares do, until all groups are checked.
+        let extents = model.extent.design.as_ref().map_or(0, |design| design.groups.len());
+        let step = if groups.len() < model.design.groups.len() { extents.div_ceil(WATCHED_GROUPS).max(1) } else { 1 };
+        (groups.iter().flat_map(shares))
+            .chain((0..extents).step_by(step).map(Quantity::Extent))
             .chain(watched_parameters(model).map(Quantity::Parameter))
             .chain([Quantity::LogDensity])
+            .collect()
     }
 
-    /// Their names.
+    /// The names of all of them.
     pub(crate) fn names(model: &Model) -> Vec<String> {
         let name = |quantity| match quantity {
             Quantity::Share { group, source } => {
@@ -77,45 +82,34 @@ impl Convergence {
             Quantity::Parameter(index) => model.parameters[index].name(model),
             Quantity::LogDensity => String::new(),
         };
-        Self::quantities(model).map(name).collect()
+        Self::quantities(model, &all_groups(model)).into_iter().map(name).collect()
     }
 
     /// From the summary of each of them, unless their number is wrong.
     pub(crate) fn restore(model: &Model, summaries: Vec<Summary>) -> Option<Self> {
-        let groups = Vec::from_iter(0..model.design.groups.len());
-        (Self::quantities(model).count() == summaries.len())
-            .then(|| Self::of_summaries(model, &groups, Self::quantities(model).zip(summaries).collect()))
+        let groups = all_groups(model);
+        let quantities = Self::quantities(model, &groups);
+        (quantities.len() == summaries.len())
+            .then(|| Self::of_summaries(model, &groups, quantities.into_iter().zip(summaries).collect()))
     }
 
     /// Summarises the watched quantities, with the shares of only these groups.
     fn of_groups(model: &Model, draws: &Draws, groups: &[usize]) -> Self {
-        let of_group = |summariser: &mut Summariser, &group: &usize| -> Vec<(Quantity, Summary)> {
-            let of = &model.design.groups[group];
-            let columns = shares(draws, model, &of.loadings, &of.present);
-            columns
-                .iter()
-                .enumerate()
-                .map(|(source, c)| (Quantity::Share { group, source }, summariser.summarise(c)))
-                .collect()
+        let quantities = Self::quantities(model, groups);
+        // The shares of one group are worked out together.
+        let runs = quantities.chunk_by(|_, next| matches!(next, Quantity::Share { source: 1.., .. }));
+        let summarise = |summariser: &mut Summariser, run: &[Quantity]| -> Vec<Summary> {
+            let summarise = |column: &Vec<f64>| summariser.summarise(column);
+            columns(model, draws, run[0]).iter().map(summarise).collect()
         };
         let new_summariser = || Summariser::new(Draws::CHAINS, draws.chain_length());
-        let mut summariser = new_summariser();
-        let mut summaries: Vec<_> = if groups.len() * model.study.sources.len() * draws.len() > PARALLEL_DRAWS {
-            parallel::map_with(groups, new_summariser, of_group).into_iter().flatten().collect()
+        let summaries = if groups.len() * model.study.sources.len() * draws.len() > PARALLEL_DRAWS {
+            parallel::map_with(runs, new_summariser, summarise)
         } else {
-            groups.iter().flat_map(|group| of_group(&mut summariser, group)).collect()
+            let mut summariser = new_summariser();
+            runs.map(|run| summarise(&mut summariser, run)).collect()
         };
-        // The extents of many groups wait, as their shares do, until all groups are checked.
-        let own = model.extent.design.as_ref().map_or(&[][..], |design| &design.groups);
-        let step = if groups.len() < model.design.groups.len() { own.len().div_ceil(WATCHED_GROUPS).max(1) } else { 1 };
-        for (index, group) in own.iter().enumerate().step_by(step) {
-            summaries.push((Quantity::Extent(index), summariser.summarise(&extents(draws, model, &group.loadings))));
-        }
-        let watched = watched_parameters(model);
-        summaries
-            .extend(watched.map(|index| (Quantity::Parameter(index), summariser.summarise(&draws.parameters[index]))));
-        summaries.push((Quantity::LogDensity, summariser.summarise(&draws.log_density)));
-        Self::of_summaries(model, groups, summaries)
+        Self::of_summaries(model, groups, quantities.into_iter().zip(summaries.concat()).collect())
     }
 
     fn of_summaries(model: &Model, groups: &[usize], summaries: Vec<(Quantity, Summary)>) -> Self {
@@ -133,17 +127,17 @@ impl Convergence {
     }
 
     /// The average diet of the model and the draws that these summaries are of, if its mixtures' diets differ.
-    pub(crate) fn average(&self, model: &Model, draws: &Draws) -> Option<&Average> {
+    pub(crate) fn average<D: Borrow<Draws>>(&self, model: &Model, draws: impl FnOnce() -> D) -> Option<&Average> {
         // Threads that wait for a lock cannot help with the work, so it is done outside of one.
         if self.average.get().is_none() {
-            _ = self.average.set(Average::new(model, draws));
+            _ = self.average.set(diets_differ(model).then(|| Average::new(model, draws().borrow())));
         }
         self.average.get()?.as_ref()
     }
 
     /// By what factor the chains must grow for the average diet to meet the rule of the other shares.
     fn average_shortfall(&self, model: &Model, draws: &Draws) -> f64 {
-        let summaries = self.average(model, draws).into_iter().flat_map(|average| &average.summaries);
+        let summaries = self.average(model, || draws).into_iter().flat_map(|average| &average.summaries);
         let shortfall =
             |summary: &Summary| isomix_mcmc::shortfall(self.ess, summary.ess_bulk.min(summary.ess_tail), summary.rhat);
         summaries.filter(|summary| summary.sd > 0.0).map(shortfall).fold(0.0, f64::max)
@@ -184,6 +178,25 @@ impl Convergence {
     /// By what factor the chains must grow for every quantity to meet the rule.
     fn shortfall(&self) -> f64 {
         self.summaries.iter().map(|(quantity, summary)| self.shortfall_of(*quantity, summary)).fold(0.0, f64::max)
+    }
+}
+
+fn all_groups(model: &Model) -> Vec<usize> {
+    (0..model.design.groups.len()).collect()
+}
+
+/// The draws of a quantity; for a share, those of every share in its group.
+fn columns<'d>(model: &Model, draws: &'d Draws, quantity: Quantity) -> Cow<'d, [Vec<f64>]> {
+    match quantity {
+        Quantity::Share { group, .. } => {
+            let group = &model.design.groups[group];
+            shares(draws, model, &group.loadings, &group.present).into()
+        }
+        Quantity::Extent(group) => {
+            model.extent.design.iter().map(|design| extents(draws, model, &design.groups[group].loadings)).collect()
+        }
+        Quantity::Parameter(index) => slice::from_ref(&draws.parameters[index]).into(),
+        Quantity::LogDensity => slice::from_ref(&draws.log_density).into(),
     }
 }
 

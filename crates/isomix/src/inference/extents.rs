@@ -2,6 +2,7 @@
 
 use isomix_mcmc::Draws;
 
+use super::add_effects;
 use crate::model::{Model, extent};
 
 /// The draws of the logit of the extent with these effects. There are none unless it is estimated.
@@ -9,9 +10,7 @@ pub fn logits(draws: &Draws, model: &Model, loadings: &[(usize, f64)]) -> Vec<f6
     let column = |parameter| model.parameters.iter().rposition(|&other| other == parameter);
     let Some(intercept) = column(extent::INTERCEPT.at([])) else { return Vec::new() };
     let (mut logits, first) = (draws.parameters[intercept].clone(), column(extent::EFFECT.at([0])).unwrap_or_default());
-    for &(effect, weight) in loadings {
-        logits.iter_mut().zip(&draws.parameters[first + effect]).for_each(|(sum, effect)| *sum += weight * effect);
-    }
+    add_effects(&mut logits, loadings, |effect| &draws.parameters[first + effect]);
     logits
 }
 

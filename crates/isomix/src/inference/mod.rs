@@ -15,7 +15,7 @@ pub(crate) use average::{AVERAGE, Average, Blend, add_weighted, diets_differ};
 pub use convergence::{Convergence, PARAMETER_ESS, Quantity};
 pub(crate) use extents::{extents, logits};
 pub(crate) use metropolis::metropolis_length;
-pub(crate) use shares::shares;
+pub(crate) use shares::{add_effects, shares};
 
 use crate::base::parallel;
 use crate::density;

@@ -20,10 +20,7 @@ pub(super) fn shares_of(parameters: &[Vec<f64>], loadings: &[(usize, f64)], pres
     let mut shares = vec![vec![0.0; draws]; sources];
     let mut totals = vec![0.0; draws];
     for (k, column) in shares.iter_mut().enumerate().filter(|(k, _)| present[*k]) {
-        for &(effect, weight) in loadings {
-            let effect = &parameters[(1 + effect) * sources + k];
-            column.iter_mut().zip(effect).for_each(|(sum, effect)| *sum += weight * effect);
-        }
+        add_effects(column, loadings, |effect| &parameters[(1 + effect) * sources + k]);
         exp_in_place(column);
         for ((share, total), base) in column.iter_mut().zip(&mut totals).zip(&parameters[k]) {
             *share *= base;
@@ -34,4 +31,11 @@ pub(super) fn shares_of(parameters: &[Vec<f64>], loadings: &[(usize, f64)], pres
         column.iter_mut().zip(&totals).for_each(|(share, total)| *share /= total);
     }
     shares
+}
+
+/// Adds the `draws` of each effect, times its loading, to the `sums`.
+pub fn add_effects<'a>(sums: &mut [f64], loadings: &[(usize, f64)], draws: impl Fn(usize) -> &'a [f64]) {
+    for &(effect, weight) in loadings {
+        sums.iter_mut().zip(draws(effect)).for_each(|(sum, effect)| *sum += weight * effect);
+    }
 }

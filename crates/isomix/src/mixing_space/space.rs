@@ -9,9 +9,10 @@ use super::batch::{Batch, period};
 use crate::model::data::scale::Pool;
 use crate::model::mixing::reference::{Diet, leverage};
 use crate::model::sources::{Course, Estimate, FirstStage, spread, standardised_scatter};
+use crate::model::weights::{Route, Routes};
 use crate::settings::DiscriminationError;
 use crate::spec::Spec;
-use crate::study::{Extent, Profile, SourceLevel, Study, TRACE, student_factor};
+use crate::study::{Extent, Profile, Study, TRACE, student_factor};
 
 /// No mixture is taken to be more precise than this fraction of the sources' range.
 const PRECISION: f64 = 0.002;
@@ -32,9 +33,9 @@ pub(crate) struct Corner {
     pub direction_sd: f64,
 }
 
-/// A fraction that a tracer draws on. Without routing each tracer has one, of its own.
+/// The fraction at the start of one of the model's [`Routes`], in the sources that are present.
 #[derive(Debug, Clone)]
-struct Route {
+struct Fraction {
     weight: f64,
     weight_sd: f64,
     /// By source.
@@ -75,7 +76,7 @@ pub(crate) struct Space {
     pub ends: Vec<f64>,
     corners: Vec<Corner>,
     /// By tracer.
-    routes: Vec<Vec<Route>>,
+    routes: Vec<Vec<Fraction>>,
     pub is_routed: bool,
     residual_sd: Vec<f64>,
     /// How many tracers say the same as any one, because they are correlated within sources.
@@ -102,10 +103,11 @@ impl Spaces {
     pub fn new(study: &Study, batches: &[Batch]) -> Self {
         let spec = Spec::of(&study.settings);
         let (mut spaces, redundancy, sampled) = (HashMap::new(), redundancy(study), FirstStage::all(study, &spec));
+        let routes = Routes::of_any(study);
         for batch in batches {
             spaces
                 .entry((batch.levels, batch.period))
-                .or_insert_with(|| Space::new(study, &spec, &sampled, batch, redundancy));
+                .or_insert_with(|| Space::new(study, &spec, &sampled, &routes, batch, redundancy));
         }
         Self(spaces)
     }
@@ -117,7 +119,14 @@ impl Spaces {
 }
 
 impl Space {
-    fn new(study: &Study, spec: &Spec, sampled: &[FirstStage], batch: &Batch, redundancy: f64) -> Self {
+    fn new(
+        study: &Study,
+        spec: &Spec,
+        sampled: &[FirstStage],
+        routes: &Routes,
+        batch: &Batch,
+        redundancy: f64,
+    ) -> Self {
         let levels = batch.levels;
         let (level, discrimination) =
             (&study.source_levels[levels.0], study.shifts(levels.1, spec.discrimination_error));
@@ -160,7 +169,7 @@ impl Space {
         let mut ends = study.distances(if study.settings.remaining.is_some() { &met } else { &[] });
         ends.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
         Self {
-            routes: (0..tracers).map(|j| routes(study, level, &sources, j)).collect(),
+            routes: fractions(study, routes, levels.0, &sources),
             is_routed: study.routing.is_some(),
             sources,
             ends,
@@ -199,7 +208,7 @@ impl Space {
     }
 
     /// Where a source's part in a route of tracer `j` lies, at a distance along the extent.
-    fn position(&self, route: &Route, (k, j): (usize, usize), distance: f64) -> f64 {
+    fn position(&self, route: &Fraction, (k, j): (usize, usize), distance: f64) -> f64 {
         let corner = self.corner(k, j);
         corner.position + route.portions[k].offset + distance * corner.direction
     }
@@ -255,45 +264,38 @@ impl Space {
     }
 }
 
-impl Route {
+impl Fraction {
     /// A diet as this fraction sees it.
     fn diet<'a>(&'a self, shares: &'a [f64]) -> Diet<'a, impl Fn(usize) -> f64> {
         Diet::new(shares, |k| self.portions[k].concentration)
     }
 }
 
-/// The routes of tracer `j` among the `sources` of a level.
-fn routes(study: &Study, level: &SourceLevel, sources: &[usize], j: usize) -> Vec<Route> {
-    let tracers = study.tracers.len();
-    let Some((routing, fractions)) = study.routing.as_ref().zip(level.fractions.as_ref()) else {
+/// By tracer, the fractions that it draws on among the `sources` of a level.
+fn fractions(study: &Study, routes: &Routes, level: usize, sources: &[usize]) -> Vec<Vec<Fraction>> {
+    let (stated, means) = (study.source_levels[level].fractions.as_ref(), routes.means());
+    // A trace of every fraction gives a diet of one source a value too.
+    let trace = stated.map_or(0.0, |stated| TRACE * stated.concentration.iter().copied().fold(0.0, f64::max));
+    let fraction = |(route, (_, weight)): (&Route, (usize, f64))| {
         let portion = |&source: &usize| {
-            let own = |all: &Option<Vec<f64>>| all.as_ref().map(|all| all[source * tracers + j]);
-            let (concentration, sd) = (own(&level.concentration), own(&level.concentration_sd));
+            let amount = routes.amounts[routes.concentration(level, route.fraction)[source]];
+            let at = (source * routes.fractions.len() + route.fraction) * study.tracers.len() + route.tracer;
             Portion {
-                concentration: concentration.unwrap_or(1.0),
-                concentration_sd: sd.unwrap_or(0.0),
-                offset: 0.0,
-                sd_ratio: 1.0,
+                concentration: amount.mean.max(trace),
+                concentration_sd: amount.sd,
+                offset: stated.map_or(0.0, |stated| stated.offsets[at]),
+                sd_ratio: stated.map_or(1.0, |stated| stated.sd_ratios[at]),
             }
         };
-        return vec![Route { weight: 1.0, weight_sd: 0.0, portions: sources.iter().map(portion).collect() }];
+        let amount = routes.amounts[route.weight];
+        Fraction {
+            weight,
+            weight_sd: weight * amount.sd / amount.mean,
+            portions: sources.iter().map(portion).collect(),
+        }
     };
-    let largest = fractions.concentration.iter().copied().fold(0.0, f64::max);
-    let route = |(fraction, weight): (usize, f64)| {
-        let portion = |&source: &usize| {
-            let at = source * routing.fractions.len() + fraction;
-            Portion {
-                // A trace of every fraction gives a diet of one source a value too.
-                concentration: fractions.concentration[at].max(TRACE * largest),
-                concentration_sd: fractions.concentration_sd[at],
-                offset: fractions.offsets[at * tracers + j],
-                sd_ratio: fractions.sd_ratios[at * tracers + j],
-            }
-        };
-        let weight_sd = weight * routing.sds[fraction * tracers + j] / routing.weights[fraction * tracers + j];
-        Route { weight, weight_sd, portions: sources.iter().map(portion).collect() }
-    };
-    routing.routes(j).map(route).collect()
+    let of_tracer = |j: usize| routes.all[routes.of_tracer[j].clone()].iter().zip(routes.weights(j, &means));
+    (0..study.tracers.len()).map(|j| of_tracer(j).map(fraction).collect()).collect()
 }
 
 /// A changing source as some rows meet it: its mean over them, its SD, and the variance of its value at any one of them

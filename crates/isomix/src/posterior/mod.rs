@@ -36,7 +36,7 @@ pub(crate) use parameters::{for_each_parameter, name_table, variance_shares};
 pub(crate) use predictive::Predictive;
 pub use prior::Prior;
 pub(crate) use rows::{Thinned, in_study_order};
-pub(crate) use selection::{grouped, map_all, map_with_priors, select};
+pub(crate) use selection::{grouped, map_all, map_by_part, map_with_priors, select};
 pub use shares::{summary_table, with_summaries};
 pub(crate) use sources::fitted_means;
 pub use sources::sources_table;

@@ -7,6 +7,7 @@ use super::shares::with_summaries;
 use crate::base::parallel;
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part};
+use crate::inference::add_effects;
 use crate::model::{Parameter, extent, predictor};
 use crate::table::{Format, Table};
 
@@ -148,9 +149,7 @@ impl Part {
     /// The draws of a weighted sum of effects, given the parameter that each one is.
     pub(crate) fn weighted(&self, loadings: &[(usize, f64)], parameter: impl Fn(usize) -> Parameter) -> Vec<f64> {
         let mut sums = vec![0.0; self.draws.len()];
-        for &(effect, weight) in loadings {
-            sums.iter_mut().zip(self.draws_of(parameter(effect))).for_each(|(sum, value)| *sum += weight * value);
-        }
+        add_effects(&mut sums, loadings, |effect| self.draws_of(parameter(effect)));
         sums
     }
 

@@ -8,7 +8,7 @@ use super::prior::Prior;
 use crate::base::names::{Names, fold};
 use crate::base::parallel;
 use crate::error::{Error, Result, suggest};
-use crate::fit::Fit;
+use crate::fit::{Fit, Part};
 use crate::inference::{AVERAGE, diets_differ};
 use crate::table::Table;
 
@@ -86,10 +86,19 @@ pub(crate) fn map_with_priors<'a, U: Send>(
     diets: &[FitGroup<'a>],
     map: impl Fn(FitGroup<'a>, Covariance) -> U + Sync + Send,
 ) -> Vec<U> {
+    map_by_part(diets, |part| Prior::new(&part.model), |diet, prior| map(diet, prior.of(diet.group())))
+}
+
+/// Maps each group, given what `prepare` makes once for all groups of its part.
+pub(crate) fn map_by_part<'a, S: Sync, U: Send>(
+    diets: &[FitGroup<'a>],
+    prepare: impl Fn(&'a Part) -> S + Sync + Send,
+    map: impl Fn(FitGroup<'a>, &S) -> U + Sync + Send,
+) -> Vec<U> {
     let by_part: Vec<&[FitGroup<'a>]> = diets.chunk_by(|a, b| std::ptr::eq(a.part, b.part)).collect();
     let mapped = map_all(&by_part, |diets| {
-        let prior = Prior::new(&diets[0].part.model);
-        map_all(diets, |&diet| map(diet, prior.of(diet.group())))
+        let shared = prepare(diets[0].part);
+        map_all(diets, |&diet| map(diet, &shared))
     });
     mapped.into_iter().flatten().collect()
 }

@@ -135,6 +135,13 @@ fn routing_gives_the_shares_of_the_diet_of_each_fraction_and_of_each_tracer() {
         (mean("tracers", &[("tracer", "d13C"), ("source", "Fish")]), 0.75 * protein + 0.25 * energy),
     ];
     assert!(found.iter().all(|(found, exact)| (found - exact).abs() < 5e-4), "{found:?}");
+    let draws = ask("contributions", Some("draws"), Subject::Fit(&fit), json!({})).tables.remove(0);
+    for (of, share) in draws.text("of").unwrap().into_iter().zip(draws.numbers("share_of_diet").unwrap()) {
+        match of {
+            "protein" | "energy" => assert!((share - if of == "protein" { 0.22 } else { 0.78 }).abs() < 0.01),
+            _ => assert!(share.is_nan()),
+        }
+    }
     let command = answer.table("oxcal").unwrap().text("command").unwrap()[0];
     assert!(
         command.starts_with(r#"Mix_Curve("Mixed","IntCal20","LocalMarine",49."#) && command.ends_with(",0.1);"),

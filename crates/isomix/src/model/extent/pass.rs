@@ -36,7 +36,7 @@ impl Curve {
         })
     }
 
-    /// The distance and its derivative.
+    /// The distance and its derivative: [`Extent::distance`] of [`Extent::of_logit`], in the form that is fast.
     #[inline(always)]
     pub fn at<S: Simd>(self, x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
         let (fraction, rest) = logistic(x);
@@ -231,6 +231,20 @@ impl<S: Simd> Pass<'_, S> {
         }
         for (gradient, tau) in gradient[scales..].iter_mut().zip(&self.tau) {
             *gradient = tau.gradient(*gradient);
+        }
+    }
+}
+
+#[test]
+fn each_curve_is_the_distance_of_its_extent() {
+    let reaction = |kind| Extent::Reaction { kind, epsilon: Vec::new(), sd: Vec::new() };
+    let trophic = (Curve::Trophic, Extent::Trophic { positions: vec![1.0, 2.5] });
+    for (curve, extent) in
+        [(Curve::Rayleigh, reaction(Reaction::Rayleigh)), (Curve::Open, reaction(Reaction::Open)), trophic]
+    {
+        for logit in [-9.0, -0.3, 0.0, 4.0] {
+            let distance = crate::lanes::with_lanes!(simd => curve.at(splat(simd, logit)).0[0]);
+            assert!((distance - extent.distance(extent.of_logit(logit))).abs() < 1e-10, "{curve:?} at {logit}");
         }
     }
 }

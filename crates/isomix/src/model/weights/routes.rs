@@ -62,16 +62,21 @@ impl Amount {
 }
 
 impl Routes {
-    /// Those of a study that has routing, or concentrations with SDs.
+    /// Those of a study that has routing, or concentrations with SDs. No other model needs them.
     pub(super) fn of(study: &Study) -> Option<Self> {
+        let has_sds = study.source_levels.iter().any(|level| level.concentration_sd.is_some());
+        (study.routing.is_some() || has_sds).then(|| Self::of_any(study))
+    }
+
+    /// Those of any study.
+    pub fn of_any(study: &Study) -> Self {
         let (sources, tracers) = (study.sources.len(), study.tracers.len());
         if let Some(routing) = &study.routing {
             let amount = |level: &SourceLevel, at: usize| {
                 level.fractions.as_ref().map_or((0.0, 0.0), |of| (of.concentration[at], of.concentration_sd[at]))
             };
-            return Some(Self::new(study, routing, |level, k, f| amount(level, k * routing.fractions.len() + f)));
+            return Self::new(study, routing, |level, k, f| amount(level, k * routing.fractions.len() + f));
         }
-        study.source_levels.iter().any(|level| level.concentration_sd.is_some()).then_some(())?;
         let amount = |level: &SourceLevel, k: usize, j: usize| {
             let of = |table: &Option<Vec<f64>>, otherwise| table.as_ref().map_or(otherwise, |all| all[k * tracers + j]);
             (of(&level.concentration, 1.0), of(&level.concentration_sd, 0.0))
@@ -87,7 +92,7 @@ impl Routes {
             weights: columns.values().flat_map(|own| (0..tracers).map(|j| f64::from(own.contains(&j)))).collect(),
             sds: vec![0.0; columns.len() * tracers],
         };
-        Some(Self::new(study, &routing, |level, k, f| amount(level, k, columns[f][0])))
+        Self::new(study, &routing, |level, k, f| amount(level, k, columns[f][0]))
     }
 
     /// `concentration` gives the mean and the SD at a level for a source and a fraction.
@@ -132,6 +137,11 @@ impl Routes {
         let routes = &self.all[self.of_tracer[tracer].clone()];
         let total: f64 = routes.iter().map(|route| amounts[route.weight]).sum();
         routes.iter().map(move |route| (route.fraction, amounts[route.weight] / total))
+    }
+
+    /// The mean of each amount.
+    pub fn means(&self) -> Vec<f64> {
+        self.amounts.iter().map(|amount| amount.mean).collect()
     }
 
     /// Whether any concentration has an SD.

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::draws::Contributions;
+use super::draws::{Contributions, amounts};
 use super::oxcal::{self, Marine};
 use crate::error::Result;
 use crate::fit::Fit;
 use crate::posterior::{
-    Combination, Estimate, FitGroup, Interval, few_enough_draws, grouped, kinds_note, map_all, reported, select,
+    Combination, Estimate, FitGroup, Interval, few_enough_draws, grouped, kinds_note, map_by_part, reported, select,
     with_draws,
 };
 use crate::table::{Answer, Format, Note, NoteKind};
@@ -60,8 +60,8 @@ pub fn contributions(fit: &Fit, options: &ContributionsOptions) -> Result<Answer
     let (study, interval) = (&fit.study, Interval::new(options.interval)?);
     let (combination, marine) = (Combination::parse(&options.combine, &study.sources)?, Marine::new(study, options)?);
     let groups = chosen(fit, options)?;
-    let all: Vec<Estimates> = map_all(&groups, |group| {
-        let found = Contributions::new(group);
+    let all: Vec<Estimates> = map_by_part(&groups, amounts, |group, amounts| {
+        let found = Contributions::new(group, amounts);
         let estimate = |mut draws: Vec<f64>| interval.estimate(&mut draws);
         let by_source =
             |all: &[Vec<Vec<f64>>]| all.iter().flat_map(|one| combination.draws(one)).map(estimate).collect();
@@ -100,17 +100,25 @@ pub fn contributions(fit: &Fit, options: &ContributionsOptions) -> Result<Answer
 }
 
 /// The draws behind [`contributions`]: the table `draws`, with `group`, `of` (a tracer or a fraction), `chain`, `draw`
-/// and a column for each source. They are in the order of the fit's draws.
+/// and a column for each source. With routing, `share_of_diet` is a fraction's share of all fractions. They are in the
+/// order of the fit's draws.
 pub fn contribution_draws(fit: &Fit, options: &ContributionsOptions) -> Result<Answer> {
     let (combination, groups) = (Combination::parse(&options.combine, &fit.study.sources)?, chosen(fit, options)?);
     let wholes = [&fit.study.tracers[..], fractions(fit)].concat();
     few_enough_draws(groups.iter().map(|group| group.part.draws.len() * wholes.len()).sum())?;
-    let shares = map_all(&groups, |group| {
-        let found = Contributions::new(group);
-        Vec::from_iter(found.of_tracers.iter().chain(&found.of_fractions).map(|one| combination.draws(one)))
+    let draws = map_by_part(&groups, amounts, |group, amounts| {
+        let found = Contributions::new(group, amounts);
+        let shares = found.of_tracers.iter().chain(&found.of_fractions).map(|one| combination.draws(one));
+        let blanks = vec![f64::NAN; found.of_tracers.len() * group.part.draws.len()];
+        (Vec::from_iter(shares), [blanks, found.fractions.concat()].concat())
     });
+    let (shares, of_diet): (Vec<_>, Vec<_>) = draws.into_iter().unzip();
     let pairs = || groups.iter().flat_map(|&group| wholes.iter().map(move |whole| (group, whole)));
     let rows = || pairs().flat_map(|pair| std::iter::repeat_n(pair, pair.0.part.draws.len()));
     let table = grouped("draws", rows().map(|row| row.0)).with_text("of", rows().map(|row| row.1));
-    Ok(Answer { tables: vec![with_draws(table, &combination, &shares.concat())], notes: Vec::new() })
+    let mut table = with_draws(table, &combination, &shares.concat());
+    if fit.study.routing.is_some() {
+        table = table.with_numbers("share_of_diet", of_diet.concat());
+    }
+    Ok(Answer { tables: vec![table], notes: Vec::new() })
 }

@@ -22,7 +22,8 @@ pub(super) struct Contributions {
 
 impl Contributions {
     /// The mean over the levels of the sources that a group's mixtures meet, and for an average over their diets too.
-    pub fn new(group: &FitGroup<'_>) -> Self {
+    /// The [`amounts`] are those of its part.
+    pub fn new(group: FitGroup<'_>, amounts: &[Vec<f64>]) -> Self {
         let (part, study) = (group.part, &group.part.model.study);
         let fractions = study.routing.as_ref().map_or(0, |routing| routing.fractions.len());
         let zeros = |count: usize| vec![vec![0.0; part.draws.len()]; count];
@@ -36,11 +37,11 @@ impl Contributions {
             let diet = group.is_average().then(|| design.diet_of[row] as usize);
             *counts.entry((diet, study.source_level(row))).or_default() += study.mixtures.count(row);
         }
-        let (total, amounts) = (counts.values().sum::<f64>(), amounts(part));
+        let total: f64 = counts.values().sum();
         for ((diet, level), count) in counts {
             let present: Vec<bool> = study.source_levels[level].profiles.iter().map(Option::is_some).collect();
             let loadings = diet.map_or(&group.group().loadings, |diet| &design.diets[diet]);
-            sums.add(part, level, &part.shares_at(loadings, &present), &amounts, count / total);
+            sums.add(part, level, &part.shares_at(loadings, &present), amounts, count / total);
         }
         sums
     }
@@ -53,10 +54,9 @@ impl Contributions {
         for (draw, amounts) in amounts.iter().enumerate() {
             diet.iter_mut().zip(shares).for_each(|(share, draws)| *share = draws[draw]);
             model.tracer_shares(amounts, level, &diet, &mut weights);
-            weights
-                .iter()
-                .enumerate()
-                .for_each(|(at, w)| self.of_tracers[at % tracers][at / tracers][draw] += weight * w);
+            for (j, sums) in self.of_tracers.iter_mut().enumerate() {
+                sums.iter_mut().enumerate().for_each(|(k, sums)| sums[draw] += weight * weights[k * tracers + j]);
+            }
             let Some(routes) = &model.weights.routes else { continue };
             for (fraction, sums) in self.of_fractions.iter_mut().enumerate() {
                 let own = Diet::new(&diet, |k| amounts[routes.concentration(level, fraction)[k]]);
@@ -73,9 +73,9 @@ impl Contributions {
 }
 
 /// By draw, the concentrations and routing weights of a model that has routes.
-fn amounts(part: &Part) -> Vec<Vec<f64>> {
+pub(super) fn amounts(part: &Part) -> Vec<Vec<f64>> {
     let Some(routes) = &part.model.weights.routes else { return vec![Vec::new(); part.draws.len()] };
-    let mut all = vec![Vec::from_iter(routes.amounts.iter().map(|amount| amount.mean)); part.draws.len()];
+    let mut all = vec![routes.means(); part.draws.len()];
     for &at in &routes.uncertain {
         all.iter_mut().zip(part.draws_of(routes.parameter(at))).for_each(|(amounts, &draw)| amounts[at] = draw);
     }

@@ -70,25 +70,27 @@ fn mixtures(study: &Study) -> String {
 }
 
 fn sources(study: &Study, model: &Model) -> String {
+    let their = if study.sources.len() == 1 { "its" } else { "their" };
     let kind = match study.profiles.first().map(|profile| &profile.data) {
         Some(ProfileData::Raw(_) | ProfileData::Weighted { .. }) if model.spec.known_sources => {
-            "from samples whose means and SDs are taken as known"
+            "from samples whose means and SDs are taken as known".into()
         }
         Some(ProfileData::Raw(_) | ProfileData::Weighted { .. }) if model.sources.is_cut => {
-            "estimated from their own samples alone"
+            format!("estimated from {their} own samples alone")
         }
         Some(ProfileData::Summary { .. }) if model.sources.is_cut => {
-            "estimated from their own means, SDs and sample sizes alone"
+            format!("estimated from {their} own means, SDs and sample sizes alone")
         }
-        Some(ProfileData::Raw(_) | ProfileData::Weighted { .. }) => "estimated from their samples",
+        Some(ProfileData::Raw(_) | ProfileData::Weighted { .. }) => format!("estimated from {their} samples"),
         Some(ProfileData::Summary { n: Some(_), .. }) if !model.spec.known_sources => {
-            "estimated from their means, SDs and sample sizes"
+            format!("estimated from {their} means, SDs and sample sizes")
         }
-        _ => "with means and SDs taken as known",
+        _ => "with means and SDs taken as known".into(),
     };
     let by = study.covariate_of(&study.settings.sources_by).map(|by| format!(", for each {}", by.name));
     let weighted = study.source_levels.iter().any(|level| level.concentration.is_some());
-    let concentration = if weighted { " Their concentrations weight the mixing." } else { "" };
+    let concentration =
+        if weighted && study.sources.len() > 1 { " Their concentrations weight the mixing." } else { "" };
     let (sources, names) = (count(study.sources.len(), "source"), study.sources.join(", "));
     format!("{sources} ({names}), {kind}{}.{concentration}", by.unwrap_or_default())
 }
