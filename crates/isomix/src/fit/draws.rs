@@ -12,6 +12,9 @@ pub(crate) fn spaced(total: usize, length: usize) -> impl Iterator<Item = usize>
 
 /// About `count` of some draws, evenly spaced within each chain.
 pub(crate) fn thinned<T: Copy>(draws: &[T], count: usize) -> Vec<T> {
+    if count == draws.len() {
+        return draws.to_vec();
+    }
     spaced(draws.len(), count / Draws::CHAINS).map(|draw| draws[draw]).collect()
 }
 

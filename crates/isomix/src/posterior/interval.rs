@@ -46,7 +46,7 @@ impl Interval {
     pub fn estimate(self, draws: &mut [f64]) -> Estimate {
         let mean = mean(draws);
         let squares: f64 = draws.iter().map(|draw| (draw - mean).powi(2)).sum();
-        let [lower, median, upper] = self.probabilities().map(|p| unsorted_quantile(draws, p));
+        let [lower, median, upper] = unsorted_quantiles(draws, self.probabilities());
         Estimate { mean, sd: (squares / (draws.len() - 1) as f64).sqrt(), lower, median, upper }
     }
 
@@ -70,9 +70,34 @@ impl Interval {
     }
 }
 
-/// Selects the two draws that the quantile lies between, which is quicker than sorting.
-fn unsorted_quantile(draws: &mut [f64], probability: f64) -> f64 {
-    let rank = (draws.len() - 1) as f64 * probability;
-    let (_, &mut below, rest) = draws.select_nth_unstable_by(rank as usize, f64::total_cmp);
-    quantile(&[below, rest.iter().copied().reduce(f64::min).unwrap_or(below)], rank.fract())
+/// Selects the two draws that each quantile lies between, which is quicker than sorting. The middle one comes first,
+/// so that each of the others is sought in its own half.
+fn unsorted_quantiles(draws: &mut [f64], probabilities: [f64; 3]) -> [f64; 3] {
+    let ranks = probabilities.map(|probability| (draws.len() - 1) as f64 * probability);
+    let [lower, middle, upper] = ranks.map(|rank| rank as usize);
+    let (before, _, after) = draws.select_nth_unstable_by(middle, f64::total_cmp);
+    if lower < middle {
+        before.select_nth_unstable_by(lower, f64::total_cmp);
+    }
+    if upper > middle {
+        after.select_nth_unstable_by(upper - middle - 1, f64::total_cmp);
+    }
+    ranks.map(|rank| {
+        // The next draw in order lies no farther than the next that is in its place.
+        let at = rank as usize;
+        let end = [middle, upper].into_iter().find(|&placed| placed > at).unwrap_or(draws.len() - 1);
+        let next = draws[at + 1..end + 1].iter().copied().min_by(f64::total_cmp);
+        quantile(&[draws[at], next.unwrap_or(draws[at])], rank.fract())
+    })
+}
+
+#[test]
+fn selecting_gives_the_quantiles_of_sorting() {
+    let random = &mut crate::random::Random::new(1, 0);
+    for (count, width) in [1, 2, 3, 4, 41, 1000].into_iter().flat_map(|n| [1e-6, 0.5, 0.95].map(|width| (n, width))) {
+        let mut draws: Vec<f64> = (0..count).map(|_| (100.0 * random.normal()).round()).collect();
+        let found = unsorted_quantiles(&mut draws, Interval(width).probabilities());
+        draws.sort_by(f64::total_cmp);
+        assert_eq!(found, Interval(width).probabilities().map(|probability| quantile(&draws, probability)));
+    }
 }

@@ -1,6 +1,7 @@
 //! What the prior alone says of a group's shares.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::covariance::Covariance;
 use crate::fit::random;
@@ -19,6 +20,8 @@ pub struct Prior<'a> {
     model: &'a Model,
     count: usize,
     draws: OnceLock<Vec<Draw>>,
+    /// The moments that have been simulated. The levels of a grouping factor all have the same.
+    moments: Mutex<HashMap<Vec<u64>, Covariance>>,
 }
 
 /// What all groups share in one draw.
@@ -39,13 +42,45 @@ impl<'a> Prior<'a> {
 
     /// With `count` draws wherever it is simulated.
     pub(crate) fn with_draws(model: &'a Model, count: usize) -> Self {
-        Self { model, count, draws: OnceLock::new() }
+        Self { model, count, draws: OnceLock::new(), moments: Mutex::default() }
     }
 
     /// The moments of a group's shares: exact for a Dirichlet prior, and otherwise simulated.
     pub fn of(&self, group: &Group) -> Covariance {
-        self.dirichlet(group)
-            .map_or_else(|| Covariance::of(&self.shares(group)), |weights| Covariance::dirichlet(&weights))
+        if let Some(weights) = self.dirichlet(group) {
+            return Covariance::dirichlet(&weights);
+        }
+        let (key, known) = (self.likeness(group), || self.moments.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(moments) = known().get(&key) {
+            return moments.clone();
+        }
+        let moments = Covariance::of(&self.shares(group));
+        known().insert(key, moments.clone());
+        moments
+    }
+
+    /// What is equal for groups that have one prior.
+    fn likeness(&self, group: &Group) -> Vec<u64> {
+        let (fixed, varying) = self.variances(group);
+        let implied =
+            group.loadings.iter().filter(|&&(effect, _)| self.model.predictor.sds[effect] == EffectSd::Implied);
+        (group.present.iter().copied().chain([group.label == AVERAGE]).map(u64::from))
+            .chain(varying.into_iter().chain([fixed]).map(f64::to_bits))
+            .chain(implied.flat_map(|&(effect, weight)| [effect as u64, weight.to_bits()]))
+            .collect()
+    }
+
+    /// The variance of the sum of a group's fixed effects, and the multiple of each τ² that its other effects add.
+    fn variances(&self, group: &Group) -> (f64, Vec<f64>) {
+        let (mut fixed, mut varying) = (0.0, vec![0.0; self.model.design.scales.len()]);
+        for &(effect, weight) in &group.loadings {
+            match self.model.predictor.sds[effect] {
+                EffectSd::Tau(scale) => varying[scale] += weight * weight,
+                EffectSd::Fixed(sd) => fixed += (weight * sd).powi(2),
+                EffectSd::Implied => {}
+            }
+        }
+        (fixed, varying)
     }
 
     /// The weights by source, if a group's prior is a Dirichlet. An absent source has none.
@@ -61,14 +96,7 @@ impl<'a> Prior<'a> {
         if group.label == AVERAGE {
             return self.of_blend(&Blend::whole(self.model));
         }
-        let (mut fixed, mut varying) = (0.0, vec![0.0; self.model.design.scales.len()]);
-        for &(effect, weight) in &group.loadings {
-            match self.model.predictor.sds[effect] {
-                EffectSd::Tau(scale) => varying[scale] += weight * weight,
-                EffectSd::Fixed(sd) => fixed += (weight * sd).powi(2),
-                EffectSd::Implied => {}
-            }
-        }
+        let (fixed, varying) = self.variances(group);
         let mut shares = vec![Vec::with_capacity(self.count); group.present.len()];
         let mut diet = vec![0.0; group.present.len()];
         for draw in self.draws.get_or_init(|| self.draw()) {

@@ -112,20 +112,21 @@ fn compare(
     } else {
         count(sources.len(), diets.len())
     })?;
-    let differences: Vec<Vec<Difference>> = if between_groups {
+    let (differences, rankings): (Vec<Vec<Difference>>, Vec<Ranking>) = if between_groups {
         let all = map_all(diets, shares);
-        map_all(&pairs(&(0..diets.len()).collect::<Vec<_>>()), |&(a, b)| {
+        let differences = map_all(&pairs(&(0..diets.len()).collect::<Vec<_>>()), |&(a, b)| {
             sources.iter().map(|&k| Difference::new((a, k), (b, k), &all[a][k], &all[b][k], interval)).collect()
-        })
+        });
+        (differences, map_all(&all, |draws| Ranking::new(draws)))
     } else {
-        map_all(&(0..diets.len()).collect::<Vec<_>>(), |&group| {
+        let within = |&group: &usize| {
             let draws = shares(&diets[group]);
             let difference = |(k, l)| Difference::new((group, k), (group, l), &draws[k], &draws[l], interval);
-            pairs(&sources).into_iter().map(difference).collect()
-        })
+            (pairs(&sources).into_iter().map(difference).collect(), Ranking::new(&draws))
+        };
+        map_all(&(0..diets.len()).collect::<Vec<_>>(), within).into_iter().unzip()
     };
     let differences: Vec<Difference> = differences.into_iter().flatten().collect();
-    let rankings = map_all(diets, |diet| Ranking::new(&shares(diet)));
     let table = diet_table("differences", fit, differences.iter().map(|row| diets[row.first.0]))
         .with_text("source", differences.iter().map(|row| &names[row.first.1]))
         .with_text("other_group", differences.iter().map(|row| diets[row.second.0].label()))
@@ -195,18 +196,21 @@ impl Difference {
 impl Ranking {
     fn new(shares: &[Vec<f64>]) -> Self {
         let (mut sources, mut orders) = (vec![(0.0, 0.0); shares.len()], IndexMap::<Vec<u8>, f64>::new());
-        let (mut order, total): (Vec<u8>, _) = (Vec::new(), shares[0].len() as f64);
+        let (mut order, total, mut last): (Vec<u8>, _, _) = (Vec::new(), shares[0].len() as f64, 0);
         for draw in 0..shares[0].len() {
             let share = |source: u8| shares[source as usize][draw];
-            order.clear();
-            order.extend(0..shares.len() as u8);
-            order.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
-            order.iter().enumerate().for_each(|(rank, &source)| sources[source as usize].0 += rank as f64 + 1.0);
-            sources[order[0] as usize].1 += 1.0;
-            match orders.get_mut(&order) {
-                Some(count) => *count += 1.0,
-                None => drop(orders.insert(order.clone(), 1.0)),
+            // The last draw's order often holds still.
+            if draw == 0 || !order.is_sorted_by(|&a, &b| share(a) > share(b)) {
+                order.clear();
+                order.extend(0..shares.len() as u8);
+                order.sort_by(|&a, &b| share(b).total_cmp(&share(a)));
+                last = orders.get_index_of(&order).unwrap_or_else(|| orders.insert_full(order.clone(), 0.0).0);
             }
+            orders[last] += 1.0;
+        }
+        for (order, count) in &orders {
+            order.iter().zip(1..).for_each(|(&source, rank)| sources[source as usize].0 += count * f64::from(rank));
+            sources[order[0] as usize].1 += count;
         }
         orders.sort_by(|_, a, _, b| b.total_cmp(a));
         Self {

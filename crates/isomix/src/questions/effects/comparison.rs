@@ -10,7 +10,7 @@ use crate::posterior::{Combination, Estimate, Interval, difference, map_all, pro
 const MOST_PAIRED: usize = 8;
 
 /// The levels whose draws are in memory at a time.
-const AT_ONCE: usize = 64;
+const AT_ONCE: usize = 32;
 
 /// Draws by source.
 pub(super) type Shares = Vec<Vec<f64>>;
@@ -105,8 +105,10 @@ impl<'a> Comparisons<'a> {
             self.farthest = vec![0.0; draws.len()];
         }
         let count = self.farthest.len().min(draws.len());
-        let pairs = thinned(&self.farthest, count).into_iter().zip(thinned(&draws, count));
-        self.farthest = pairs.map(|(far, draw)| far.max((draw - estimate.mean).abs() / estimate.sd)).collect();
+        self.farthest = thinned(&self.farthest, count);
+        for (far, draw) in self.farthest.iter_mut().zip(thinned(&draws, count)) {
+            *far = far.max((draw - estimate.mean).abs() / estimate.sd);
+        }
         let (labels, places) = (levels.map(|level| level.label.clone()), levels.map(|level| level.place.clone()));
         self.effects.push(Effect { labels, places, sum, estimate, probability: probability_positive(&draws) });
     }

@@ -1,7 +1,5 @@
 //! Whether a share's posterior has two modes.
 
-use std::ops::RangeInclusive;
-
 /// The bins of the histogram, which spans the draws.
 const BINS: usize = 48;
 
@@ -40,29 +38,44 @@ pub(crate) struct Modes {
 /// The number of draws below each edge of the bins.
 type Cumulative = [f64; BINS + 1];
 
-fn cumulative(draws: &[f64], bin: impl Fn(f64) -> usize) -> Cumulative {
-    let mut below = [0.0; BINS + 1];
-    draws.iter().for_each(|&draw| below[1 + bin(draw).min(BINS - 1)] += 1.0);
-    (0..BINS).for_each(|bin| below[bin + 1] += below[bin]);
+fn cumulative(draws: &[f64], bin: impl Fn(f64) -> u8) -> Cumulative {
+    let (mut counts, mut below) = ([0_u32; BINS], [0.0; BINS + 1]);
+    draws.iter().for_each(|&draw| counts[usize::from(bin(draw)).min(BINS - 1)] += 1);
+    (0..BINS).for_each(|bin| below[bin + 1] = below[bin] + f64::from(counts[bin]));
     below
+}
+
+/// For each of `starts` in turn, the one with the highest `count` so far; of equals, the last in the histogram.
+fn running_peaks(starts: impl Iterator<Item = usize>, count: impl Fn(usize) -> f64) -> Vec<usize> {
+    let mut best = (f64::MIN, 0);
+    let peak = |start| {
+        if (count(start), start) > best {
+            best = (count(start), start);
+        }
+        best.1
+    };
+    starts.map(peak).collect()
 }
 
 /// Looks for a valley, at several widths, that is too deep for chance.
 pub(super) fn two_modes(draws: &[f64], favours_ends: bool) -> Option<Modes> {
-    let (low, high) = draws.iter().fold((1.0_f64, 0.0_f64), |(low, high), &draw| (low.min(draw), high.max(draw)));
+    let (low, high) = draws.iter().fold((1.0, 0.0), |(low, high), &draw| {
+        (if draw < low { draw } else { low }, if draw > high { draw } else { high })
+    });
     if high - low < LEAST_GAP || draws.len() < 4 * BATCHES {
         return None;
     }
     let bins_per_unit = BINS as f64 / (high - low);
-    let batch = |draws| cumulative(draws, |draw| ((draw - low) * bins_per_unit) as usize);
+    let batch = |draws| cumulative(draws, |draw| ((draw - low) * bins_per_unit) as u8);
     let batches: Vec<Cumulative> = draws.chunks_exact(draws.len() / BATCHES).map(batch).collect();
     let below: Cumulative = std::array::from_fn(|edge| batches.iter().map(|batch| batch[edge]).sum());
     let (usual, mut best) = (if favours_ends { VALLEY } else { VALLEY_OF_THE_LIKELIHOOD }, (EVIDENCE, None));
     for width in [3, 6, 10] {
         let count = |start: usize| below[start + width] - below[start];
-        let peak = |starts: RangeInclusive<usize>| starts.max_by(|&a, &b| count(a).total_cmp(&count(b)));
+        let starts = 0..BINS - width + 1;
+        let (from_left, from_right) = (running_peaks(starts.clone(), count), running_peaks(starts.rev(), count));
         for valley in width..=BINS - 2 * width {
-            let peaks = [peak(0..=valley - width)?, peak(valley + width..=BINS - width)?];
+            let peaks = [from_left[valley - width], from_right[BINS - 2 * width - valley]];
             let lower_mass = below[valley + width / 2] / below[BINS];
             let at_bound =
                 [low + peaks[0] as f64 / bins_per_unit, 1.0 - low - (peaks[1] + width) as f64 / bins_per_unit];

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::extents::{self, ExtentMove};
+use super::extents::{self, Estimates, ExtentMove};
 use super::variants::{ASSUMPTIONS, KINDS, Variant, variants};
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result, list};
@@ -66,8 +66,8 @@ struct Refit<'a> {
 ///   `converged`, and `outside`, whether the mixtures then lie outside what the sources can make.
 /// - `extent`, where one is estimated, is like `sensitivity`, with `parameter` in place of `source`.
 pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>) -> Result<Answer> {
-    let variants = variants(&fit.study, options)?;
-    let attempt = |index: usize, watcher: Watcher<'_>| match refit(fit, &variants[index], watcher) {
+    let (variants, own_extents) = (variants(&fit.study, options)?, extents::estimates(fit));
+    let attempt = |index: usize, watcher: Watcher<'_>| match refit(fit, &own_extents, &variants[index], watcher) {
         Err(Error::Input(problems)) => {
             let (name, problem) = (variants[index].name(&fit.study), &problems[0]);
             let place = if problem.place.is_empty() { String::new() } else { format!(" ({})", problem.place) };
@@ -102,7 +102,7 @@ pub fn sensitivity(fit: &Fit, options: &SensitivityOptions, watcher: Watcher<'_>
     Ok(Answer { tables: tables.into_iter().chain(extents::table(fit, &of_extent)).collect(), notes })
 }
 
-fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Refit<'a>> {
+fn refit<'a>(fit: &'a Fit, own_extents: &Estimates<'a>, variant: &Variant, watcher: Watcher<'_>) -> Result<Refit<'a>> {
     let mut study = variant.apply(&fit.study);
     // A change that puts the mixtures outside is reported as such.
     study.settings.fit_outside = Some(true);
@@ -125,7 +125,7 @@ fn refit<'a>(fit: &'a Fit, variant: &Variant, watcher: Watcher<'_>) -> Result<Re
         kind: variant.kind(),
         name: variant.name(&fit.study),
         moves,
-        extents: extents::moves(fit, &changed),
+        extents: extents::moves(own_extents, &changed),
         converged: changed.converged(),
         outside,
     })

@@ -17,17 +17,21 @@ pub(super) struct ExtentMove<'a> {
 /// A change's kind and name, with one of its moves.
 pub(super) type Row<'r, 'a> = (&'static str, &'r str, &'r ExtentMove<'a>);
 
-fn estimates(fit: &Fit) -> impl Iterator<Item = (Labelled<'_>, Estimate)> {
+/// The extent of each group of a fit. There are none unless it is estimated.
+pub(super) type Estimates<'a> = Vec<(Labelled<'a>, Estimate)>;
+
+pub(super) fn estimates(fit: &Fit) -> Estimates<'_> {
     let groups = fit.parts.iter().flat_map(Part::extent_groups).filter(|group| group.is_own);
-    groups.map(|group: ExtentGroup| (group.labelled, Interval::USUAL.estimate(&mut group.draws())))
+    groups.map(|group: ExtentGroup| (group.labelled, Interval::USUAL.estimate(&mut group.draws()))).collect()
 }
 
-/// There are none unless the extent is estimated.
-pub(super) fn moves<'a>(fit: &'a Fit, changed: &Fit) -> Vec<ExtentMove<'a>> {
-    let after: HashMap<String, Estimate> = estimates(changed).map(|(group, after)| (group.label(), after)).collect();
+/// The moves from the user's `own` extents.
+pub(super) fn moves<'a>(own: &Estimates<'a>, changed: &Fit) -> Vec<ExtentMove<'a>> {
+    let after: HashMap<String, Estimate> =
+        estimates(changed).into_iter().map(|(group, after)| (group.label(), after)).collect();
     let of =
-        |(group, before): (Labelled<'a>, _)| Some(ExtentMove { group, before, after: *after.get(&group.label())? });
-    estimates(fit).filter_map(of).collect()
+        |&(group, before): &(Labelled<'a>, _)| Some(ExtentMove { group, before, after: *after.get(&group.label())? });
+    own.iter().filter_map(of).collect()
 }
 
 impl ExtentMove<'_> {

@@ -17,7 +17,7 @@ use crate::table::{Answer, Note, NoteKind, Table};
 const MOST_PAIRED: [usize; 2] = [40, 300];
 
 /// The diets whose draws are in memory at a time.
-const AT_ONCE: usize = 64;
+const AT_ONCE: usize = 32;
 
 /// The options of [`variation`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -26,7 +26,11 @@ pub(super) fn overlap(one: &[Vec<f64>], other: &[Vec<f64>]) -> Vec<f64> {
 }
 
 fn squares(shares: &[Vec<f64>]) -> impl Iterator<Item = f64> {
-    (0..shares[0].len()).map(|draw| shares.iter().map(|draws| draws[draw] * draws[draw]).sum())
+    let mut sums = vec![0.0; shares[0].len()];
+    for draws in shares {
+        sums.iter_mut().zip(draws).for_each(|(sum, share)| *sum += share * share);
+    }
+    sums.into_iter()
 }
 
 #[test]
