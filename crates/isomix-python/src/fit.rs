@@ -31,7 +31,7 @@ impl Fit {
     #[staticmethod]
     fn sample(worker: Worker<'_>, analysis: Analysis) -> PyResult<(Self, Notes)> {
         worker.run(|watcher| {
-            let fit = isomix::Fit::new(analysis.read(Needs::Study)?, watcher)?;
+            let fit = files::fit(analysis.read(Needs::Study)?, watcher)?;
             let notes = notes(fit_notes(&fit));
             Ok((Self(fit), notes))
         })

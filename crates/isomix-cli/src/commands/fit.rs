@@ -64,7 +64,7 @@ impl Arguments {
     fn sample(&self, study: Study) -> Result<Fit> {
         let (warnings, start, told) = (isomix::geometry::warnings(&study), Instant::now(), Once::new());
         progress::watch(|watcher| {
-            Fit::new(study, &|progress| {
+            files::fit(study, &|progress| {
                 if start.elapsed() > AT_ONCE {
                     told.call_once(|| self.output.print_notes(&warnings));
                 }

@@ -11,6 +11,7 @@ use isomix::{Answer, Error, Fit, Result, Table};
 
 use super::analysis;
 use super::folder::{Folder, check_writable};
+use super::storage::DrawsFile;
 use super::workbook::to_xlsx;
 
 /// The name of the fit in a saved folder.
@@ -103,7 +104,10 @@ pub fn open(path: &Path) -> Result<Fit> {
     }
     let place = file.display().to_string();
     match File::open(&file) {
-        Ok(opened) if file.is_file() => read_fit(opened, &place),
+        Ok(opened) if file.is_file() => {
+            let storage = opened.try_clone().ok().map(|file| Box::new(DrawsFile::new(file)) as _);
+            read_fit(opened, storage, &place)
+        }
         // A pipe can be read only once.
         _ => from_bytes(&analysis::read(&file, u64::MAX)?, &place),
     }

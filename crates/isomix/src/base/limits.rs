@@ -22,7 +22,7 @@ pub const MAX_TRACERS: usize = 200;
 /// The fractions that sources are made of.
 pub const MAX_FRACTIONS: usize = 20;
 /// The levels of `by`.
-pub const MAX_FITS: usize = 20_000;
+pub const MAX_FITS: usize = 100_000;
 /// The bytes of a fit's data, models and draws. With all else, such a fit is made, saved and opened in 4 GB.
 pub const MAX_FIT_BYTES: usize = 3_200_000_000;
 /// The levels of `sources_by` or `discrimination_by`.

@@ -1,7 +1,9 @@
 //! A study with its posterior draws.
 
 mod draws;
+mod encoding;
 mod memory;
+mod storage;
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -9,7 +11,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use crate::inference::{Convergence, PARAMETER_ESS, Quantity};
 pub(crate) use draws::{spaced, thinned};
+pub(crate) use encoding::{Layout, encoded_bytes, write_draws};
 pub use isomix_mcmc::{Draws, Progress, Pull, RHAT_LIMIT, Run, TOLERATED_DIVERGENCES, Watcher, report, unwatched};
+pub(crate) use memory::{bytes_without_draws, can_overflow};
+pub(crate) use storage::Overflow;
+pub use storage::{Storage, StoredDraws};
 
 use crate::base::parallel;
 use crate::diagnostics::Summary;
@@ -36,7 +42,7 @@ pub struct Part {
     /// The model, with its own rows of the study.
     pub model: Model,
     /// The draws.
-    pub draws: Draws,
+    pub draws: StoredDraws,
     /// How the sampling went.
     pub run: Run,
     convergence: OnceLock<Convergence>,
@@ -48,9 +54,21 @@ impl Fit {
     ///
     /// Mixtures that no diet can make are refused. Under `by`, only their levels are left out.
     pub fn new(study: Study, watcher: Watcher<'_>) -> Result<Self> {
+        Self::sample(study, None, watcher)
+    }
+
+    /// As [`Self::new`], but the draws of levels of `by` that memory has no room for go to `storage`.
+    pub fn with_storage(study: Study, storage: Box<dyn Storage>, watcher: Watcher<'_>) -> Result<Self> {
+        Self::sample(study, Some(storage), watcher)
+    }
+
+    fn sample(study: Study, storage: Option<Box<dyn Storage>>, watcher: Watcher<'_>) -> Result<Self> {
         let study = mixing_space::without_refused(study)?;
         let mut models = models(&study)?;
-        memory::share_out(&mut models)?;
+        let overflow = storage
+            .filter(|_| can_overflow(&models))
+            .map(|storage| Overflow::new(storage, bytes_without_draws(&models)));
+        memory::share_out(&mut models, overflow.is_some())?;
         if models.len() == 1 {
             return Ok(Self { parts: vec![Part::sample(models.remove(0), watcher)?], study });
         }
@@ -58,7 +76,14 @@ impl Fit {
         let overall = |_| {
             watcher(Progress { stage: "fitting each level", fraction: done.load(Ordering::Relaxed) as f64 / total })
         };
-        let sample = |model| Part::sample(model, &overall).inspect(|_| _ = done.fetch_add(1, Ordering::Relaxed));
+        let sample = |model| {
+            let mut part = Part::sample(model, &overall)?;
+            if let Some(overflow) = &overflow {
+                part.draws = overflow.keep(part.draws)?;
+            }
+            done.fetch_add(1, Ordering::Relaxed);
+            Ok::<_, Error>(part)
+        };
         Ok(Self { parts: parallel::try_map(models, sample)?, study })
     }
 
@@ -109,12 +134,12 @@ impl Part {
     /// Samples one model.
     pub fn sample(model: Model, watcher: Watcher<'_>) -> Result<Self> {
         let (draws, run, convergence) = inference::sample(&model, random(&model, 0), watcher)?;
-        Ok(Self { model, draws, run, convergence: convergence.into() })
+        Ok(Self { model, draws: draws.into(), run, convergence: convergence.into() })
     }
 
     /// A part from draws that were saved.
-    pub fn restore(model: Model, draws: Draws, run: Run) -> Self {
-        Self { model, draws, run, convergence: OnceLock::new() }
+    pub fn restore(model: Model, draws: impl Into<StoredDraws>, run: Run) -> Self {
+        Self { model, draws: draws.into(), run, convergence: OnceLock::new() }
     }
 
     /// The same, with its summaries if those were saved too.
@@ -130,7 +155,7 @@ impl Part {
 
     /// The summaries that the stopping rule watches.
     pub fn convergence(&self) -> &Convergence {
-        self.convergence.get_or_init(|| Convergence::new(&self.model, &self.draws))
+        self.convergence.get_or_init(|| Convergence::new(&self.model, &self.draws.get()))
     }
 
     /// Whether the stopping rule holds, around a mode that the search could vouch for and without drift.
@@ -140,7 +165,7 @@ impl Part {
 
     /// The mean of its mixtures' diets, if those differ.
     pub(crate) fn average(&self) -> Option<&Average> {
-        self.convergence().average(&self.model, || &self.draws)
+        self.convergence().average(&self.model, || self.draws.get())
     }
 
     /// The summary of one source's share in one of the design's groups, or in the average diet, which follows them.
@@ -161,17 +186,17 @@ impl Part {
 
     /// The draws by source of the diet with these loadings on the effects, and these sources present.
     pub fn shares_at(&self, loadings: &[(usize, f64)], present: &[bool]) -> Vec<Vec<f64>> {
-        inference::shares(&self.draws, &self.model, loadings, present)
+        inference::shares(&self.draws.get(), &self.model, loadings, present)
     }
 
     /// The draws of these parameters. If they were integrated out while sampling they are drawn now, at no more
     /// than `most` evenly spaced draws of each chain.
     pub(crate) fn columns(&self, parameters: &[Parameter], most: usize) -> Vec<Vec<f64>> {
         if !self.model.integrates_means() || parameters.is_empty() {
-            return parameters.iter().map(|&parameter| self.draws_of(parameter).to_vec()).collect();
+            return parameters.iter().map(|&parameter| self.draws_of(parameter)).collect();
         }
         let mut columns = vec![Vec::new(); parameters.len()];
-        for values in spaced(self.draws.len(), most.min(self.draws.chain_length())).map(|draw| self.values(draw)) {
+        for values in self.spaced_values(most) {
             columns.iter_mut().zip(parameters).for_each(|(column, &parameter)| column.push(values.get(parameter)));
         }
         columns
@@ -186,8 +211,18 @@ impl Part {
     /// Every parameter at one draw, including those that were integrated out while sampling.
     /// The same draw always gives the same values.
     pub fn values(&self, draw: usize) -> Values {
-        let mut random = Random::new(self.draws.log_density[draw].to_bits(), draw as u64);
-        self.model.values(self.draws.parameters.iter().map(|column| column[draw]), &mut random)
+        self.values_in(&self.draws.get(), draw)
+    }
+
+    /// The [`Self::values`] at no more than `most` evenly spaced draws of each chain.
+    pub(crate) fn spaced_values(&self, most: usize) -> impl Iterator<Item = Values> {
+        let draws = self.draws.get();
+        spaced(draws.len(), most.min(draws.chain_length())).map(move |draw| self.values_in(&draws, draw))
+    }
+
+    fn values_in(&self, draws: &Draws, draw: usize) -> Values {
+        let mut random = Random::new(draws.log_density[draw].to_bits(), draw as u64);
+        self.model.values(draws.parameters.iter().map(|column| column[draw]), &mut random)
     }
 }
 

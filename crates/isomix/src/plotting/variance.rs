@@ -42,7 +42,7 @@ fn components(fit: &Fit, options: &FigureOptions) -> Vec<Component> {
             let share = shares.iter().find(|(name, _)| name == term).map(|(_, draws)| summarise(draws));
             components.push(Component {
                 about: describer.values(level.values()).and("term", &name),
-                estimates: [Some(summarise(part.draws_of(predictor::TAU.at([scale])))), share],
+                estimates: [Some(summarise(&part.draws_of(predictor::TAU.at([scale])))), share],
                 name,
             });
         }

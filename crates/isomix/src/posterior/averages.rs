@@ -65,7 +65,7 @@ impl Diet for LevelAverage<'_> {
     fn shares(&self) -> Vec<Vec<f64>> {
         let fewest = self.blends.iter().map(|(part, _)| part.draws.len()).min().unwrap_or(0);
         self.pooled(|part, blend| {
-            blend.shares(&part.draws.parameters).iter().map(|draws| thinned(draws, fewest)).collect()
+            blend.shares(&part.draws.get().parameters).iter().map(|draws| thinned(draws, fewest)).collect()
         })
     }
 

@@ -39,7 +39,7 @@ impl Part {
 
     /// The draws of the extent with these effects.
     pub(crate) fn extents_at(&self, loadings: &[(usize, f64)]) -> Vec<f64> {
-        extents(&self.draws, &self.model, loadings)
+        extents(&self.draws.get(), &self.model, loadings)
     }
 
     /// The draws of the mean extent of the mixtures.

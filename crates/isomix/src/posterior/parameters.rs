@@ -72,15 +72,18 @@ pub(crate) fn for_each_parameter<'a>(part: &'a Part, most: usize, mut visit: imp
     }
     let of_term = |parameter, term: &str| Name { parameter, term: Some(term.into()), ..Name::default() };
     for (scale, name) in design.scales.iter().enumerate() {
-        visit(of_term("tau", name), part.draws_of(predictor::TAU.at([scale])));
+        visit(of_term("tau", name), &part.draws_of(predictor::TAU.at([scale])));
     }
     for (name, draws) in variance_shares(part) {
         visit(of_term("variance_share", name), &draws);
     }
-    for (&parameter, draws) in part.model.parameters.iter().zip(&part.draws.parameters) {
+    for (column, &parameter) in part.model.parameters.iter().enumerate() {
         if parameter.block.is_tabulated {
             let tracer = Some(parameter.labels(&part.model).join(", "));
-            visit(Name { parameter: parameter.block.name, tracer, ..Name::default() }, draws);
+            visit(
+                Name { parameter: parameter.block.name, tracer, ..Name::default() },
+                &part.draws.get().parameters[column],
+            );
         }
     }
     for_each_shift(part, most, visit);
@@ -100,7 +103,7 @@ fn for_each_of_extent<'a>(part: &'a Part, visit: &mut impl FnMut(Name<'a>, &[f64
         }
         for (scale, term) in design.scales.iter().enumerate() {
             let name = Name { parameter: extent::TAU.name, term: Some(term.clone()), ..Name::default() };
-            visit(name, part.draws_of(extent::TAU.at([scale])));
+            visit(name, &part.draws_of(extent::TAU.at([scale])));
         }
     }
     for &j in &part.model.extent.uncertain {
@@ -138,7 +141,7 @@ pub(crate) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
     if scales.len() < 2 {
         return Vec::new();
     }
-    let taus: Vec<&[f64]> = scales.iter().map(|&scale| part.draws_of(predictor::TAU.at([scale]))).collect();
+    let taus: Vec<Vec<f64>> = scales.iter().map(|&scale| part.draws_of(predictor::TAU.at([scale]))).collect();
     let totals: Vec<f64> =
         (0..part.draws.len()).map(|draw| taus.iter().map(|tau| tau[draw] * tau[draw]).sum()).collect();
     let share = |tau: &[f64]| tau.iter().zip(&totals).map(|(tau, total)| tau * tau / total).collect();
@@ -148,19 +151,24 @@ pub(crate) fn variance_shares(part: &Part) -> Vec<(&str, Vec<f64>)> {
 impl Part {
     /// The draws of a weighted sum of effects, given the parameter that each one is.
     pub(crate) fn weighted(&self, loadings: &[(usize, f64)], parameter: impl Fn(usize) -> Parameter) -> Vec<f64> {
-        let mut sums = vec![0.0; self.draws.len()];
-        add_effects(&mut sums, loadings, |effect| self.draws_of(parameter(effect)));
+        let (draws, mut sums) = (self.draws.get(), vec![0.0; self.draws.len()]);
+        add_effects(&mut sums, loadings, |effect| {
+            self.column_of(parameter(effect)).map_or(&[], |column| &draws.parameters[column])
+        });
         sums
     }
 
     /// The draws of one parameter; none when the model does not have it.
-    pub(crate) fn draws_of(&self, parameter: Parameter) -> &[f64] {
-        let index = match parameter.index {
+    pub(crate) fn draws_of(&self, parameter: Parameter) -> Vec<f64> {
+        self.column_of(parameter).map_or(Vec::new(), |column| self.draws.get().parameters[column].clone())
+    }
+
+    fn column_of(&self, parameter: Parameter) -> Option<usize> {
+        match parameter.index {
             [effect, source, _] if *parameter.block == predictor::EFFECT => {
                 Some((1 + effect) * self.model.study.sources.len() + source)
             }
             _ => self.model.parameters.iter().position(|&other| other == parameter),
-        };
-        index.map_or(&[], |index| &self.draws.parameters[index])
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::predictive::Predictive;
 use crate::base::parallel;
 use crate::error::Result;
-use crate::fit::{Draws, Fit, Part, Watcher, random, report, spaced};
+use crate::fit::{Draws, Fit, Part, Watcher, random, report};
 use crate::model::{Model, Values};
 use crate::random::Random;
 
@@ -23,8 +23,7 @@ pub(crate) struct Thinned<'a> {
 impl<'a> Thinned<'a> {
     /// At most `draws` draws, and at least one from each chain.
     pub fn new(part: &'a Part, draws: usize) -> Self {
-        let length = (draws / Draws::CHAINS).max(1).min(part.draws.chain_length());
-        Self { part, values: spaced(part.draws.len(), length).map(|draw| part.values(draw)).collect() }
+        Self { part, values: part.spaced_values((draws / Draws::CHAINS).max(1)).collect() }
     }
 
     /// A result for each of `rows`, in their order, from `work` on a batch of rows that have one distribution.

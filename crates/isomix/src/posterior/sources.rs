@@ -53,21 +53,35 @@ pub(crate) fn fitted_means(part: &Part, most: usize) -> Vec<FittedMean> {
 
 /// Every point of a changing source's curves.
 fn fitted_curves(part: &Part) -> impl Iterator<Item = FittedMean> {
-    let parameters = part.model.parameters.iter().zip(&part.draws.parameters);
-    parameters.filter(|(parameter, _)| *parameter.block == sources::CURVE).map(|(parameter, draws)| {
+    let parameters = part.model.parameters.iter().enumerate();
+    parameters.filter(|(_, parameter)| *parameter.block == sources::CURVE).map(|(column, parameter)| {
+        let draws = part.draws.get().parameters[column].clone();
         let ((profile, position), tracer) = (part.model.sources.point(parameter.index[0]), parameter.index[1]);
-        FittedMean { profile, tracer, position: Some(position), draws: draws.to_vec(), strain: f64::NAN }
+        FittedMean { profile, tracer, position: Some(position), draws, strain: f64::NAN }
     })
+}
+
+/// The mean, the SD and the ends of the 95% interval.
+fn summarise(mut draws: Vec<f64>) -> [f64; 4] {
+    draws.sort_unstable_by(f64::total_cmp);
+    let centre = mean(&draws);
+    let variance = draws.iter().map(|draw| (draw - centre).powi(2)).sum::<f64>() / (draws.len() - 1).max(1) as f64;
+    [centre, variance.sqrt(), quantile(&draws, 0.025), quantile(&draws, 0.975)]
 }
 
 /// A row for each source and tracer: `level` (of `sources_by`, where a source has several), `n`, the `measured`
 /// mean and SD, the `fitted` mean with its SD and 95% interval, and the `strain`. A source that changes is fitted
 /// as its mean over its mixtures, and has further rows at the end with each value of `sources_along` in `level`.
 pub fn sources_table(fit: &Fit) -> Table {
-    let of_part = |part| fitted_means(part, TABLE_DRAWS).into_iter().map(move |fitted| (part, fitted));
-    let mut rows: Vec<(&Part, FittedMean)> = fit.parts.iter().flat_map(of_part).collect();
-    rows.extend(fit.parts.iter().flat_map(|part| fitted_curves(part).map(move |fitted| (part, fitted))));
-    rows.iter_mut().for_each(|(_, fitted)| fitted.draws.sort_unstable_by(f64::total_cmp));
+    // Each mean's draws give way to their summary at once, since many levels of `by` have too many to hold.
+    let row = |part, mut fitted: FittedMean| {
+        let summary = summarise(std::mem::take(&mut fitted.draws));
+        ((part, fitted), summary)
+    };
+    let means =
+        fit.parts.iter().flat_map(|part| fitted_means(part, TABLE_DRAWS).into_iter().map(move |one| row(part, one)));
+    let curves = fit.parts.iter().flat_map(|part| fitted_curves(part).map(move |one| row(part, one)));
+    let (rows, summaries): (Vec<(&Part, FittedMean)>, Vec<[f64; 4]>) = means.chain(curves).unzip();
     let profiles = || rows.iter().map(|(part, fitted)| (&part.model.study.profiles[fitted.profile], fitted.tracer));
     let moments = |((profile, j), (_, fitted)): ((&Profile, usize), &(_, FittedMean))| match fitted.position {
         Some(_) => (f64::NAN, f64::NAN, f64::NAN),
@@ -79,11 +93,7 @@ pub fn sources_table(fit: &Fit) -> Table {
         let level = part.model.profile_level(fitted.profile).map(String::from);
         level.into_iter().chain(position).reduce(|level, position| format!("{level}/{position}"))
     };
-    let draws = || rows.iter().map(|(_, fitted)| &fitted.draws[..]);
-    let sd = |draws: &[f64]| {
-        let centre = mean(draws);
-        (draws.iter().map(|draw| (draw - centre).powi(2)).sum::<f64>() / (draws.len() - 1).max(1) as f64).sqrt()
-    };
+    let column = |index: usize| summaries.iter().map(move |summary| summary[index]);
     group_table("sources", &rows.iter().map(|&(part, _)| FitGroup { part, index: 0 }).collect::<Vec<_>>())
         .with_text("source", profiles().map(|(profile, _)| &fit.study.sources[profile.source]))
         .with_optional_text("level", rows.iter().map(level))
@@ -94,10 +104,10 @@ pub fn sources_table(fit: &Fit) -> Table {
         .with_numbers("measured", measured().map(|(mean, ..)| mean))
         .with_numbers("measured_sd", measured().map(|(_, sd, _)| sd))
         .formatted(Format::Spread)
-        .with_numbers("fitted", draws().map(mean))
-        .with_numbers("fitted_sd", draws().map(sd))
-        .with_numbers("q2.5", draws().map(|sorted| quantile(sorted, 0.025)))
-        .with_numbers("q97.5", draws().map(|sorted| quantile(sorted, 0.975)))
+        .with_numbers("fitted", column(0))
+        .with_numbers("fitted_sd", column(1))
+        .with_numbers("q2.5", column(2))
+        .with_numbers("q97.5", column(3))
         .with_numbers("strain", rows.iter().map(|(_, fitted)| fitted.strain))
         .formatted(Format::Unitless)
 }

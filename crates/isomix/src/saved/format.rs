@@ -9,7 +9,10 @@ use super::soundness::is_sound;
 use super::tally::Tally;
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result};
-use crate::fit::{Convergence, Draws, Fit, Part, Run, models_with};
+use crate::fit::{
+    Convergence, Draws, Fit, Layout, Overflow, Part, Run, Storage, bytes_without_draws, can_overflow, encoded_bytes,
+    models_with, write_draws,
+};
 use crate::model::Model;
 use crate::settings::{ErrorStructure, Settings, SourceMeans};
 use crate::spec::Spec;
@@ -103,20 +106,13 @@ pub fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
         Header { isomix: env!("CARGO_PKG_VERSION").into(), study, parts: fit.parts.iter().map(describe).collect() };
     let mut bytes = [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &[0; 8]].concat();
     rmp_serde::encode::write_named(&mut bytes, &header).map_err(io::Error::other)?;
-    let draws =
-        fit.parts.iter().map(|Part { draws, .. }| draws.len() as u64 * (8 * (draws.parameters.len() as u64 + 2) + 5));
+    let draws = fit.parts.iter().map(|part| encoded_bytes(part.draws.len(), part.model.parameters.len()));
     let length = bytes.len() as u64 + draws.sum::<u64>() + 4;
     bytes[LENGTH_AT..][..8].copy_from_slice(&length.to_le_bytes());
     let mut tally = Tally::new(&mut *out);
-    let mut put = |bytes: Vec<u8>| tally.write_all(&bytes);
-    put(bytes)?;
-    for Part { draws, .. } in &fit.parts {
-        for column in draws.parameters.iter().chain([&draws.log_density, &draws.energy]) {
-            put(column.iter().flat_map(|value| value.to_le_bytes()).collect())?;
-        }
-        put(draws.steps.iter().flat_map(|steps| steps.to_le_bytes()).collect())?;
-        put(draws.diverging.iter().map(|&diverging| u8::from(diverging)).collect())?;
-    }
+    tally.write_all(&bytes)?;
+    drop(bytes);
+    fit.parts.iter().try_for_each(|part| write_draws(&part.draws.get(), &mut tally))?;
     let checksum = tally.checksum();
     out.write_all(&checksum.to_le_bytes())
 }
@@ -134,11 +130,12 @@ pub fn write_fit(fit: &Fit, out: &mut dyn Write) -> io::Result<()> {
 /// # Ok::<(), isomix::Error>(())
 /// ```
 pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
-    read_fit(Cursor::new(bytes), place)
+    read_fit(Cursor::new(bytes), None, place)
 }
 
-/// As [`from_bytes`], without holding the file in memory beside the fit.
-pub fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
+/// As [`from_bytes`], without holding the file in memory beside the fit. Given the same file as a `storage`, the
+/// draws of levels of `by` that memory has no room for are left in it.
+pub fn read_fit(file: impl Read + Seek, storage: Option<Box<dyn Storage>>, place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
     let unreadable = |error| Error::input(place, format!("the file cannot be read: {error}"), COPY_AGAIN);
     let (version, mut rest) =
@@ -162,9 +159,15 @@ pub fn read_fit(file: impl Read + Seek, place: &str) -> Result<Fit> {
         }
     };
     let models = models_with(&study, model).map_err(|_| damaged("its study makes no model"))?;
+    let overflow =
+        storage.filter(|_| can_overflow(&models)).map(|storage| Overflow::new(storage, bytes_without_draws(&models)));
     let restore = |(model, header): (Model, PartHeader)| {
-        let draws =
-            read_draws(&mut rest, &header, &model).ok_or_else(|| damaged("its draws do not match its model"))?;
+        let layout = layout(&header, &model).filter(|layout| layout.bytes() <= rest.limit());
+        let layout = layout.ok_or_else(|| damaged("its draws do not match its model"))?;
+        let draws = match overflow.as_ref().filter(|overflow| !overflow.make_room(layout.bytes())) {
+            Some(overflow) => overflow.at(skip(&mut rest, layout.bytes()).map_err(unreadable)?, layout),
+            None => layout.read(&mut rest).map_err(unreadable)?.into(),
+        };
         let summaries = header.summaries.filter(|summaries| summaries.names == names_checksum(&model));
         let convergence = summaries.and_then(|summaries| Convergence::restore(&model, summaries.values));
         Ok(Part::restore(model, draws, header.run).with_convergence(convergence))
@@ -214,19 +217,20 @@ fn verified_contents<R: Read + Seek>(mut file: R, place: &str) -> io::Result<Res
 }
 
 /// Joins the saved columns to the model's parameters by name.
-fn read_draws(rest: &mut Take<impl Read>, header: &PartHeader, model: &Model) -> Option<Draws> {
-    let count = Some(header.draws).filter(|&count| count > 0 && count.is_multiple_of(Draws::CHAINS))?;
-    let mut saved = HashMap::<&str, VecDeque<Vec<f64>>>::new();
-    for name in &header.parameters {
-        saved.entry(name).or_default().push_back(column(rest, count, f64::from_le_bytes)?);
+fn layout(header: &PartHeader, model: &Model) -> Option<Layout> {
+    let draws = Some(header.draws).filter(|&count| count > 0 && count.is_multiple_of(Draws::CHAINS))?;
+    let mut saved = HashMap::<&str, VecDeque<usize>>::new();
+    for (column, name) in header.parameters.iter().enumerate() {
+        saved.entry(name).or_default().push_back(column);
     }
-    Some(Draws {
-        parameters: names(model).iter().map(|name| saved.get_mut(name.as_str())?.pop_front()).collect::<Option<_>>()?,
-        log_density: column(rest, count, f64::from_le_bytes)?,
-        energy: column(rest, count, f64::from_le_bytes)?,
-        steps: column(rest, count, u32::from_le_bytes)?,
-        diverging: column(rest, count, |[byte]| byte != 0)?,
-    })
+    let order = names(model).iter().map(|name| saved.get_mut(name.as_str())?.pop_front()).collect::<Option<_>>()?;
+    Some(Layout { draws, columns: header.parameters.len(), order })
+}
+
+/// Passes over some of the bytes that are left, and returns their position in the file.
+fn skip(rest: &mut Take<impl Seek>, bytes: u64) -> io::Result<u64> {
+    rest.set_limit(rest.limit() - bytes);
+    Ok(rest.get_mut().seek(SeekFrom::Current(bytes as i64))? - bytes)
 }
 
 fn names(model: &Model) -> Vec<String> {
@@ -235,14 +239,4 @@ fn names(model: &Model) -> Vec<String> {
 
 fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
     rest.split_off(..N)?.try_into().ok()
-}
-
-fn column<const N: usize, T>(
-    rest: &mut Take<impl Read>,
-    count: usize,
-    convert: impl Fn([u8; N]) -> T,
-) -> Option<Vec<T>> {
-    let mut bytes = vec![0; count.checked_mul(N).filter(|&length| length as u64 <= rest.limit())?];
-    rest.read_exact(&mut bytes).ok()?;
-    Some(bytes.as_chunks().0.iter().map(|&bytes| convert(bytes)).collect())
 }

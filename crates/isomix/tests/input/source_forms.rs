@@ -184,8 +184,9 @@ fn the_unit_of_weights_does_not_matter_and_equal_ones_are_none() {
         format!("Source,Amount,d13C,d15N\n{deer}{}", &RAIN[RAIN.find("Salmon").unwrap()..])
     };
     for settings in ["", "source_means = 'free'"] {
-        let draws =
-            |input: Input| Fit::new(input.set(settings).read(), &unwatched).unwrap().parts.remove(0).draws.parameters;
+        let draws = |input: Input| {
+            Fit::new(input.set(settings).read(), &unwatched).unwrap().parts.remove(0).draws.get().parameters.clone()
+        };
         let plain = draws(input(MIXTURES, with([1.0; 4])));
         assert_eq!(draws(weighted(&with([0.37; 4]))), plain);
         let uneven = draws(weighted(&with([1.0, 2.0, 5.0, 2.0])));

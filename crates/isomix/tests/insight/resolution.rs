@@ -71,7 +71,7 @@ fn a_sum_shows_the_prior_that_it_implies_and_the_truth() {
     assert_near(depleted("prior_mean"), 0.5, 1e-12);
     assert_near(depleted("prior_sd"), 0.05_f64.sqrt(), 1e-12);
     assert_near(depleted("truth"), 0.7, 1e-12);
-    let shares = &fit.parts[0].draws.parameters;
+    let shares = &fit.parts[0].draws.get().parameters;
     let inside =
         shares[0].iter().zip(&shares[3]).filter(|(a, b)| (depleted("q25")..depleted("q75")).contains(&(*a + *b)));
     assert_near(inside.count() as f64 / shares[0].len() as f64, 0.5, 0.002);

@@ -64,7 +64,7 @@ fn near_mixtures_share_the_error_of_a_curve_and_far_ones_have_more() {
 fn a_level_of_by_is_fitted_as_it_would_be_alone() {
     let both = fit(study(monthly(), 1.0, json!({ "by": "Site" })));
     let alone = part(study(monthly(), 1.0, json!({ "keep_mixtures": { "Site": "south" } })));
-    assert_eq!(both.parts[1].draws.parameters, alone.draws.parameters);
+    assert_eq!(both.parts[1].draws.get().parameters, alone.draws.get().parameters);
 }
 
 #[test]

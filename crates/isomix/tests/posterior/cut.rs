@@ -133,7 +133,7 @@ fn integrating_the_covariance_out_changes_nothing() {
         assert_eq!(integrated.model.noise.has_group_spreads(), kind != Kind::Known);
         for (index, parameter) in integrated.model.parameters.iter().enumerate() {
             if *parameter.block != sources::MEAN {
-                let [a, b] = [&integrated, &sampled].map(|part| summarise(&part.draws.parameters[index]));
+                let [a, b] = [&integrated, &sampled].map(|part| summarise(&part.draws.get().parameters[index]));
                 assert_agree(a, b);
             }
         }

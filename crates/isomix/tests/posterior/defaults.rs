@@ -128,7 +128,7 @@ fn under_by_only_the_levels_outside_are_refused() {
     study.mixtures = study.mixtures.iter().map(shifted).collect::<Rows>();
     let rest = fit(study.study());
     assert_eq!(rest.parts.iter().map(|part| part.level().unwrap()).collect::<Vec<_>>(), ["r0", "r2"]);
-    assert_eq!(rest.parts[1].draws.parameters, whole.parts[2].draws.parameters);
+    assert_eq!(rest.parts[1].draws.get().parameters, whole.parts[2].draws.get().parameters);
     assert!(rest.has_refused_levels() && !whole.has_refused_levels());
     let warning = fit_notes(&rest).into_iter().find(|note| note.code == "refused_levels").unwrap();
     assert!(warning.text.contains("`Region` is `r1`") && warning.text.contains("`t1x`"), "{}", warning.text);
@@ -139,7 +139,7 @@ fn draws_that_are_not_numbers_or_never_move_have_not_converged() {
     let sound = Fit::new(Recipe::default().study(), &unwatched).unwrap();
     let Part { model, draws, run, .. } = &sound.parts[0];
     let verdict = |column: usize, spoil: fn(&mut Vec<f64>), run: &Run| {
-        let mut draws = draws.clone();
+        let mut draws = (*draws.get()).clone();
         spoil(&mut draws.parameters[column]);
         let fit = Fit { study: sound.study.clone(), parts: vec![Part::restore(model.clone(), draws, run.clone())] };
         let note = isomix::answers::convergence_notes(&fit).pop().unwrap();

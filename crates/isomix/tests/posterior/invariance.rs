@@ -127,6 +127,6 @@ fn a_level_of_by_gets_the_draws_of_its_rows_alone() {
 #[test]
 fn another_seed_gives_other_draws() {
     let [a, b] = [1, 2].map(|seed| part(Recipe { settings: json!({ "seed": seed }), ..Recipe::default() }.study()));
-    assert_ne!(a.draws.parameters[0][..10], b.draws.parameters[0][..10]);
+    assert_ne!(a.draws.get().parameters[0][..10], b.draws.get().parameters[0][..10]);
     assert_agree(a.summary(0, 0), b.summary(0, 0));
 }

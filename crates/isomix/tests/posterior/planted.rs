@@ -38,7 +38,8 @@ fn assert_recovers_rows(part: &Part, study: &Simulated, widest: f64) {
 
 fn tau(part: &Part, scale: usize) -> Summary {
     summarise(
-        &part.draws.parameters[part.model.parameters.iter().position(|&p| p == predictor::TAU.at([scale])).unwrap()],
+        &part.draws.get().parameters
+            [part.model.parameters.iter().position(|&p| p == predictor::TAU.at([scale])).unwrap()],
     )
 }
 
@@ -75,7 +76,7 @@ fn discrimination_by_tissue() {
     let part = part(study.study());
     (0..3).for_each(|k| assert_recovers(part.summary(0, k), study.diet[k], 0.01));
     let xi = part.model.parameters.iter().position(|&p| p == noise::XI.at([0])).unwrap();
-    assert_recovers(summarise(&part.draws.parameters[xi]), 1.0, 0.15);
+    assert_recovers(summarise(&part.draws.get().parameters[xi]), 1.0, 0.15);
 }
 
 #[test]

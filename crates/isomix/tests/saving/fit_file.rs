@@ -8,7 +8,8 @@ use super::*;
 
 /// The rich fit with ten draws in each chain.
 fn short_fit() -> Fit {
-    let Part { model, mut draws, run, .. } = RICH.parts[0].clone();
+    let Part { model, draws, run, .. } = RICH.parts[0].clone();
+    let mut draws = (*draws.get()).clone();
     draws
         .parameters
         .iter_mut()
@@ -62,7 +63,7 @@ fn damage_behind_a_right_checksum_is_refused_or_harmless() {
     let fit = short_fit();
     let bytes = to_bytes(&fit).unwrap();
     let (end, mut refused) = (bytes.len() - 4, 0);
-    let draws_start = end - 40 * (8 * fit.parts[0].draws.parameters.len() + 21);
+    let draws_start = end - 40 * (8 * fit.parts[0].draws.get().parameters.len() + 21);
     for at in 20..draws_start + 64 {
         for byte in [0, 0x7f, 0xdd, 0xff, bytes[at] ^ 1] {
             let mut damaged = bytes.clone();

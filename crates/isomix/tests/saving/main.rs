@@ -3,6 +3,7 @@
 mod answers;
 mod fit_file;
 mod folder;
+mod storage;
 
 use std::sync::LazyLock;
 
@@ -18,12 +19,16 @@ const SUMMARIES: &str = "Source,Meand13C,SDd13C,Meand15N,SDd15N\nDeer,-26,1,3,1\
 const SAMPLES: &str = "Source,d13C,d15N\nDeer,-26.5,3.1\nDeer,-25.2,NA\nDeer,-26.9,2.2\nDeer,-25.8,4.0\nDeer,-24.9,3.3\n\
     Salmon,-17.6,12.1\nSalmon,-16.2,11.0\nSalmon,-17.1,13.2\nSalmon,-15.9,12.4\nSalmon,-16.8,11.6\n";
 
-fn fit(sources: &str, mut settings: Value) -> Fit {
+fn study(mixtures: &str, sources: &str, mut settings: Value) -> Study {
     let table = |name: &str, text: &str| (name.to_string(), Data::Bytes(text.into()));
-    let tables = Tables::from([table("m.csv", MIXTURES), table("s.csv", sources)]);
+    let tables = Tables::from([table("m.csv", mixtures), table("s.csv", sources)]);
     (settings["mixtures"], settings["sources"]) = (json!("m.csv"), json!("s.csv"));
     let settings = Settings::from_map(settings.as_object().unwrap().clone()).unwrap();
-    Fit::new(Study::read(settings, &tables).unwrap(), &unwatched).unwrap()
+    Study::read(settings, &tables).unwrap()
+}
+
+fn fit(sources: &str, settings: Value) -> Fit {
+    Fit::new(study(MIXTURES, sources, settings), &unwatched).unwrap()
 }
 
 static PLAIN: LazyLock<Fit> = LazyLock::new(|| fit(SUMMARIES, json!({})));

@@ -80,7 +80,7 @@ fn fit(request: &Request) -> Outcome<Object> {
     let analysis = Analysis::of(request)?;
     request.work(|watcher| {
         let start = Instant::now();
-        let held = hold(Fit::new(analysis.read(Needs::Study)?, watcher)?);
+        let held = hold(files::fit(analysis.read(Needs::Study)?, watcher)?);
         Ok(record([("held", held), ("seconds", numbers(vec![start.elapsed().as_secs_f64()]))]))
     })
 }

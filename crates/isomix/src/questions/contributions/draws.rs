@@ -77,7 +77,7 @@ pub(super) fn amounts(part: &Part) -> Vec<Vec<f64>> {
     let Some(routes) = &part.model.weights.routes else { return vec![Vec::new(); part.draws.len()] };
     let mut all = vec![routes.means(); part.draws.len()];
     for &at in &routes.uncertain {
-        all.iter_mut().zip(part.draws_of(routes.parameter(at))).for_each(|(amounts, &draw)| amounts[at] = draw);
+        all.iter_mut().zip(part.draws_of(routes.parameter(at))).for_each(|(amounts, draw)| amounts[at] = draw);
     }
     all
 }

@@ -101,7 +101,7 @@ fn variance_ratios(part: &Part) -> Vec<Vec<f64>> {
     {
         Some(0.0) => Vec::new(),
         Some(variance) => part.draws_of(noise::RESIDUAL_SD.at([tracer])).iter().map(|sd| sd * sd / variance).collect(),
-        None => part.draws_of(noise::XI.at([tracer])).to_vec(),
+        None => part.draws_of(noise::XI.at([tracer])),
     };
     (0..model.tracers()).map(ratios).collect()
 }
@@ -109,13 +109,14 @@ fn variance_ratios(part: &Part) -> Vec<Vec<f64>> {
 /// Names the tracers in which the mixtures vary far more than their sources can make them.
 pub(crate) fn excess_spread(fit: &Fit) -> Option<Note> {
     let (mut names, mut largest) = (Vec::new(), 0.0_f64);
-    let ratios = map_all(&fit.parts, variance_ratios);
+    let level = FALSE_ALARMS / fit.parts.len() as f64;
+    let sure_factor = |xi: &Vec<f64>| {
+        let is_sure = (xi.iter().filter(|&&xi| xi < EXCESS_XI).count() as f64) < level * xi.len() as f64;
+        is_sure.then(|| xi.iter().map(|xi| xi.sqrt()).sum::<f64>() / xi.len() as f64)
+    };
+    let factors = map_all(&fit.parts, |part| Vec::from_iter(variance_ratios(part).iter().map(sure_factor)));
     for (tracer, name) in fit.study.tracers.iter().enumerate() {
-        let all = ratios.iter().map(|ratios| &ratios[tracer][..]);
-        let level = FALSE_ALARMS / fit.parts.len() as f64;
-        let sure = |xi: &&[f64]| (xi.iter().filter(|&&xi| xi < EXCESS_XI).count() as f64) < level * xi.len() as f64;
-        let factor = |xi: &[f64]| xi.iter().map(|xi| xi.sqrt()).sum::<f64>() / xi.len() as f64;
-        if let Some(factor) = all.filter(sure).map(factor).reduce(f64::max) {
+        if let Some(factor) = factors.iter().filter_map(|factors| factors[tracer]).reduce(f64::max) {
             names.push(name);
             largest = largest.max(factor);
         }

@@ -244,7 +244,9 @@ fn averages<'a>(groups: &[FitGroup<'a>]) -> Vec<Level<'a>> {
     let levels = Covariate::combining("", &columns);
     let average = |(level, blend): (usize, Blend<'a>)| {
         let label = format!("{}/{AVERAGE}", levels.label(level));
-        Level::new(Labelled { part, label: &label, values: &[] }.label(), move || blend.shares(&part.draws.parameters))
+        Level::new(Labelled { part, label: &label, values: &[] }.label(), move || {
+            blend.shares(&part.draws.get().parameters)
+        })
     };
     Blend::by_level(&part.model, |row| (levels.codes[row] as usize, 1.0)).into_iter().map(average).collect()
 }

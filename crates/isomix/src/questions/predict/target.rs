@@ -72,7 +72,8 @@ impl<'a> Target<'a> {
     /// The draws of its extent, if that is estimated.
     pub fn extents(&self) -> Option<Vec<f64>> {
         let (model, prediction) = (&self.part.model, self.of_extent.as_ref()?);
-        let (kind, mut logits) = (model.study.extent.as_ref()?, logits(&self.part.draws, model, &prediction.loadings));
+        let (kind, mut logits) =
+            (model.study.extent.as_ref()?, logits(&self.part.draws.get(), model, &prediction.loadings));
         for new in &prediction.new_effects {
             let (mut random, taus) = (self.stream(new, 1), self.part.draws_of(extent::TAU.at([new.scale])));
             logits.iter_mut().zip(taus).for_each(|(logit, tau)| *logit += new.weight * tau * random.normal());
@@ -82,7 +83,7 @@ impl<'a> Target<'a> {
 
     /// The draws by source.
     fn draws(&self) -> Vec<Vec<f64>> {
-        let (draws, sources) = (&self.part.draws, self.present.len());
+        let (draws, sources) = (self.part.draws.get(), self.present.len());
         let total_effect =
             |k| self.part.weighted(&self.prediction.loadings, |effect| predictor::EFFECT.at([effect, k]));
         let mut shares: Vec<Vec<f64>> = (0..sources).map(total_effect).collect();

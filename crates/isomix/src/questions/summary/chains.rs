@@ -64,7 +64,7 @@ fn thin<T: Copy>(draws: &[T], length: usize) -> Vec<T> {
 }
 
 fn joint<T: Copy>(fit: &Fit, length: usize, column: fn(&Draws) -> &Vec<T>, add: fn(T, T) -> T) -> Vec<T> {
-    let parts = fit.parts.iter().map(|Part { draws, .. }| thin(column(draws), length));
+    let parts = fit.parts.iter().map(|Part { draws, .. }| thin(column(&draws.get()), length));
     parts.reduce(|sums, part| sums.into_iter().zip(part).map(|(a, b)| add(a, b)).collect()).unwrap_or_default()
 }
 

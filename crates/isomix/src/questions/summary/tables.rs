@@ -12,6 +12,10 @@ pub const FIT_TABLES: [&str; 5] = ["summary", "parameters", "sources", "draws", 
 /// One of [`FIT_TABLES`].
 pub fn fit_table(fit: &Fit, name: &str) -> Result<Table> {
     match name {
+        "draws" | "parameter_draws" if !fit.parts.iter().all(|part| part.draws.is_in_memory()) => {
+            let remedy = "Ask `summary` for the table `draws` of some `groups`.";
+            Err(Error::input("", format!("the table `{name}` of this fit is too large for memory"), remedy))
+        }
         "summary" => Ok(summary_table(fit)),
         "parameters" => Ok(parameters_table(fit)),
         "sources" => Ok(sources_table(fit)),

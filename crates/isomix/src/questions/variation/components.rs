@@ -13,7 +13,7 @@ pub(super) fn components(fit: &Fit, interval: Interval) -> Table {
         for scale in design.intercept_scales() {
             let (term, tau) = (&design.scales[scale], part.draws_of(predictor::TAU.at([scale])));
             let share = shares.iter().find(|(name, _)| name == term).map(|(_, draws)| ("share", draws.clone()));
-            let quantities = [("sd", tau.to_vec()), ("variance", tau.iter().map(|tau| tau * tau).collect())];
+            let quantities = [("sd", tau.clone()), ("variance", tau.iter().map(|tau| tau * tau).collect())];
             for (quantity, mut draws) in quantities.into_iter().chain(share) {
                 rows.push((term.clone(), quantity, interval.estimate(&mut draws)));
             }
