@@ -41,7 +41,7 @@ impl Packed {
                     sums[i] = value.mul_add(entries[i], sums[i]);
                 }
             }
-            for (i, sum) in sums.into_iter().enumerate() {
+            for (i, &sum) in sums.iter().enumerate() {
                 if let Some(product) = product.get_mut(first + i) {
                     *product = sum;
                 }

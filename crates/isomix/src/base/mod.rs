@@ -6,5 +6,6 @@ pub mod hull;
 pub mod limits;
 pub mod names;
 pub mod parallel;
+pub mod sorting;
 pub mod text;
 pub mod vector;

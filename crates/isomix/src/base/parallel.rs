@@ -21,6 +21,8 @@ pub fn map<T: Send, U: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T
 
 #[cfg(feature = "threads")]
 mod backend {
+    use std::sync::Mutex;
+
     use rayon::prelude::*;
 
     /// As [`map`](super::map), with scratch space that is made once for each run of items.
@@ -29,7 +31,12 @@ mod backend {
         scratch: impl Fn() -> S + Send + Sync,
         work: impl Fn(&mut S, T) -> U + Send + Sync,
     ) -> Vec<U> {
-        Vec::from_iter(items).into_par_iter().map_init(scratch, work).collect()
+        let slots = Vec::from_iter(items.into_iter().map(Slot::new));
+        for_each_index(slots.len(), usize::MAX, &|| {
+            let (mut scratch, slots, work) = (scratch(), &slots, &work);
+            Box::new(move |index| slots[index].run(|item| work(&mut scratch, item), |_| true))
+        });
+        slots.into_iter().filter_map(Slot::result).collect()
     }
 
     /// The result of each long job, which any free thread can take. The first failure stops the jobs not yet begun.
@@ -37,7 +44,39 @@ mod backend {
         jobs: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> Result<U, E> + Send + Sync,
     ) -> Result<Vec<U>, E> {
-        Vec::from_iter(jobs).into_par_iter().with_max_len(1).map(work).collect()
+        let slots = Vec::from_iter(jobs.into_iter().map(Slot::new));
+        for_each_index(slots.len(), 1, &|| Box::new(|index| slots[index].run(&work, Result::is_ok)));
+        slots.into_iter().filter_map(Slot::result).collect()
+    }
+
+    /// An item, and later its result.
+    struct Slot<T, U>(Mutex<(Option<T>, Option<U>)>);
+
+    impl<T, U> Slot<T, U> {
+        fn new(item: T) -> Self {
+            Self(Mutex::new((Some(item), None)))
+        }
+
+        /// Replaces the item with its result, and says whether that `succeeded`.
+        fn run(&self, work: impl FnOnce(T) -> U, succeeded: impl FnOnce(&U) -> bool) -> bool {
+            let (item, result) = &mut *self.0.lock().expect("each slot is run once");
+            *result = item.take().map(work);
+            result.as_ref().is_some_and(succeeded)
+        }
+
+        fn result(self) -> Option<U> {
+            self.0.into_inner().ok()?.1
+        }
+    }
+
+    /// Takes an index, and says whether the loop goes on.
+    type Worker<'a> = Box<dyn FnMut(usize) -> bool + 'a>;
+
+    /// Gives each run of at most `longest` indices below `count` to a new worker. It is not generic, so that rayon's
+    /// machinery is compiled once for all loops.
+    fn for_each_index<'a>(count: usize, longest: usize, new_worker: &(dyn Fn() -> Worker<'a> + Sync)) {
+        let indices = (0..count).into_par_iter().with_max_len(longest);
+        _ = indices.try_for_each_init(new_worker, |worker, index| worker(index).then_some(()));
     }
 
     /// Changes each item in place, without allocating.

@@ -8,6 +8,7 @@ use super::column::Column;
 use super::curve::Curve;
 use super::partition::Partition;
 use super::predictor::{Grouping, Part, Predictor, Term};
+use crate::base::sorting::SortShort;
 use crate::error::{Error, Problem, Result, suggest};
 use crate::study::{Covariate, Mixtures, Study};
 use crate::syntax::expression::Expression;
@@ -90,7 +91,7 @@ impl Predictor {
                 terms.push(Term { parts, width, first: 0 });
             }
         }
-        terms.sort_by_key(|term| term.parts.len());
+        terms.sort_short_by_key(|term| term.parts.len());
         terms.iter().try_for_each(|term| self.has_margins(term, &terms))?;
         if terms.iter().fold(0, |sum: usize, term| sum.saturating_add(term.width)) > MAX_FIXED_EFFECTS {
             let found = format!("its factors make more than the limit of {MAX_FIXED_EFFECTS} fixed effects");

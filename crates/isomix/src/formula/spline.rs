@@ -6,6 +6,7 @@
 //!
 //! Saved fits hold coefficients of these functions, so they must not change.
 
+use crate::base::sorting::SortShort;
 use nalgebra::{DMatrix, DVector};
 
 /// Without a number of knots, there is one for each distinct value up to the first of these, and with very many
@@ -127,7 +128,7 @@ impl Spline {
         values.row_iter_mut().zip(places).for_each(|(mut row, (place, _))| row *= 1.0 + 0.1 * place);
         let eigen = values.tr_mul(&values).symmetric_eigen();
         let mut order: Vec<usize> = (0..self.width()).collect();
-        order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+        order.sort_short_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
         self.weights *= eigen.eigenvectors.select_columns(&order);
         // So would each sign, were it not set by a sum that no symmetry makes zero.
         for mut function in self.weights.column_iter_mut() {

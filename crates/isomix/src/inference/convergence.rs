@@ -9,6 +9,7 @@ use isomix_mcmc::{Draws, Stop};
 
 use super::{Average, diets_differ, extents, shares};
 use crate::base::parallel;
+use crate::base::sorting::SortShort;
 use crate::diagnostics::{Summariser, Summary};
 use crate::model::Model;
 
@@ -166,7 +167,7 @@ impl Convergence {
     pub fn unsettled(&self) -> Vec<(Quantity, Summary)> {
         let shortfall = |(quantity, summary): &(Quantity, Summary)| self.shortfall_of(*quantity, summary);
         let mut unsettled: Vec<_> = self.summaries.iter().filter(|entry| shortfall(entry) > 1.0).copied().collect();
-        unsettled.sort_by(|a, b| shortfall(b).total_cmp(&shortfall(a)));
+        unsettled.sort_short_by(|a, b| shortfall(b).total_cmp(&shortfall(a)));
         unsettled
     }
 

@@ -3,6 +3,7 @@
 use super::column::Column;
 use super::labels::Labels;
 use crate::base::dates::{Notation, days};
+use crate::base::sorting::SortShort;
 use crate::base::text::excerpt;
 use crate::findings::Findings;
 use crate::settings::DateOrder;
@@ -74,7 +75,7 @@ impl Column<'_> {
         }
         let mut readings = DateOrder::ALL.map(read);
         let count = |reading: &[Option<f64>]| reading.iter().flatten().count();
-        readings.sort_by_key(|reading| std::cmp::Reverse(count(reading)));
+        readings.sort_short_by_key(|reading| std::cmp::Reverse(count(reading)));
         let [best, rivals @ ..] = readings;
         let rivals = rivals.iter().filter(|rival| count(rival) == count(&best));
         let ambiguity =

@@ -6,6 +6,7 @@ use super::Model;
 use super::predictor::Frame;
 use super::shares::DietPrior;
 use super::{shares, sources};
+use crate::base::sorting::SortShort;
 use crate::settings::Sampler;
 
 /// Very many anchors are cut off here. Levels are nearly independent in their coordinates.
@@ -118,7 +119,9 @@ impl Coordinates {
     /// The layout of `model` with at most about `dense_limit` dense coordinates.
     pub(crate) fn new(model: &Model, form: Form, dense_limit: usize) -> Self {
         let mut spans: Vec<Span> = model.parts().iter().flat_map(|part| part.coordinates(model, &form)).collect();
-        spans.sort_by_key(|span| (span.priority, if span.priority == Priority::GroupEffects { span.size } else { 0 }));
+        spans.sort_short_by_key(|span| {
+            (span.priority, if span.priority == Priority::GroupEffects { span.size } else { 0 })
+        });
         let mut dense = 0;
         let (early, late): (Vec<Span>, Vec<Span>) = spans.into_iter().partition(|span| {
             let fits = span.priority <= Priority::GroupScales || dense + span.size <= dense_limit;

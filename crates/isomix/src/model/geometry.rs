@@ -1,5 +1,6 @@
 //! Rough shapes of the posterior that can be read off the data without sampling.
 
+use crate::base::sorting::SortShort;
 use nalgebra::{DMatrix, DVector};
 
 use super::mixing::reference::{Diet, leverage};
@@ -60,6 +61,6 @@ pub(crate) fn directions(leverage: &DMatrix<f64>) -> (Vec<f64>, DMatrix<f64>) {
     let moved = leverage.map(|entry| if entry.is_finite() { entry } else { 0.0 }) * &helmert;
     let eigen = (moved.transpose() * moved).symmetric_eigen();
     let mut order: Vec<usize> = (0..helmert.ncols()).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    order.sort_short_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     (order.iter().map(|&i| eigen.eigenvalues[i]).collect(), helmert * eigen.eigenvectors.select_columns(&order))
 }

@@ -7,6 +7,7 @@ use super::palette::{INK, Shape};
 use super::selection::{self, Share, Truths, family};
 use super::{FigureOptions, SHARE};
 use crate::base::parallel;
+use crate::base::sorting::SortShort;
 use crate::base::text::thousands;
 use crate::diagnostics::quantile;
 use crate::error::Result;
@@ -209,7 +210,7 @@ fn by_rank(Shown { shares, groups, abouts, by_group, .. }: Shown<'_>, options: &
         );
         let mut ranked: Vec<(Quantiles, &About)> =
             by_group.iter().map(|quantiles| quantiles[index]).zip(abouts).collect();
-        ranked.sort_by(|a, b| a.0[2].total_cmp(&b.0[2]));
+        ranked.sort_short_by(|a, b| a.0[2].total_cmp(&b.0[2]));
         for (rank, (quantiles, about)) in ranked.into_iter().enumerate() {
             bars.add((panel, about), [series, medians], quantiles, |share| [rank as f64 + 1.0, share]);
         }

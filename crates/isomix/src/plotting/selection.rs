@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::FigureOptions;
 use super::about::About;
 use super::figure::{Axis, Figure, Series};
+use crate::base::sorting::SortShort;
 use crate::base::text::thousands;
 use crate::error::{Error, Result, suggest};
 use crate::fit::Fit;
@@ -99,7 +100,7 @@ pub(super) fn shares(study: &Study, options: &FigureOptions) -> Result<Vec<Share
     let all: Vec<Share> = Combination::parse(&options.combine, &study.sources)?.sums.into_iter().map(share).collect();
     let names: Vec<&str> = all.iter().map(Share::name).collect();
     let mut chosen = pick("sources", "source", &options.sources, &names)?;
-    chosen.sort_by_key(|&index| options.place(names[index]));
+    chosen.sort_short_by_key(|&index| options.place(names[index]));
     let styled =
         |index: usize| Share { series: options.styled(names[index], all[index].series.clone()), ..all[index].clone() };
     Ok(chosen.into_iter().map(styled).collect())

@@ -4,6 +4,7 @@ use super::about::{About, Describer, header};
 use super::figure::{Axis, Figure, Geom, Grid, Key, Layer, Series, thinned};
 use super::palette::{INK, Outline, Shape};
 use super::{FigureOptions, selection};
+use crate::base::sorting::SortShort;
 use crate::error::{Error, Result};
 use crate::formula::Design;
 use crate::mixing_space::{Batch, batches, source_columns};
@@ -83,7 +84,7 @@ impl Drawing<'_> {
         let (study, options, tracers) = (self.study, self.options, self.study.tracers.len());
         let (panel, numbers) = (self.figure.panels.len(), self.along.numbers.as_deref().unwrap_or_default());
         let mut present: Vec<usize> = study.source_levels[level.levels.0].profiles.iter().flatten().copied().collect();
-        present.sort_by_key(|&profile| options.place(&study.sources[study.profiles[profile].source]));
+        present.sort_short_by_key(|&profile| options.place(&study.sources[study.profiles[profile].source]));
         for index in present {
             let (profile, trace) = (&study.profiles[index], &self.traces[index]);
             let (name, shift) = (

@@ -5,6 +5,7 @@ use super::about::About;
 use super::figure::{Axis, Figure, Geom, Grid, Layer, Series, thinned};
 use super::palette::INK;
 use super::whatif::{look, numbers};
+use crate::base::sorting::SortShort;
 use crate::base::text::percent;
 use crate::error::Result;
 use crate::fit::Watcher;
@@ -37,7 +38,7 @@ pub(super) fn validate(study: &Study, options: &FigureOptions, watcher: Watcher<
         Layer::new("mean", Geom::Point, 2.2, 0.9).main().holding(1, ["mean"; 2]),
     );
     let mut ordered: Vec<(usize, &str)> = names.iter().copied().enumerate().collect();
-    ordered.sort_by_key(|(_, name)| options.place(name));
+    ordered.sort_short_by_key(|(_, name)| options.place(name));
     for (index, name) in ordered.into_iter().filter(|&(index, _)| !mae[index].is_nan()) {
         let (look, x, y) =
             (look(study, index, name, options), Axis::shares("True share"), Axis::shares("Estimated share"));

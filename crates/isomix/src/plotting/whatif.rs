@@ -8,6 +8,7 @@ use super::palette::{GREY, INK};
 use super::selection::{self, Share};
 use super::typeset::tracer_name;
 use super::{FigureOptions, SHARE};
+use crate::base::sorting::SortShort;
 use crate::error::Result;
 use crate::fit::{Fit, Watcher};
 use crate::input::Tables;
@@ -109,7 +110,7 @@ pub(super) fn plan(study: &Study, options: &FigureOptions, watcher: Watcher<'_>)
     );
     let ink = figure.series(Series::plain("Simulation error", INK));
     let mut ordered: Vec<(usize, &str)> = names.iter().copied().enumerate().collect();
-    ordered.sort_by_key(|(_, name)| options.place(name));
+    ordered.sort_short_by_key(|(_, name)| options.place(name));
     for (index, name) in ordered {
         let look = look(study, index, name, options);
         let (panel, series) =

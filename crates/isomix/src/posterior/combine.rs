@@ -1,6 +1,7 @@
 //! Sources that are reported as one.
 
 use crate::base::names::{Names, fold};
+use crate::base::sorting::SortShort;
 use crate::base::text::without_controls;
 use crate::error::{Error, Result};
 use crate::options::{split_names, split_quoted};
@@ -82,7 +83,7 @@ impl Combination {
                 sums.push(Sum::of(vec![source], sources));
             }
         }
-        sums.sort_by_key(|sum| sum.sources.iter().copied().min());
+        sums.sort_short_by_key(|sum| sum.sources.iter().copied().min());
         let repeats = |&index: &usize| sums[..index].iter().any(|other| fold(&other.name) == fold(&sums[index].name));
         if let Some(index) = (0..sums.len()).find(repeats) {
             let found = format!("`{}` would name two different shares", sums[index].name);

@@ -3,6 +3,7 @@
 use super::groups::FitGroup;
 use super::parameters::variance_shares;
 use super::shares::{summarise_averages, summarise_parts};
+use crate::base::sorting::SortShort;
 use crate::base::text::{count, readable, thousands};
 use crate::diagnostics::{Summariser, Summary};
 use crate::fit::{Draws, Fit, Part, Quantity, RHAT_LIMIT, TOLERATED_DIVERGENCES};
@@ -127,7 +128,7 @@ fn not_converged(fit: &Fit) -> Note {
     let of_part =
         |part| Part::convergence(part).unsettled().into_iter().map(move |(what, summary)| (part, what, summary));
     let mut unsettled: Vec<(&Part, Quantity, Summary)> = fit.parts.iter().flat_map(of_part).collect();
-    unsettled.sort_by(|a, b| b.2.rhat.total_cmp(&a.2.rhat));
+    unsettled.sort_short_by(|a, b| b.2.rhat.total_cmp(&a.2.rhat));
     let describe = |(part, quantity, summary): &(&Part, Quantity, Summary)| {
         let name = name(part, *quantity);
         match summary {

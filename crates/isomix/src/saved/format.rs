@@ -135,7 +135,16 @@ pub fn from_bytes(bytes: &[u8], place: &str) -> Result<Fit> {
 
 /// As [`from_bytes`], without holding the file in memory beside the fit. Given the same file as a `storage`, the
 /// draws of levels of `by` that memory has no room for are left in it.
-pub fn read_fit(file: impl Read + Seek, storage: Option<Box<dyn Storage>>, place: &str) -> Result<Fit> {
+pub fn read_fit(mut file: impl Read + Seek, storage: Option<Box<dyn Storage>>, place: &str) -> Result<Fit> {
+    decode(&mut file, storage, place)
+}
+
+/// Any kind of file, so that the decoder, which is large, is compiled once.
+trait Seekable: Read + Seek {}
+
+impl<F: Read + Seek> Seekable for F {}
+
+fn decode(file: &mut dyn Seekable, storage: Option<Box<dyn Storage>>, place: &str) -> Result<Fit> {
     let damaged = |cause: &str| Error::input(place, format!("the saved fit is damaged: {cause}"), COPY_AGAIN);
     let unreadable = |error| Error::input(place, format!("the file cannot be read: {error}"), COPY_AGAIN);
     let (version, mut rest) =

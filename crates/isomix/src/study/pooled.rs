@@ -1,5 +1,6 @@
 //! A source's measurements, taken together with others or as their summaries.
 
+use crate::base::sorting::SortShort;
 use nalgebra::{DMatrix, DVector};
 
 use super::{Profile, ProfileData, Visit};
@@ -72,7 +73,7 @@ impl Profile {
     /// The profile of `source` that has the measurements of all `parts`. They all change, or none does.
     pub(super) fn pooled(source: usize, parts: &[&Self], tracers: usize) -> Self {
         let mut visits: Vec<&Visit> = parts.iter().flat_map(|part| &part.visits).collect();
-        visits.sort_by(|a, b| a.at.total_cmp(&b.at));
+        visits.sort_short_by(|a, b| a.at.total_cmp(&b.at));
         let visit = |same: &[&Visit]| Visit {
             at: same[0].at,
             data: ProfileData::pooled(&Vec::from_iter(same.iter().map(|visit| &visit.data)), tracers),

@@ -6,6 +6,7 @@ use std::ops::Range;
 use calamine::{Data, Dimensions};
 
 use super::shown::{self, NumberStyle};
+use crate::base::sorting::SortShort;
 use crate::error::Problem;
 use crate::input::grid::Grid;
 
@@ -62,7 +63,7 @@ impl<'a> Painter<'a> {
     pub fn finish(mut self) -> Result<Grid, Problem> {
         self.put_errors((u32::MAX, u32::MAX))?;
         self.end_row()?;
-        self.appearance.hidden.sort_by_key(|rows| rows.start);
+        self.appearance.hidden.sort_short_by_key(|rows| rows.start);
         self.grid.hidden = self.appearance.hidden;
         Ok(self.grid)
     }

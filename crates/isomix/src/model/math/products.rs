@@ -88,8 +88,9 @@ pub fn products<S: Simd, L: Copy + SimdInto<Lanes<S>, S>, R: Copy + SimdInto<Lan
                     }
                 }
             }
-            for (i, sums) in sums.into_iter().enumerate() {
-                for (j, sum) in sums.into_iter().enumerate() {
+            // An iterator that owned the sums would copy them through memory.
+            for (i, sums) in sums.iter().enumerate() {
+                for (j, &sum) in sums.iter().enumerate() {
                     if a + i < left.count && b + j < if lower { a + i + 1 } else { right.count } {
                         store(a + i, b + j, sum);
                     }

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use nalgebra::{DMatrix, DVector};
 
 use super::anchors::Frame;
+use crate::base::sorting::SortShort;
 use crate::formula::EffectKind;
 use crate::lanes::Lanes;
 use crate::model::Model;
@@ -144,7 +145,7 @@ impl<'a> Survey<'a> {
             let measured = (!estimates[effect].is_empty()).then(|| self.measure(slab, &estimates[effect], enough));
             found.extend(measured.filter(|(slab, _)| !slab.measured.is_empty()).map(|found| (Some(effect), found)));
         }
-        found[anchors.len()..].sort_by_key(|(_, (slab, _))| (sizes[slab.scale], slab.scale));
+        found[anchors.len()..].sort_short_by_key(|(_, (slab, _))| (sizes[slab.scale], slab.scale));
         let mut places = vec![None; model.design.effects.len()];
         found.iter().enumerate().for_each(|(place, (effect, _))| effect.iter().for_each(|&e| places[e] = Some(place)));
         let relate = |(place, (_, (slab, loadings)))| self.relate(slab, loadings, place, &places, frame);

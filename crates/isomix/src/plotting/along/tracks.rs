@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::base::parallel;
+use crate::base::sorting::SortShort;
 use crate::base::vector::mean;
 use crate::error::{Error, Result};
 use crate::fit::Fit;
@@ -131,7 +132,7 @@ impl<'a> Tracks<'a> {
             track.stops.push(stop);
         }
         let mut all: Vec<Track> = tracks.into_values().collect();
-        all.iter_mut().for_each(|track| track.stops.sort_by(|a, b| a.x.total_cmp(&b.x)));
+        all.iter_mut().for_each(|track| track.stops.sort_short_by(|a, b| a.x.total_cmp(&b.x)));
         if !(1..=MOST_GROUPS).contains(&all.len()) {
             let found = format!("the groups give {} panels along `{}`", all.len(), column.name);
             let remedy = format!("Name groups that have a level of it, for at most {MOST_GROUPS} panels.");
@@ -175,7 +176,7 @@ fn factor_axis<'a>(column: &'a Covariate, options: &FigureOptions) -> (Axis, Ind
     if let Some(numbers) = &column.numbers {
         return (numeric_axis(column, options), levels.into_iter().zip(numbers.iter().copied()).collect());
     }
-    levels.sort_by_key(|level| options.place_of_level(&column.name, level).unwrap_or(usize::MAX));
+    levels.sort_short_by_key(|level| options.place_of_level(&column.name, level).unwrap_or(usize::MAX));
     let names = levels.iter().map(|level| options.level_label(&column.name, level).unwrap_or(level).into());
     let axis = Axis::steps(options.label(&column.name), names).of(about::header(&column.name));
     (axis, levels.into_iter().zip((1..).map(f64::from)).collect())

@@ -3,6 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::Level;
+use crate::base::sorting::SortShort;
 use crate::plotting::FigureOptions;
 use crate::study::Study;
 
@@ -71,7 +72,7 @@ pub(super) fn components(study: &Study, levels: &[Level], rows: &[usize]) -> Vec
     }
     let (total, eigen) = (scatter.trace(), scatter.symmetric_eigen());
     let mut order: Vec<usize> = (0..tracers).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    order.sort_short_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
     let component = |(rank, &index): (usize, &usize)| {
         let loadings = eigen.eigenvectors.column(index);
         let sign = loadings[loadings.iamax()].signum();

@@ -3,6 +3,7 @@
 use super::directions::Direction;
 use super::level::Level;
 use super::polygon;
+use crate::base::sorting::SortShort;
 use crate::base::text::{readable, thousands};
 use crate::error::{Error, Result, suggest};
 use crate::formula::Design;
@@ -82,7 +83,7 @@ fn grouping(study: &Study, design: &Design, options: &FigureOptions) -> Result<O
 fn in_order(figure: &mut Figure, looks: impl Iterator<Item = (usize, Series)>) -> Vec<usize> {
     let looks: Vec<(usize, Series)> = looks.collect();
     let mut sorted = looks.clone();
-    sorted.sort_by_key(|(place, _)| *place);
+    sorted.sort_short_by_key(|(place, _)| *place);
     sorted.into_iter().for_each(|(_, look)| _ = figure.series(look));
     looks.into_iter().map(|(_, look)| figure.series(look)).collect()
 }

@@ -8,6 +8,7 @@ mod polygon;
 use super::figure::{Figure, thinned};
 use super::typeset::tracer_name;
 use super::{FigureOptions, selection};
+use crate::base::sorting::SortShort;
 use crate::base::text::thousands;
 use crate::error::{Error, Result};
 use crate::study::Study;
@@ -29,7 +30,7 @@ pub(super) fn isospace(study: &Study, options: &FigureOptions) -> Result<Figure>
         let chosen = selection::pick("groups", "level of the sources", &options.groups, &labels)?;
         levels.retain(|level| chosen.iter().any(|&index| labels[index] == level.label));
     }
-    levels.sort_by_key(|level| {
+    levels.sort_short_by_key(|level| {
         level.values.iter().find_map(|(column, level)| options.place_of_level(column, level)).unwrap_or(usize::MAX)
     });
     let axes = axes(study, options, &levels)?;
@@ -73,7 +74,7 @@ fn axes(study: &Study, options: &FigureOptions, levels: &[Level]) -> Result<Vec<
     let mut tracers = selection::pick("tracers", "tracer", &options.tracers, &study.tracers)?;
     if options.tracers.is_empty() {
         // Journals draw carbon across.
-        tracers.sort_by_key(|&j| !tracer_name(&study.tracers[j]).starts_with("δ¹³C"));
+        tracers.sort_short_by_key(|&j| !tracer_name(&study.tracers[j]).starts_with("δ¹³C"));
     }
     if tracers.len() <= MOST_PAIRED {
         return Ok(tracers.into_iter().map(|j| Direction::tracer(study, j, options)).collect());

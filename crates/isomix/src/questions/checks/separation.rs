@@ -2,6 +2,7 @@
 
 use super::equations::Equations;
 use crate::base::hull::dot;
+use crate::base::sorting::SortShort;
 use crate::mixing_space::{Pooled, Space, observed};
 
 /// Two sources that are fewer SDs apart than this merge into a single cloud.
@@ -51,7 +52,7 @@ pub(super) fn pairs(space: &Space, axes: &[usize]) -> Vec<Pair> {
         }
     };
     let mut pairs: Vec<Pair> = (0..space.len()).flat_map(|k| (k + 1..space.len()).map(move |l| pair(k, l))).collect();
-    pairs.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    pairs.sort_short_by(|a, b| a.distance.total_cmp(&b.distance));
     pairs
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::names::fold;
+use crate::base::sorting::SortShort;
 use crate::base::text::{count, rough};
 use crate::base::vector::mean;
 use crate::error::{Error, Result, list};
@@ -57,7 +58,7 @@ pub fn compare(fits: &[(&str, &Fit)], options: &CompareOptions, watcher: Watcher
         let points = loo(fit, options.refits, watcher)?.points;
         entries.push(Entry { name, fit, aligned: own.iter().map(|(_, row)| points[*row].elpd).collect(), points });
     }
-    entries.sort_by(|a, b| b.elpd().total_cmp(&a.elpd()));
+    entries.sort_short_by(|a, b| b.elpd().total_cmp(&a.elpd()));
     let notes = verdict(&entries).into_iter().chain(entries.iter().flat_map(Entry::warnings)).collect();
     Ok(Answer { tables: vec![comparison(&entries), pointwise(&entries)], notes })
 }
@@ -65,7 +66,7 @@ pub fn compare(fits: &[(&str, &Fit)], options: &CompareOptions, watcher: Watcher
 /// The indices of the tracers in the order of their names.
 fn sorted_tracers(study: &Study) -> Vec<usize> {
     let mut tracers: Vec<usize> = (0..study.tracers.len()).collect();
-    tracers.sort_by_key(|&j| fold(&study.tracers[j]));
+    tracers.sort_short_by_key(|&j| fold(&study.tracers[j]));
     tracers
 }
 

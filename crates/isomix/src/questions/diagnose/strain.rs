@@ -1,6 +1,7 @@
 //! The warnings that the mixtures strain against a source or the discrimination.
 
 use super::misfit::{in_level, is_beyond_chance};
+use crate::base::sorting::SortShort;
 use crate::base::vector::mean;
 use crate::fit::{Fit, Part};
 use crate::model::Parameter;
@@ -15,7 +16,7 @@ const MOST_NAMED: usize = 3;
 
 /// The clauses of the strongest strains, with a `joint` between them.
 fn strongest(mut found: Vec<(f64, String)>, joint: &str) -> Option<String> {
-    found.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+    found.sort_short_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
     let named: Vec<String> = found.into_iter().take(MOST_NAMED).map(|(_, clause)| clause).collect();
     (!named.is_empty()).then(|| named.join(joint))
 }

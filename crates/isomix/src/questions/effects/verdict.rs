@@ -2,6 +2,7 @@
 
 use super::comparison::Effect;
 use super::terms::{Kind, Term};
+use crate::base::sorting::SortShort;
 use crate::posterior::in_points;
 use crate::table::{Note, NoteKind};
 
@@ -29,7 +30,7 @@ pub(super) fn verdict(term: &Term<'_>, clear: &[bool]) -> Option<Note> {
         let text = format!("No clear difference {subject}. The data leave most room for this one: {}.", told(widest));
         return Some(Note::new(NoteKind::Finding, "no_clear_difference", text));
     }
-    largest.sort_by(|a, b| b.estimate.mean.abs().total_cmp(&a.estimate.mean.abs()));
+    largest.sort_short_by(|a, b| b.estimate.mean.abs().total_cmp(&a.estimate.mean.abs()));
     let (count, mut seen) = (largest.len(), vec![false; sums.len()]);
     largest.retain(|effect| !std::mem::replace(&mut seen[effect.sum], true));
     let clauses: Vec<String> = largest.into_iter().take(MOST_TOLD).map(told).collect();

@@ -2,6 +2,7 @@
 
 use super::psis::{Psis, log_mean_exp, pareto_k_limit, psis};
 use crate::base::parallel;
+use crate::base::sorting::SortShort;
 use crate::error::{Error, Result};
 use crate::fit::{Fit, Part, Progress, Watcher, random, report};
 use crate::formula::Design;
@@ -200,7 +201,7 @@ fn integrated_likelihoods(thinned: &Thinned<'_>, row: usize, own: &Own, count: u
 fn choose_refits(fit: &Fit, parts: &[Vec<LooPoint>], most: Option<usize>) -> Vec<(usize, usize)> {
     let all = parts.iter().enumerate().flat_map(|(part, points)| (0..points.len()).map(move |row| (part, row)));
     let mut doubtful: Vec<(usize, usize)> = all.filter(|&(part, row)| !parts[part][row].reliable).collect();
-    doubtful.sort_by(|a, b| parts[b.0][b.1].pareto_k.total_cmp(&parts[a.0][a.1].pareto_k));
+    doubtful.sort_short_by(|a, b| parts[b.0][b.1].pareto_k.total_cmp(&parts[a.0][a.1].pareto_k));
     let mut work = 0;
     let affordable = doubtful.iter().take_while(|&&(part, _)| {
         let Part { model, run, .. } = &fit.parts[part];

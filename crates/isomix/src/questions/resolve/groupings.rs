@@ -1,5 +1,6 @@
 //! The search for ways to group the sources so that the data resolve every group.
 
+use crate::base::sorting::SortShort;
 use crate::posterior::{Covariance, Sum};
 
 /// A share or a sum is resolved when its posterior SD is at most this fraction of its prior SD.
@@ -70,7 +71,7 @@ pub fn resolved_groupings(posterior: &Covariance, prior: &Covariance) -> Vec<Gro
         search.absorb(sums, sources_of(&units, !used))
     };
     let mut found: Vec<Grouping> = candidates.iter().take(STARTS).copied().chain([0]).filter_map(complete).collect();
-    found.sort_by(|a, b| b.sums.len().cmp(&a.sums.len()).then(a.sd_ratio.total_cmp(&b.sd_ratio)));
+    found.sort_short_by(|a, b| b.sums.len().cmp(&a.sums.len()).then(a.sd_ratio.total_cmp(&b.sd_ratio)));
     let mut groupings: Vec<Grouping> = Vec::new();
     for grouping in found {
         if groupings.len() < MOST_GROUPINGS && !groupings.iter().any(|finer| finer.refines(&grouping)) {
@@ -123,11 +124,11 @@ impl Search<'_> {
         let mut masks = Vec::new();
         let gains: Vec<f64> = (0..units.len()).map(|unit| excess[unit][unit]).collect();
         extend(&excess, 0, 0.0, &gains, &mut vec![0.0; units.len().pow(2)], &mut masks);
-        masks.sort_by_key(|mask| mask.count_ones());
+        masks.sort_short_by_key(|mask| mask.count_ones());
         masks.truncate(100 * STARTS);
         let rated = masks.into_iter().map(|mask| (mask, self.ratio(&sources_of(units, mask))));
         let mut rated: Vec<(u32, f64)> = rated.filter(|&(_, ratio)| ratio <= RESOLVED_RATIO).collect();
-        rated.sort_by(|a, b| a.0.count_ones().cmp(&b.0.count_ones()).then(a.1.total_cmp(&b.1)));
+        rated.sort_short_by(|a, b| a.0.count_ones().cmp(&b.0.count_ones()).then(a.1.total_cmp(&b.1)));
         rated.into_iter().map(|(mask, _)| mask).collect()
     }
 

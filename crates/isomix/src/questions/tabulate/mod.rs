@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::sorting::SortShort;
 use crate::base::text::readable;
 use crate::error::{Error, Result};
 use crate::fit::Fit;
@@ -52,7 +53,7 @@ pub fn tabulate(fit: &Fit, options: &TabulateOptions) -> Result<Answer> {
     let chosen = Chosen::new(fit, &options.groups, &options.average, options.weights.as_deref())?;
     let mut diets = chosen.diets();
     if options.groups.is_empty() {
-        diets.sort_by_key(|diet| !diet.is_average());
+        diets.sort_short_by_key(|diet| !diet.is_average());
     }
     let cell = |draws: &mut Vec<f64>| {
         let Estimate { mean, lower, upper, .. } = interval.estimate(draws);

@@ -2,6 +2,7 @@
 
 use super::score::average;
 use super::tables::Results;
+use crate::base::sorting::SortShort;
 use crate::base::text::{count, percent, thousands};
 use crate::error::list;
 use crate::table::{Note, NoteKind};
@@ -48,7 +49,7 @@ impl Results<'_> {
     fn tracers(&self) -> Option<(&'static str, String)> {
         let mut changes: Vec<(&String, (f64, f64))> =
             self.left_out().map(|j| (&self.study.tracers[j], self.change(j))).collect();
-        changes.sort_by(|a, b| b.1.0.abs().total_cmp(&a.1.0.abs()));
+        changes.sort_short_by(|a, b| b.1.0.abs().total_cmp(&a.1.0.abs()));
         let plainly = |sign: f64| -> Vec<&String> {
             let counts =
                 |(change, error): (f64, f64)| sign * change > LEAST_CHANGE && sign * change > STANDARD_ERRORS * error;

@@ -4,6 +4,7 @@ use super::pooling::{is_identifier, is_trait};
 use super::slips::extremes;
 use super::sources::{Group, Table};
 use super::visits::scale_of;
+use crate::base::sorting::SortShort;
 use crate::base::text::{in_quotes, list_in_quotes, percent};
 use crate::base::vector::mean;
 use crate::diagnostics::chi_squared_tail;
@@ -76,7 +77,7 @@ pub fn warn(table: &Table, groups: &[Group], mixtures: &Sheet, findings: &mut Fi
 /// An analysis of variance between runs of neighbouring samples, which finds a change of any shape: the chance of so
 /// large a one, by Bartlett's approximation, and the part of the variance that it explains.
 fn change(mut samples: Vec<(f64, f64)>) -> Option<(f64, f64)> {
-    samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+    samples.sort_short_by(|a, b| a.0.total_cmp(&b.0));
     let size = samples.len() as f64;
     let mut runs: Vec<Vec<f64>> = Vec::new();
     for same in samples.chunk_by(|a, b| a.0 == b.0) {

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use super::{Outline, source_names};
 use crate::base::dates::Notation;
 use crate::base::names::{ALL, Names, fold};
+use crate::base::sorting::SortShort;
 use crate::error::{list, nearest};
 use crate::findings::Findings;
 use crate::input::{Column, Sheet};
@@ -132,7 +133,7 @@ impl Targets {
     pub fn covering(&self, level: usize) -> Vec<Target> {
         let mut several: Vec<usize> =
             (0..self.several.len()).filter(|&id| self.several[id].binary_search(&level).is_ok()).collect();
-        several.sort_by_key(|&id| self.several[id].len());
+        several.sort_short_by_key(|&id| self.several[id].len());
         [Target::One(level)].into_iter().chain(several.into_iter().map(Target::Several)).chain([Target::All]).collect()
     }
 

@@ -2,6 +2,7 @@
 
 use super::ranges::Range;
 use super::unused::says_discrimination;
+use crate::base::sorting::SortShort;
 use crate::error::{Problem, nearest};
 use crate::findings::Findings;
 use crate::input::{Column, Header, Name, Quantity, Sheet, Statistic};
@@ -141,7 +142,7 @@ pub fn resembling<'n, T>(name: &Name, candidates: impl Iterator<Item = (&'n Name
     // `207/204` is `207Pb/204Pb` and not `207Pb/206Pb`, however near that spelling is.
     let numbers = name.numbers();
     candidates.retain(|(other, _)| numbers.len() < 2 || other.numbers().iter().zip(&numbers).all(|(a, b)| a == b));
-    candidates.sort_by_key(|(other, _)| other.numbers() != numbers);
+    candidates.sort_short_by_key(|(other, _)| other.numbers() != numbers);
     let same = candidates.iter().position(|(other, _)| name.isotope().is_some() && other.isotope().is_some());
     let near = || {
         let stem = nearest(&name.stem, candidates.iter().map(|(other, _)| other.stem.as_str()))?;

@@ -3,6 +3,7 @@
 use super::source_names::headed;
 use super::tables::{ROLES, is_mixture_label, usual_sheet};
 use crate::base::names::fold;
+use crate::base::sorting::SortShort;
 use crate::findings::Findings;
 use crate::input::{Column, Data, File, Statistic};
 use crate::settings::Settings;
@@ -11,7 +12,7 @@ use crate::settings::Settings;
 /// it could be is `taken` or given to another, but one whose name says what it is displaces what is taken.
 pub fn assign_files<'a>(files: &[(&'a str, &Data)], taken: &[String]) -> Vec<(&'static str, &'a str)> {
     let mut files: Vec<_> = files.iter().map(|&(name, data)| (name, by_name(name), by_contents(name, data))).collect();
-    files.sort_by_key(|(_, named, roles)| (named.is_none(), roles[0] != "sources"));
+    files.sort_short_by_key(|(_, named, roles)| (named.is_none(), roles[0] != "sources"));
     let mut assigned: Vec<(&'static str, &str)> = Vec::new();
     for (name, named, roles) in files {
         let is_new = |role: &&str| assigned.iter().all(|(other, _)| other != role);

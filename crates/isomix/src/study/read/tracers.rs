@@ -7,6 +7,7 @@ use super::measures::{find, find_value, following, propose, report_missing, rese
 use super::ranges;
 use super::source_names::NamedSources;
 use crate::base::limits::{MAX_TRACERS, at_most};
+use crate::base::sorting::SortShort;
 use crate::base::text::in_quotes;
 use crate::error::list;
 use crate::findings::Findings;
@@ -50,7 +51,7 @@ pub fn choose(
         tracers.push((position, header));
     }
     if settings.tracers.is_none() {
-        tracers.sort_by_key(|(position, _)| position.unwrap_or(usize::MAX));
+        tracers.sort_short_by_key(|(position, _)| position.unwrap_or(usize::MAX));
     }
     let tracers: Vec<Header> = tracers.into_iter().map(|(_, header)| header).collect();
     if settings.tracers.is_none() {

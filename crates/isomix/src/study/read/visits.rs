@@ -7,6 +7,7 @@ use super::sources::{Group, Table};
 use crate::base::dates::Notation;
 use crate::base::limits::{MAX_LEVELS, at_most};
 use crate::base::names::{ALL, fold};
+use crate::base::sorting::SortShort;
 use crate::base::text::count;
 use crate::findings::Findings;
 use crate::input::{Column, Quantity, Sheet};
@@ -101,7 +102,7 @@ impl Table<'_> {
                 "Fill it in or, for a source that does not change, leave it blank in every row.",
             );
         }
-        rows.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]));
+        rows.sort_short_by(|&a, &b| positions[a].total_cmp(&positions[b]));
         let visit = |rows: &[usize]| (positions[rows[0]], Group { rows: rows.to_vec(), ..*group });
         rows.chunk_by(|&a, &b| positions[a] == positions[b]).map(visit).collect()
     }

@@ -3,6 +3,7 @@
 use super::super::Outline;
 use super::super::contents::Content;
 use super::{Samples, Slip, Verdict, extremes, median, report, samples, span};
+use crate::base::sorting::SortShort;
 use crate::findings::Findings;
 use crate::input::{Header, Quantity, Statistic};
 
@@ -65,7 +66,7 @@ pub fn in_concentrations(
 fn across_a_gap(sources: &[Samples], tracer: &Header) -> Vec<(Vec<usize>, Slip)> {
     let centre = |source: usize| (median(sources[source].1.iter().map(|&(_, value)| value).collect()), source);
     let mut centres: Vec<(f64, usize)> = (0..sources.len()).map(centre).collect();
-    centres.sort_by(|a, b| a.0.total_cmp(&b.0));
+    centres.sort_short_by(|a, b| a.0.total_cmp(&b.0));
     let gap = |split: usize| centres[split].0 / centres[split - 1].0;
     let (odd, beyond_belief) = gaps(tracer);
     let Some(split) = (1..centres.len()).max_by(|&a, &b| gap(a).total_cmp(&gap(b))).filter(|&split| gap(split) >= odd)
