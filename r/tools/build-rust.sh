@@ -30,7 +30,8 @@ elif [ -d workspace/crates ]; then
     cp -Rp workspace/crates/. "$root/crates"
     cp -Rp rust "$root/r/src/rust"
     cp workspace/Cargo.lock "$root"
-    sed 's|^members = .*|members = ["r/src/rust"]|; /^default-members = /d' workspace/Cargo.toml >"$root/Cargo.toml"
+    # Cargo would warn of the settings for the command's crates, which are not in it.
+    sed 's|^members = .*|members = ["r/src/rust"]|; /^clap/d; /^isomix-cli/d' workspace/Cargo.toml >"$root/Cargo.toml"
 else
     echo "This copy of the package lacks the Rust sources, because Git made no links on this system." >&2
     echo "Give install_git() the argument build = FALSE, or run 'R CMD INSTALL r' in a checkout." >&2
