@@ -50,6 +50,29 @@ fn flags_threads_formats_and_a_saved_fit_all_agree() {
 }
 
 #[test]
+fn paths_can_have_spaces_and_accents() {
+    let desk = Desk::new();
+    let plain = desk.succeed("fit study --format csv").out;
+    let (study, results) = (desk.path("Données d'été"), desk.path("Résultats 结果").join("São Tomé"));
+    fs::rename(desk.path("study"), &study).unwrap();
+    fs::rename(study.join("sources.csv"), study.join("proies δ13C.csv")).unwrap();
+    let analysis = fs::read_to_string(study.join("analysis.toml")).unwrap();
+    fs::write(study.join("étude 1.toml"), analysis.replace("sources.csv", "proies δ13C.csv")).unwrap();
+
+    // The second fit replaces the first.
+    for _ in 0..2 {
+        let fitted =
+            outcome(desk.command(ISOMIX, "fit --format csv --out").args([&results, &study.join("étude 1.toml")]));
+        assert_eq!((fitted.status, &fitted.out), (Some(0), &plain), "{}", fitted.err);
+    }
+    assert_eq!(outcome(desk.command(ISOMIX, "summary --format csv").arg(&results)).out, plain);
+    outcome(desk.command(ISOMIX, "plot").arg(&results).args(["intervals", "--out", "régime 1.png"]));
+    assert!(fs::read(desk.path("régime 1.png")).unwrap().starts_with(b"\x89PNG"));
+    let missing = outcome(desk.command(ISOMIX, "fit").arg(study.join("étude 2.toml")));
+    assert!(missing.status == Some(2) && missing.err.contains("étude 2.toml"), "{}", missing.err);
+}
+
+#[test]
 fn a_repeated_flag_adds_to_its_setting() {
     let flags = "--constraints Seal<=0.5 --constraints Lemming>Goose --drop-mixtures Den=A --drop-mixtures Den=B";
     let notes = Desk::new().succeed(&format!("fit {FLAGS} {flags}")).err;
