@@ -11,6 +11,9 @@ use isomix::table::{Answer, Table, Values};
 const SHEET_ROWS: usize = (1 << 20) - 1;
 const CELL_CHARS: usize = 32_767;
 
+/// A longer sheet goes through a temporary file, if there can be one. In memory a row takes about 2 KB.
+const ROWS_IN_MEMORY: usize = 20_000;
+
 /// The number that a sheet has for 1970-01-01.
 const DAYS_TO_1970: f64 = 25_569.0;
 
@@ -28,7 +31,13 @@ fn workbook(answer: &Answer) -> std::result::Result<Vec<u8>, XlsxError> {
     for table in answer.tables.iter().chain([&notes]) {
         for (page, start) in (0..table.rows().max(1)).step_by(SHEET_ROWS).enumerate() {
             let name = if page == 0 { table.name.clone() } else { format!("{} {}", table.name, page + 1) };
-            fill(workbook.add_worksheet().set_name(name)?, table, start..table.rows().min(start + SHEET_ROWS))?;
+            let rows = start..table.rows().min(start + SHEET_ROWS);
+            let is_long = rows.len() > ROWS_IN_MEMORY && !cfg!(target_family = "wasm");
+            let sheet = match is_long.then(|| workbook.add_worksheet_with_constant_memory()) {
+                Some(Ok(sheet)) => sheet,
+                _ => workbook.add_worksheet(),
+            };
+            fill(sheet.set_name(name)?, table, rows)?;
         }
     }
     workbook.save_to_buffer()
@@ -37,9 +46,12 @@ fn workbook(answer: &Answer) -> std::result::Result<Vec<u8>, XlsxError> {
 fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> std::result::Result<(), XlsxError> {
     let bold = Format::new().set_bold();
     let fitted = |text: &str| text.chars().take(CELL_CHARS).collect::<String>();
-    for ((column, header), across) in table.columns.iter().zip(table.headers()).zip(0..) {
+    for (header, across) in table.headers().into_iter().zip(0..) {
         sheet.write_string_with_format(0, across, fitted(&header), &bold)?;
-        for (row, down) in rows.clone().zip(1..) {
+    }
+    // A sheet in a file takes its rows in order.
+    for (row, down) in rows.zip(1..) {
+        for (column, across) in table.columns.iter().zip(0..) {
             match &column.values {
                 Values::Text(values) => sheet.write(down, across, values[row].as_deref().map(fitted))?,
                 Values::Number(values) => {
@@ -76,4 +88,17 @@ fn a_workbook_holds_text_and_no_formula() {
     assert_eq!(cells[(1, 0)], Data::String("=1+1".into()));
     assert_eq!((&cells[(1, 1)], &cells[(2, 1)]), (&Data::Float(0.1 + 0.2), &Data::Empty));
     assert!(workbook.worksheet_formula("summary").unwrap().is_empty());
+}
+
+#[test]
+fn a_long_sheet_has_every_row() {
+    use calamine::{Data, Reader};
+    let rows = 0..ROWS_IN_MEMORY + 1;
+    let table =
+        Table::new("summary").with_text("group", rows.clone().map(|row| format!("={row}"))).with_integers("n", rows);
+    let bytes = to_xlsx(&Answer { tables: vec![table], notes: Vec::new() }).unwrap();
+    let cells = calamine::Xlsx::new(std::io::Cursor::new(bytes)).unwrap().worksheet_range("summary").unwrap();
+    assert_eq!(cells.get_size(), (ROWS_IN_MEMORY + 2, 2));
+    let is_whole = |(row, cells): (usize, &[Data])| cells == [Data::String(format!("={row}")), Data::Float(row as f64)];
+    assert!(cells.rows().skip(1).enumerate().all(is_whole));
 }
