@@ -6,9 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import arviz
 import numpy as np
 import pandas as pd
+from arviz_stats.base import array_stats
+from moderated import moderated
 from process import measure
 from studies import Study
 
@@ -34,7 +35,8 @@ class Peer:
 
     def __init__(self, study: Study) -> None:
         shape, covariates = study.shape, study.covariates
-        cell = covariates.groupby(list(covariates)).ngroup() if len(covariates.columns) else np.zeros(shape.mixtures)
+        keys = list(covariates)
+        cell = covariates.groupby(keys).ngroup().to_numpy() if keys else np.zeros(shape.mixtures, int)
         pooled, first = pd.DataFrame(study.mixtures).groupby(cell), covariates.groupby(cell).first()
         # What each reported group adds to the design row of the typical mixture.
         design, self.rows = [np.zeros((len(pooled), 0))], []
@@ -50,13 +52,19 @@ class Peer:
         self.factor_of = np.repeat(np.arange(len(shape.groups)), list(shape.groups.values())).astype(int)
         starts = np.cumsum([1, *shape.groups.values()])
         self.basis = contrasts(shape.sources).T
+        error = moderated(study, cell, effects=np.hstack(design).shape[1] + len(self.factor_of))
+        within = study.mixtures - pooled.transform("mean").to_numpy()
         self.data = {
             "sources": shape.sources,
             "tracers": shape.tracers,
             "cells": len(pooled),
             "count": pooled.size().to_numpy(),
             "cell_mean": pooled.mean().to_numpy(),
-            "cell_squares": pooled.var(ddof=0).mul(pooled.size(), axis=0).to_numpy(),
+            "cell_squares": pd.DataFrame(within**2).groupby(cell).sum().to_numpy(),
+            "cell_factor": pd.DataFrame(error.factors).groupby(cell).first().to_numpy(),
+            "scatter": (within / error.factors).T @ (within / error.factors),
+            "prior_weight": error.weight,
+            "prior_centre": error.centre,
             "basis": self.basis,
             "columns": np.hstack(design).shape[1],
             "design": np.hstack(design),
@@ -71,8 +79,8 @@ class Peer:
             "residual_sd": [shape.residual_sd] * shape.tracers,
         }
 
-    def run(self, program: Path, folder: Path, seed: int) -> tuple[float, float, np.ndarray]:
-        """The smallest bulk ESS, the CPU seconds of four chains with their warm-up, and the typical shares."""
+    def run(self, program: Path, folder: Path, seed: int) -> tuple[float, pd.DataFrame]:
+        """The CPU seconds of four chains with their warm-up, and a summary of each share, the typical diet's first."""
         data, output = folder / "stan.json", folder / "stan.csv"
         data.write_text(json.dumps(self.data, default=lambda array: array.tolist()))
         chains, cpu = [], 0.0
@@ -83,9 +91,10 @@ class Peer:
                 raise RuntimeError(f"Stan failed: {run.output}")
             cpu += run.cpu
             chains.append(pd.read_csv(output, comment="#"))
-        shares = self.shares(chains)
-        ess = min(arviz.ess(group[..., k]) for group in shares for k in range(group.shape[-1]))
-        return ess, cpu, shares[0].mean(axis=(0, 1))
+        shares = np.concatenate(self.shares(chains), axis=-1)
+        axes = {"chain_axis": 0, "draw_axis": 1}
+        summary = {"ess_bulk": array_stats.ess(shares, **axes), "mcse_mean": array_stats.mcse(shares, **axes)}
+        return cpu, pd.DataFrame({"mean": shares.mean(axis=(0, 1))} | summary)
 
     def shares(self, chains: list[pd.DataFrame]) -> list[np.ndarray]:
         """The draws of each group that isomix reports, as chain by draw by source."""

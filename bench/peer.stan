@@ -1,5 +1,8 @@
-// isomix's default model for known and summarised sources, tuned for Stan: mixtures are pooled into
-// cells, every step is a matrix operation, and source means and group effects are non-centred.
+// isomix's default likelihood, error structure and priors. With known sources that is the default model. Sources with
+// sample sizes are fitted jointly, as by `source_means = "free"`, because one run of Stan cannot sample a cut posterior.
+//
+// It is tuned for Stan: mixtures are pooled into cells, every step is a matrix operation, group effects are non-centred,
+// and the error's covariance and the sources' SDs are integrated out.
 data {
   int<lower=2> sources;
   int<lower=1> tracers;
@@ -7,6 +10,11 @@ data {
   vector[cells] count;
   matrix[cells, tracers] cell_mean;
   matrix[cells, tracers] cell_squares;
+
+  matrix[cells, tracers] cell_factor;           // the SDs of a cell's replicates over the pooled ones
+  matrix[tracers, tracers] scatter;             // within cells, after division by those
+  real<lower=0> prior_weight;
+  vector[tracers] prior_centre;
 
   matrix[sources - 1, sources] basis;           // orthonormal rows that sum to zero
   int<lower=0> columns;
@@ -20,15 +28,18 @@ data {
   matrix[sources, tracers] source_sd;
   real<lower=0> samples;                        // of each source; 0 when the sources are known
   row_vector[tracers] discrimination_sd;
-  row_vector[tracers] residual_sd;              // zeros for the multiplicative error
+  row_vector[tracers] residual_sd;              // for known sources; zeros for the moderated error
 }
 transformed data {
   int estimated = samples > 0;
   int shifted = max(discrimination_sd) > 0;
-  int multiplied = max(residual_sd) == 0;
+  int moderated = max(residual_sd) == 0;
   matrix[sources, tracers] source_variance = square(source_sd);
   matrix[sources, tracers] standard_error = source_sd / sqrt(fmax(samples, 1));
   matrix[cells, tracers] residual_variance = rep_matrix(square(residual_sd), cells);
+  matrix[cells, tracers] cell_weight = diag_pre_multiply(sqrt(count), inv(cell_factor));
+  matrix[tracers, tracers] fixed_scatter = add_diag(scatter, prior_weight * prior_centre);
+  real posterior_df = tracers - 1 + prior_weight + sum(count);
   vector[sources] ones = rep_vector(1, sources);
   // Products with this stand for rep_matrix of a parameter. That, with updates in place, gives a wrong
   // gradient under --O1 in CmdStan 2.39; after a change, check with its `diagnose` method.
@@ -40,9 +51,7 @@ parameters {
   matrix[levels, sources - 1] standard_effect;
   vector<lower=0>[factors] tau;
   matrix[estimated * sources, tracers] standard_mean;
-  matrix[estimated * sources, tracers] log_sd_ratio;
   row_vector[shifted * tracers] standard_shift;
-  vector[multiplied * tracers] log_xi;
 }
 model {
   matrix[cells, sources] shares;
@@ -62,17 +71,11 @@ model {
   }
 
   matrix[cells, tracers] mixed;
-  matrix[cells, tracers] process;
   if (estimated) {
-    matrix[sources, tracers] ratio = exp(log_sd_ratio);
-    matrix[sources, tracers] squared_ratio = square(ratio);
-    mixed = shares * (source_mean + standard_error .* ratio .* standard_mean);
-    process = square(shares) * (source_variance .* squared_ratio);
-    to_vector(standard_mean) ~ std_normal();
-    target += -(samples - 1) * (sum(log_sd_ratio) + 0.5 * sum(inv(squared_ratio)));
+    mixed = shares * (source_mean + standard_error .* standard_mean);
+    to_vector(standard_mean) ~ student_t(samples - 1, 0, 1);
   } else {
     mixed = shares * source_mean;
-    process = square(shares) * source_variance;
   }
 
   matrix[cells, tracers] residual;
@@ -82,12 +85,10 @@ model {
   } else {
     residual = cell_mean - mixed;
   }
-  matrix[cells, tracers] spread;
-  if (multiplied) {
-    spread = diag_post_multiply(process, exp(log_xi));
-    log_xi ~ normal(0, 1.5);
+  if (moderated) {
+    target += -0.5 * posterior_df * log_determinant_spd(fixed_scatter + crossprod(cell_weight .* residual));
   } else {
-    spread = process + residual_variance;
+    matrix[cells, tracers] spread = square(shares) * source_variance + residual_variance;
+    target += -0.5 * (sum(count' * log(spread)) + sum((cell_squares + diag_pre_multiply(count, square(residual))) ./ spread));
   }
-  target += -0.5 * (sum(count' * log(spread)) + sum((cell_squares + diag_pre_multiply(count, square(residual))) ./ spread));
 }

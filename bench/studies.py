@@ -25,6 +25,11 @@ class Shape:
     separately: bool = False  # whether each mixture gets its own fit
 
     @property
+    def is_cut(self) -> bool:
+        """Whether the default model draws the sources from their own samples alone."""
+        return self.samples > 0
+
+    @property
     def formula(self) -> str:
         terms = ["Season"] * (self.seasons > 0) + ["Length"] * self.length + [f"(1 | {g})" for g in self.groups]
         return "~ " + (" + ".join(terms) or "1")
@@ -35,6 +40,9 @@ SMALL = {
     "three sources": Shape(3, 2, 30, residual_sd=0.5),
     "four sources": Shape(4, 2, 20, residual_sd=0.5),
     "four, 200 mixtures": Shape(4, 2, 200, residual_sd=0.5),
+    "known, estimated error": Shape(4, 2, 40, discrimination_sd=0.3),
+    "known, seasons": Shape(3, 2, 120, seasons=4),
+    "known, sites": Shape(3, 3, 80, groups={"Site": 10}),
     "summarised sources": Shape(5, 2, 12, samples=10, discrimination_sd=0.3),
     "seasons": Shape(5, 2, 200, samples=15, discrimination_sd=0.3, seasons=4),
     "length": Shape(3, 2, 150, samples=25, discrimination_sd=0.1, length=True),
@@ -77,6 +85,7 @@ class Study:
         if shape.raw:
             rows = {"": self.samples.reshape(-1, shape.tracers)}
             lines.append(save("sources", pd.DataFrame({"Source": names * shape.samples}), rows))
+            lines.append(f"tracers = {tracers}")
         else:
             first = pd.DataFrame({"Source": names} | ({"n": [shape.samples] * shape.sources} if shape.samples else {}))
             lines.append(save("sources", first, {"Mean": self.source_mean, "SD": self.source_sd}))
@@ -84,9 +93,6 @@ class Study:
             zeros = np.zeros_like(self.source_mean)
             blocks = {"Mean": zeros, "SD": zeros + shape.discrimination_sd}
             lines.append(save("discrimination", pd.DataFrame({"Source": names}), blocks))
-        lines.append('source_means = "free"')
-        if shape.mixtures > 1 and not (shape.separately or shape.residual_sd):
-            lines.append('error = "multiplicative"')
         if shape.residual_sd:
             lines.append("residual_sd = { " + ", ".join(f"{t} = {shape.residual_sd}" for t in tracers) + " }")
         if shape.separately:

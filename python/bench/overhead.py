@@ -60,12 +60,16 @@ def calls(study: dict[str, Any], saved: Path) -> dict[str, Call]:
         "summary --combine": lambda: fit.summary(combine="S0+S1"),
         "resolve": fit.resolve,
         "contrast": fit.contrast,
+        "effects": fit.effects,
+        "variation": fit.variation,
+        "contributions": fit.contributions,
+        "tabulate": fit.tabulate,
         "predict": lambda: fit.predict(at=at),
         "diagnose": fit.diagnose,
         "compare": lambda: isomix.compare(fit),
         "sensitivity": fit.sensitivity,
         "simulate": lambda: isomix.ask("simulate", **study, diet={"S0": 0.5, "S1": 0.3, "S2": 0.2}),
-        "plan": lambda: isomix.plan(**study, studies=10),
+        "plan --studies 10": lambda: isomix.plan(**study, studies=10),
         "plot": lambda: [figure.to_bytes() for figure in fit.figures().values()],
         "example": lambda: isomix.example(SCRATCH),
         "print": lambda: repr(fit),
@@ -117,18 +121,23 @@ def milliseconds(call: Call) -> tuple[float, float]:
 
 
 def main() -> None:
-    """Print a row for each task, and keep the command's times."""
+    """Print a row for each task, and keep the times."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("command", type=Path, help="a release build of the isomix command")
-    command = parser.parse_args().command.resolve()
+    parser.add_argument("--tasks", nargs="+", help="time only these, and no study of a million rows")
+    args = parser.parse_args()
+    command = args.command.resolve()
     warnings.simplefilter("ignore", isomix.IsomixWarning)
     rows = []
     print(f"{'CPU ms':36}{'command':>10}{'Python':>10}{'its own':>10}")
-    for tasks in [every_function("small"), every_function("levels"), a_million_rows()]:
+    for tasks in [every_function("small"), every_function("levels"), () if args.tasks else a_million_rows()]:
         for study, task, call, same in tasks:
+            if args.tasks and task not in args.tasks:
+                continue
             theirs = 1000 * cpu_seconds(command, same, SCRATCH) if same else float("nan")
-            print(f"{study:14}{task:22}" + "".join(f"{ms:10.1f}" for ms in [theirs, *milliseconds(call)]), flush=True)
-            rows.append({"study": study, "task": task, "command": theirs})
+            whole, own = milliseconds(call)
+            print(f"{study:14}{task:22}{theirs:10.1f}{whole:10.1f}{own:10.1f}", flush=True)
+            rows.append({"study": study, "task": task, "command": theirs, "Python": whole})
     pd.DataFrame(rows).to_csv(FOLDER / "command.csv", index=False)
 
 

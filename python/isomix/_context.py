@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _CONVERGENCE = ("not_converged", "divergences")
 
+
 @dataclass(frozen=True)
 class Context:
     """The kind of frame that calls return, their threads, whether they print, and the warnings of their fit."""

@@ -1,7 +1,7 @@
 # The CPU time of every function of the package beside the command's, on one thread. On Linux, from the repository's
 # root, after python/bench/overhead.py has written the studies and timed the command:
 #
-#     Rscript r/tools/overhead.R
+#     Rscript r/tools/overhead.R [TASK...]
 #
 # The library works on threads of its own, so the CPU time of R's thread is all that the package adds.
 library(isomix)
@@ -28,6 +28,7 @@ measure <- function(study, task, code, where = parent.frame()) {
   theirs <- command$command[command$study == study & command$task == task][1]
   ours <- 1000 * apply(times, 2, median)
   cat(sprintf("%-14s%-22s%10.1f%10.0f%10.1f\n", study, task, theirs, ours[["whole"]], ours[["own"]]))
+  data.frame(study, task, R = ours[["whole"]])
 }
 
 # The arguments of `isomix()`, with data frames for the tables.
@@ -46,12 +47,16 @@ calls <- alist(
   "summary --combine" = summary(fit, combine = "S0+S1"),
   "resolve" = isomix_resolve(fit),
   "contrast" = isomix_contrast(fit),
+  "effects" = isomix_effects(fit),
+  "variation" = isomix_variation(fit),
+  "contributions" = isomix_contributions(fit),
+  "tabulate" = isomix_tabulate(fit),
   "predict" = predict(fit, at = if (!is.null(given$formula)) list(Site = "all")),
   "diagnose" = isomix_diagnose(fit),
   "compare" = isomix_compare(fit),
   "sensitivity" = isomix_sensitivity(fit),
   "simulate" = isomix_simulate(fit$study, c(S0 = 0.5, S1 = 0.3, S2 = 0.2)),
-  "plan" = isomix_plan(fit$study, studies = 10),
+  "plan --studies 10" = isomix_plan(fit$study, studies = 10),
   "example" = isomix_example(tempfile()),
   "isomix_study" = do.call(isomix_study, given),
   "print" = utils::capture.output(fit),
@@ -65,13 +70,16 @@ calls <- alist(
 )
 
 cat(sprintf("%-36s%10s%10s%10s\n", "CPU ms", "command", "R", "its own"))
+tasks <- if (length(commandArgs(TRUE)) > 0) commandArgs(TRUE) else names(calls)
+rows <- NULL
 for (study in unique(command$study)) {
   given <- arguments(study)
   if (startsWith(study, "million")) {
-    measure(study, "fit", calls$fit)
+    rows <- rbind(rows, measure(study, "fit", calls$fit))
   } else {
     fit <- suppressWarnings(do.call(isomix, given))
     saved <- tempfile()
-    for (task in names(calls)) measure(study, task, calls[[task]])
+    for (task in tasks) rows <- rbind(rows, measure(study, task, calls[[task]]))
   }
 }
+write.csv(rows, file.path(folder, "r.csv"), row.names = FALSE)
