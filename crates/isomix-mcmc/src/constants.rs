@@ -34,7 +34,7 @@ pub const SLOW: f64 = 30.0;
 /// Work that vanishes beside starting a program. It is spent on further draws, which steady the quantiles.
 pub const FREE_WORK: f64 = 8e5;
 
-/// Work that nobody waits for. A run that needs more is checked early and often.
+/// Work that nobody waits for. A run that needs more is checked early and often, and has two branches.
 pub const BRIEF_WORK: f64 = 1e8;
 
 /// A second of work. A costly run's rounds grow less beyond it, and a run whose search has failed gets no more.
@@ -211,6 +211,9 @@ pub const STEPS_PER_JUMP: f64 = 5.0;
 
 /// The effective draws that one inner chain gives, about. They are nearly independent.
 pub const NESTED_EFFICIENCY: f64 = 0.7;
+
+/// The parts of the expected draws after which the inner chains are first tested. A large drift shows in few draws.
+pub const TRIAL_ROUNDS: [f64; 2] = [1.0 / 16.0, 0.25];
 
 /// Each half of an inner chain first lasts this many times the iterations for an effective draw, and at least so
 /// many iterations. It starts at a typical point, so it need not be long.

@@ -90,6 +90,24 @@ impl Draws {
     pub fn chain_length(&self) -> usize {
         self.len() / CHAINS
     }
+
+    /// Each chain of `first` in reverse, followed by that of `second`, which is as long.
+    pub(crate) fn back_to_back(first: &Self, second: &Self) -> Self {
+        fn join<T: Copy>(first: &[T], second: &[T]) -> Vec<T> {
+            let (length, mut column) = (first.len() / CHAINS, Vec::with_capacity(2 * first.len()));
+            for (first, second) in first.chunks(length).zip(second.chunks(length)) {
+                column.extend(first.iter().rev().chain(second));
+            }
+            column
+        }
+        Self {
+            parameters: first.parameters.iter().zip(&second.parameters).map(|(a, b)| join(a, b)).collect(),
+            log_density: join(&first.log_density, &second.log_density),
+            energy: join(&first.energy, &second.energy),
+            steps: join(&first.steps, &second.steps),
+            diverging: join(&first.diverging, &second.diverging),
+        }
+    }
 }
 
 /// Collects the chains' positions as draws.

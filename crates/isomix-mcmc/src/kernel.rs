@@ -8,10 +8,10 @@ use crate::hmc::{Checkpoints, Hamiltonian, Outcome, StepSize};
 use crate::lanes::CHAINS;
 use crate::modes::{self, Jumps, Mode};
 use crate::progress::{Result, Watcher, report};
-use crate::target::Need;
+use crate::target::{Need, Target};
 
 /// Proposals that follow each trajectory, for what no trajectory can do. They must leave the target invariant.
-pub trait Move<S: Simd> {
+pub trait Move<S: Simd>: Sync {
     /// The exact evaluations in one call of [`Self::apply`].
     fn evaluations(&self) -> usize;
 
@@ -52,6 +52,33 @@ impl<'t, S: Simd> Kernel<'t, S> {
             watcher,
             reported: 0.0,
         }
+    }
+
+    /// A kernel like this one and at the same points, on a copy of its `target` and with random numbers of its own.
+    pub fn fork<'c>(&mut self, target: &'c mut dyn Target<S>) -> Kernel<'c, S>
+    where
+        't: 'c,
+    {
+        let mut chains = Chains::new(self.chains.simd, target, self.chains.random.split());
+        chains.current.clone_from(&self.chains.current);
+        Kernel {
+            hamiltonian: Hamiltonian::new(&chains, self.hamiltonian.metric.covariance.clone()),
+            jumps: Jumps::new(chains.simd, &self.modes),
+            jump_delay: self.jump_delay,
+            modes: self.modes.clone(),
+            chains,
+            own_move: self.own_move,
+            watcher: self.watcher,
+            reported: 0.0,
+        }
+    }
+
+    /// Moves the counts of such a kernel into this one.
+    pub fn absorb(&mut self, other: &mut Kernel<'_, S>) {
+        self.chains.density.work += std::mem::take(&mut other.chains.density.work);
+        self.chains.density.evaluations += std::mem::take(&mut other.chains.density.evaluations);
+        self.jumps.accepted += std::mem::take(&mut other.jumps.accepted);
+        other.reported = 0.0;
     }
 
     /// Maximises from where the chains are, in case one has found a mode that the search missed.

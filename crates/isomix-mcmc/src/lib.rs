@@ -33,6 +33,7 @@
 //! ```
 
 mod adapt;
+mod branch;
 mod chains;
 mod constants;
 mod cut;
@@ -45,6 +46,7 @@ mod modes;
 mod progress;
 pub mod random;
 mod run;
+mod sampling;
 mod stop;
 mod target;
 mod walls;
@@ -57,5 +59,5 @@ pub use kernel::Move;
 pub use progress::{Error, Progress, Watcher, report, unwatched};
 pub use run::sample;
 pub use stop::{Stop, UntilEss, shortfall};
-pub use target::{Layout, Need, Target};
+pub use target::{Join, Layout, Need, Target};
 pub use walls::{Wall, Walls};

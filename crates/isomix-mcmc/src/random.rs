@@ -14,6 +14,11 @@ impl Random {
         Self(SeedableRng::seed_from_u64(first ^ stream.wrapping_mul(0xd134_2543_de82_ef95)))
     }
 
+    /// A new stream, which is independent of what this one gives from now on.
+    pub(crate) fn split(&mut self) -> Self {
+        Self(SeedableRng::seed_from_u64(self.0.random()))
+    }
+
     /// Uniform on [0, 1).
     #[inline]
     pub fn uniform(&mut self) -> f64 {

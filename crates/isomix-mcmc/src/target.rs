@@ -73,8 +73,11 @@ impl Layout {
     }
 }
 
+/// Does two pieces of work, on two threads if it can.
+pub type Join = fn(&mut (dyn FnMut() + Send), &mut (dyn FnMut() + Send));
+
 /// A log density with its gradient, for four chains at once. Only the first two methods are required.
-pub trait Target<S: Simd> {
+pub trait Target<S: Simd>: Send {
     /// What the coordinates are like. It never changes.
     fn layout(&self) -> Layout;
 
@@ -120,6 +123,14 @@ pub trait Target<S: Simd> {
 
     /// Makes the approximation closer. Enough calls must make it exact.
     fn refine(&mut self) {}
+
+    /// A copy in the same coordinates, with the means to use both at once. A long run then samples half its draws on each.
+    fn fork<'a>(&self) -> Option<(Box<dyn Target<S> + 'a>, Join)>
+    where
+        Self: 'a,
+    {
+        None
+    }
 
     /// For a cut posterior: conditions each chain on a new draw from the first stage, or with `None` on its centre.
     fn draw_cut(&mut self, _random: Option<&mut Random>) {}

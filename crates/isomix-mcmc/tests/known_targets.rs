@@ -6,15 +6,18 @@ use fearless_simd::prelude::*;
 use isomix_mcmc::diagnostics::{Summariser, Summary};
 use isomix_mcmc::lanes::{CHAINS, Lanes, splat, with_lanes};
 use isomix_mcmc::random::Random;
-use isomix_mcmc::{Chains, Draws, Error, Layout, Need, Run, Stop, Target, UntilEss, Wall, Walls, Watcher, unwatched};
+use isomix_mcmc::{
+    Chains, Draws, Error, Join, Layout, Need, Run, Stop, Target, UntilEss, Wall, Walls, Watcher, unwatched,
+};
 
 const ESS: f64 = 2000.0;
 const SEEDS: [u64; 3] = [1, 2, 3];
 
 /// The log density of one chain, given its first stage if it is cut. It writes the gradient.
-type LogDensity<'a> = &'a dyn Fn(&[f64], f64, &mut [f64]) -> f64;
+type LogDensity<'a> = &'a (dyn Fn(&[f64], f64, &mut [f64]) -> f64 + Sync);
 
 /// A target that is evaluated chain by chain.
+#[derive(Clone)]
 struct Scalar<'a, S: Simd> {
     layout: Layout,
     log_density: LogDensity<'a>,
@@ -25,6 +28,8 @@ struct Scalar<'a, S: Simd> {
     /// A standard normal first stage: as drawn, and as conditioned on.
     drawn: [f64; CHAINS],
     first_stage: [f64; CHAINS],
+    /// With one, it claims to be so costly that a run has two branches.
+    join: Option<Join>,
 }
 
 impl<S: Simd> Target<S> for Scalar<'_, S> {
@@ -44,6 +49,17 @@ impl<S: Simd> Target<S> for Scalar<'_, S> {
             *last = x.iter().fold(splat(simd, 1.0), |rest, &x| rest - x);
         }
         value
+    }
+
+    fn cost(&self, _: Need) -> f64 {
+        if self.join.is_some() { 1e5 } else { 100.0 }
+    }
+
+    fn fork<'a>(&self) -> Option<(Box<dyn Target<S> + 'a>, Join)>
+    where
+        Self: 'a,
+    {
+        Some((Box::new(self.clone()), self.join?))
     }
 
     fn proportions(&self) -> &[Lanes<S>] {
@@ -70,18 +86,19 @@ struct Case<'a> {
     log_density: LogDensity<'a>,
     start_width: f64,
     simplex: usize,
+    join: Option<Join>,
 }
 
 impl<'a> Case<'a> {
     fn new(size: usize, log_density: LogDensity<'a>) -> Self {
-        Self { layout: Layout::new(size), log_density, start_width: 1.0, simplex: 0 }
+        Self { layout: Layout::new(size), log_density, start_width: 1.0, simplex: 0, join: None }
     }
 
     fn sample(&self, seed: u64, watcher: Watcher<'_>) -> Result<(Draws, Run), Error> {
-        let Self { log_density, start_width, .. } = *self;
+        let Self { log_density, start_width, join, .. } = *self;
         with_lanes!(simd => {
             let (layout, proportions, drawn) = (self.layout.clone(), vec![splat(simd, 0.0); self.simplex], [0.0; CHAINS]);
-            let mut target = Scalar { layout, log_density, start_width, proportions, drawn, first_stage: drawn };
+            let mut target = Scalar { layout, log_density, start_width, proportions, drawn, first_stage: drawn, join };
             isomix_mcmc::sample(Chains::new(simd, &mut target, Random::new(seed, 0)), None, &mut UntilEss(ESS), watcher)
         })
     }
@@ -240,6 +257,33 @@ fn a_seed_decides_the_draws_and_a_watcher_can_cancel() {
     assert!(first == again && first != other);
     let reports = AtomicUsize::new(0);
     assert_eq!(case.sample(1, &|_| reports.fetch_add(1, Ordering::Relaxed) < 2), Err(Error::Cancelled));
+}
+
+#[test]
+fn two_branches_give_the_posterior_and_the_same_draws_on_one_thread_as_on_two() {
+    static JOINS: AtomicUsize = AtomicUsize::new(0);
+    let in_turn: Join = |one, other| _ = (one(), other(), JOINS.fetch_add(1, Ordering::Relaxed));
+    let at_once: Join = |one, other| std::thread::scope(|scope| _ = (scope.spawn(other), one()));
+    let log_density =
+        |x: &[f64], first_stage: f64, gradient: &mut [f64]| mixture(x, gradient, &[[0.0, first_stage, 0.5]]);
+    for (cut, variance) in [(None, 0.25), (Some(0), 1.25)] {
+        let [serial, parallel] = [in_turn, at_once].map(|join| {
+            let mut case = Case::new(2, &log_density);
+            (case.layout.cut, case.join) = (cut, Some(join));
+            case.converged()
+        });
+        assert!(JOINS.swap(0, Ordering::Relaxed) > 0 && serial == parallel);
+        for (draws, _) in serial {
+            assert_expects(&draws, variance, |x| x[0] * x[0]);
+            assert_expects(&draws, 0.5, |x| (x[0] - x[1]).powi(2));
+            let mut values = draws.parameters[0].clone();
+            values.dedup();
+            let moves = values.len();
+            values.sort_by(f64::total_cmp);
+            values.dedup();
+            assert_eq!(values.len(), moves, "the branches share their random numbers");
+        }
+    }
 }
 
 #[test]

@@ -31,6 +31,11 @@ impl<S: Simd> Drift<S> {
         self.width = series.len() - before;
     }
 
+    /// Moves the series of `other` to the end of these.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.series.iter_mut().zip(&mut other.series).for_each(|(own, other)| own.append(other));
+    }
+
     /// One quantity halfway and at the end.
     fn pairs(&self, quantity: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
         let [halves, ends] = self.series.each_ref().map(|series| series[quantity..].iter().step_by(self.width));

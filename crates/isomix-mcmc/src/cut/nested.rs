@@ -28,6 +28,14 @@ pub struct Effort {
     pub at_mode: bool,
 }
 
+impl Effort {
+    /// The iterations in each half of an inner chain.
+    pub fn half(self, tuning: &Tuning) -> usize {
+        let half = (INNER_LENGTH.0 / tuning.efficiency.max(0.01)).round() as usize;
+        half.max(INNER_LENGTH.1) << self.doublings
+    }
+}
+
 pub struct Nested<S: Simd> {
     /// The iterations in each half of an inner chain.
     pub half: usize,
@@ -48,9 +56,8 @@ impl<S: Simd> Nested<S> {
     /// The target has this many `scores`.
     pub fn new(kernel: &Kernel<'_, S>, tuning: &Tuning, effort: Effort, scores: usize) -> Self {
         let (simd, size) = (kernel.chains.simd, kernel.chains.layout.size);
-        let half = (INNER_LENGTH.0 / tuning.efficiency.max(0.01)).round() as usize;
         Self {
-            half: half.max(INNER_LENGTH.1) << effort.doublings,
+            half: effort.half(tuning),
             effort,
             cost_at_mode: starts::cost_at_mode(&kernel.chains, tuning.steps).filter(|_| !effort.at_mode),
             drift: Drift::new(size),
@@ -135,6 +142,15 @@ impl<S: Simd> Nested<S> {
             *sums = [sums[0] + score, score.mul_add(score, sums[1])];
         }
         self.draws += CHAINS as f64;
+    }
+
+    /// Moves what `other` has recorded into this one.
+    pub fn absorb(&mut self, other: &mut Self) {
+        self.drift.absorb(&mut other.drift);
+        for (own, other) in self.sums.iter_mut().flatten().zip(other.sums.iter_mut().flatten()) {
+            *own += std::mem::replace(other, splat(own.simd, 0.0));
+        }
+        self.draws += std::mem::take(&mut other.draws);
     }
 
     /// The mean and SD of each score.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use fearless_simd::prelude::*;
 
-use super::likelihood::{Block, Likelihood};
+use super::likelihood::{Block, Likelihood, Method};
 use super::scatter::Scatter;
 use crate::base::parallel;
 use crate::lanes::{Lanes, splat};
@@ -13,14 +13,15 @@ use crate::model::Model;
 use crate::model::data::cells::Cells;
 
 /// A run of cells is worth a thread of its own from about this many nanoseconds.
-const BLOCK_COST: f64 = 15_000.0;
+const BLOCK_COST: f64 = 40_000.0;
 
 /// Rough nanoseconds for this many cells in one gradient. It steers choices that must not depend on a clock.
 fn cost(model: &Model, cells: usize) -> f64 {
     let (sources, tracers) = (model.study.sources.len() as f64, model.tracers() as f64);
     let routes = model.weights.routes.as_ref().map_or(0, |routes| routes.all.len() + routes.fractions.len());
     let extent = if model.study.extent.is_some() { 30.0 + 2.0 * sources * tracers } else { 0.0 };
-    let extras = extent + 6.0 * sources * routes as f64 + 15.0 * model.study.log_tracers.len() as f64;
+    let each_route = if model.integrates_covariance() { 1.5 } else { 6.0 };
+    let extras = extent + each_route * sources * routes as f64 + 15.0 * model.study.log_tracers.len() as f64;
     if model.integrates_covariance() {
         return cells as f64 * (sources * (4.0 + 1.5 * tracers) + tracers * tracers + extras) + tracers.powi(3);
     }
@@ -33,6 +34,7 @@ pub fn count(model: &Model, cells: usize) -> usize {
     1 << ((cost(model, cells) / BLOCK_COST) as usize).clamp(1, 8).min(cells).ilog2()
 }
 
+#[derive(Clone)]
 pub struct Blocks<'m, S: Simd> {
     cells: Cow<'m, Cells>,
     blocks: Vec<Block<S>>,
@@ -46,9 +48,10 @@ impl<'m, S: Simd> Blocks<'m, S> {
     pub fn new(simd: S, likelihood: &Likelihood<'m>, cells: Cow<'m, Cells>) -> Self {
         let (model, total) = (likelihood.model, cells.cells.len());
         let count = count(model, total);
-        let block = |index: usize| Block::new(simd, likelihood, total * index / count..total * (index + 1) / count);
+        let run = |index: usize| total * index / count..total * (index + 1) / count;
+        let blocks = (0..count).map(|index| Block::new(simd, likelihood, &cells, run(index))).collect();
         let scatter = Scatter::new(simd, model, &cells);
-        Self { cells, blocks: (0..count).map(block).collect(), scatter, cost: cost(model, total) }
+        Self { cells, blocks, scatter, cost: cost(model, total) }
     }
 
     /// The derivatives by the inputs at the last evaluation.
@@ -60,7 +63,11 @@ impl<'m, S: Simd> Blocks<'m, S> {
     #[inline(always)]
     pub fn gather(&mut self, simd: S, likelihood: &Likelihood<'_>, inputs: &[Lanes<S>]) -> Option<&mut Scatter<S>> {
         let (cells, scatter) = (&*self.cells, self.scatter.as_mut()?);
-        for_each(&mut self.blocks, |block| likelihood.find_residuals(simd, cells, inputs, block));
+        for_each(&mut self.blocks, |block| {
+            if let Method::Residuals(residuals) = &mut block.method {
+                residuals.forward(simd, likelihood, cells, inputs);
+            }
+        });
         scatter.gather(simd, self.blocks.iter().filter_map(Block::residuals));
         Some(scatter)
     }

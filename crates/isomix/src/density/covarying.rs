@@ -21,6 +21,7 @@ struct Tracer<S: Simd> {
 }
 
 /// Space for one cell. Matrices run over its observed tracers.
+#[derive(Clone)]
 pub struct Covarying<S: Simd> {
     tracers: Vec<Tracer<S>>,
     process: Vec<Lanes<S>>,

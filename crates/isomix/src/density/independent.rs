@@ -85,6 +85,7 @@ pub fn pooled<S: Simd>(
 }
 
 /// Space for one mixture of any family: by tracer, its distribution and its precision.
+#[derive(Clone)]
 pub struct Row<S: Simd>(Vec<(Tracer<S>, Lanes<S>)>);
 
 impl<S: Simd> Row<S> {

@@ -22,6 +22,7 @@ use crate::model::slots::Slots;
 const BATCH: usize = 32;
 
 /// What all cells have in common.
+#[derive(Clone)]
 pub struct Likelihood<'m> {
     pub model: &'m Model,
     pub slots: Slots,
@@ -32,7 +33,7 @@ pub struct Likelihood<'m> {
     pub integrated: bool,
     /// Tracer after tracer of `q d` by source, of the integrated discrimination error.
     shifts: Vec<f64>,
-    curve: Option<Curve>,
+    pub curve: Option<Curve>,
     router: Option<Router<'m>>,
     is_extended: bool,
 }
@@ -52,31 +53,49 @@ macro_rules! for_size {
 }
 
 /// A run of cells, with its own sums so that runs can be on different threads.
+#[derive(Clone)]
 pub struct Block<S: Simd> {
-    cells: Range<usize>,
-    kernel: Kernel<S>,
-    routed: Option<Routed<S>>,
-    /// Cell after cell of its shares over those without effects: for a batch, or with residuals for the whole run.
-    relative: Vec<Lanes<S>>,
+    pub method: Method<S>,
     pub value: Lanes<S>,
     /// The derivatives by the inputs.
     pub adjoints: Vec<Lanes<S>>,
 }
 
+/// How a run of cells is evaluated.
+#[derive(Clone)]
+pub enum Method<S: Simd> {
+    /// With the covariance integrated out.
+    Residuals(Box<Residuals<S>>),
+    InTurn(Box<InTurn<S>>),
+}
+
+/// Space for evaluating one cell after another.
+#[derive(Clone)]
+pub struct InTurn<S: Simd> {
+    cells: Range<usize>,
+    kernel: Kernel<S>,
+    routed: Option<Routed<S>>,
+    /// For a batch, cell after cell of its shares over those without effects.
+    relative: Vec<Lanes<S>>,
+}
+
 impl<S: Simd> Block<S> {
-    pub fn new(simd: S, likelihood: &Likelihood<'_>, cells: Range<usize>) -> Self {
+    pub fn new(simd: S, likelihood: &Likelihood<'_>, all: &Cells, cells: Range<usize>) -> Self {
         let Likelihood { model, slots, .. } = likelihood;
-        let kernel = Kernel::new(simd, likelihood, cells.len());
-        let kept = if model.integrates_covariance() { cells.len() } else { BATCH };
-        let routed = likelihood.router.as_ref().map(|router| Routed::new(simd, router, slots));
-        let (relative, adjoints) = (zeros(simd, kept * slots.sources), zeros(simd, slots.size));
-        Self { cells, kernel, routed, relative, value: splat(simd, 0.0), adjoints }
+        let method = if model.integrates_covariance() {
+            Method::Residuals(Box::new(Residuals::new(simd, likelihood, all, cells)))
+        } else {
+            let routed = likelihood.router.as_ref().map(|router| Routed::new(simd, router, slots));
+            let (kernel, relative) = (Kernel::new(simd, likelihood), zeros(simd, BATCH * slots.sources));
+            Method::InTurn(Box::new(InTurn { cells, kernel, routed, relative }))
+        };
+        Self { method, value: splat(simd, 0.0), adjoints: zeros(simd, slots.size) }
     }
 
     /// Its residuals, when the covariance is integrated out.
     #[inline(always)]
     pub fn residuals(&self) -> Option<&Residuals<S>> {
-        if let Kernel::Residuals(residuals) = &self.kernel { Some(residuals) } else { None }
+        if let Method::Residuals(residuals) = &self.method { Some(residuals) } else { None }
     }
 }
 
@@ -101,48 +120,6 @@ impl<'m> Likelihood<'m> {
         &self.shifts[j * self.slots.sources..]
     }
 
-    /// Sets a block's residuals, which all blocks need before any has a value.
-    #[simd]
-    pub fn find_residuals<S: Simd>(&self, simd: S, cells: &Cells, inputs: &[Lanes<S>], block: &mut Block<S>) {
-        for_size!(self, (CAPACITY, EXTENDED, sources) => {
-            self.add_residuals::<S, CAPACITY, EXTENDED>(simd, sources, cells, inputs, block);
-        });
-    }
-
-    #[inline(always)]
-    fn add_residuals<S: Simd, const CAPACITY: usize, const EXTENDED: bool>(
-        &self,
-        simd: S,
-        sources: usize,
-        cells: &Cells,
-        inputs: &[Lanes<S>],
-        block: &mut Block<S>,
-    ) {
-        let Kernel::Residuals(residuals) = &mut block.kernel else { return };
-        let own = &cells.cells[block.cells.clone()];
-        residuals.sum.fill(splat(simd, 0.0));
-        self.find_shares::<S, CAPACITY>(simd, sources, (cells, own), inputs, &mut block.relative);
-        let shares = &mut [splat(simd, 0.0); CAPACITY][..sources];
-        for (at, (cell, relative)) in own.iter().zip(block.relative.chunks_exact(sources)).enumerate() {
-            for k in 0..sources {
-                shares[k] = inputs[k] * relative[k];
-            }
-            let mut mixing = Mixing::new(self.model, &self.slots, cell.stratum, (shares, &[]), inputs);
-            if EXTENDED {
-                let (distance, links) = (self.distance(cells, cell, inputs).0, &self.model.logarithms.links);
-                let diet = Diet { stratum: cell.stratum, shares, distance };
-                mixing = match self.router.as_ref().zip(block.routed.as_mut()) {
-                    Some((router, routed)) => {
-                        routed.forward((router, &self.slots), diet, inputs).0.extended(None, links)
-                    }
-                    None => mixing.extended(distance, links),
-                };
-            }
-            let factors = self.model.noise.replicates.factors(cell.row);
-            residuals.add(&mixing, at, &cells.samples[block.cells.start + at], factors);
-        }
-    }
-
     /// Sets a block's adjoints, and its value if that is wanted. A block with residuals has little value of its own,
     /// and needs the `precision` that those of all blocks give.
     #[simd]
@@ -155,9 +132,13 @@ impl<'m> Likelihood<'m> {
         with_value: bool,
     ) {
         block.adjoints.fill(splat(simd, 0.0));
-        block.value = for_size!(self, (CAPACITY, EXTENDED, sources) => {
-            self.sum_cells::<S, CAPACITY, EXTENDED>(simd, sources, cells, (inputs, precision), block, with_value)
-        });
+        let both = (inputs, &mut block.adjoints[..]);
+        block.value = match &mut block.method {
+            Method::Residuals(residuals) => residuals.backward(simd, (self, cells), both, precision, with_value),
+            Method::InTurn(block) => for_size!(self, (CAPACITY, EXTENDED, sources) => {
+                self.sum_cells::<S, CAPACITY, EXTENDED>(simd, sources, cells, both, block, with_value)
+            }),
+        };
     }
 
     #[inline(always)]
@@ -166,24 +147,19 @@ impl<'m> Likelihood<'m> {
         simd: S,
         sources: usize,
         cells: &Cells,
-        (inputs, precision): (&[Lanes<S>], &[Lanes<S>]),
-        block: &mut Block<S>,
+        (inputs, by_input): (&[Lanes<S>], &mut [Lanes<S>]),
+        block: &mut InTurn<S>,
         with_value: bool,
     ) -> Lanes<S> {
         let (model, slots, zero) = (self.model, &self.slots, splat(simd, 0.0));
         let [mut shares, mut squares, mut by_share, mut by_square] = [[zero; CAPACITY]; 4];
         let (shares, squares) = (&mut shares[..sources], &mut squares[..sources]);
         let (by_share, by_square) = (&mut by_share[..sources], &mut by_square[..sources]);
-        let (base, by_input, mut value) = (&inputs[..sources], &mut block.adjoints[..], zero);
+        let (base, mut value) = (&inputs[..sources], zero);
         for first in block.cells.clone().step_by(BATCH) {
             let batch = &cells.cells[first..block.cells.end.min(first + BATCH)];
-            let relative = if let Kernel::Residuals(_) = block.kernel {
-                &block.relative[(first - block.cells.start) * sources..]
-            } else {
-                self.find_shares::<S, CAPACITY>(simd, sources, (cells, batch), inputs, &mut block.relative);
-                &block.relative
-            };
-            for ((index, cell), relative) in (first..).zip(batch).zip(relative.chunks_exact(sources)) {
+            self.find_shares::<S, CAPACITY>(simd, sources, (cells, batch), inputs, &mut block.relative);
+            for ((index, cell), relative) in (first..).zip(batch).zip(block.relative.chunks_exact(sources)) {
                 for k in 0..sources {
                     shares[k] = base[k] * relative[k];
                     squares[k] = shares[k] * shares[k];
@@ -191,7 +167,7 @@ impl<'m> Likelihood<'m> {
                 }
                 let mixing = Mixing::new(model, slots, cell.stratum, (shares, squares), inputs);
                 let to = &mut Adjoints::new(by_share, by_square, by_input);
-                let place = Place { cells, index, first: block.cells.start, precision, with_value };
+                let place = Place { cells, index, with_value };
                 value += if EXTENDED {
                     self.extended_cell(
                         simd,
@@ -216,12 +192,16 @@ impl<'m> Likelihood<'m> {
         &self,
         simd: S,
         (kernel, routed): (&mut Kernel<S>, &mut Option<Routed<S>>),
-        place: Place<'_, S>,
+        place: Place<'_>,
         (mixing, to): (Mixing<'_, S>, &mut Adjoints<'_, S>),
         (shares, inputs): (&[Lanes<S>], &[Lanes<S>]),
     ) -> Lanes<S> {
         let (cell, links) = (&place.cells.cells[place.index], &self.model.logarithms.links);
-        let (distance, slope) = self.distance(place.cells, cell, inputs);
+        let (terms, mut along) = (&place.cells.loadings[cell.extent.clone()], None);
+        if let Some(curve) = self.curve {
+            along = Some(curve.distance(&self.slots, terms, inputs));
+        }
+        let distance = along.map(|(distance, _)| distance);
         let (diet, mut routing) =
             (Diet { stratum: cell.stratum, shares, distance }, self.router.as_ref().zip(routed.as_mut()));
         let (mixing, mut own) = match &mut routing {
@@ -236,28 +216,10 @@ impl<'m> Likelihood<'m> {
         if let Some((router, routed)) = routing {
             routed.backward((router, &self.slots), diet, inputs, to);
         }
-        for &(term, weight) in &place.cells.loadings[cell.extent.clone()] {
-            to.by_input[self.slot_of(term)] += to.by_distance * slope * weight;
+        if let Some((_, slope)) = along {
+            Curve::pass_logit(&self.slots, terms, to.by_distance * slope, to.by_input);
         }
         value
-    }
-
-    /// The slot of one of the terms of a cell's extent.
-    #[inline(always)]
-    fn slot_of(&self, term: usize) -> usize {
-        self.slots.extent + term - self.model.design.effects.len()
-    }
-
-    /// A cell's distance along the extent if there is one, and its derivative by the linear predictor.
-    #[inline(always)]
-    fn distance<S: Simd>(&self, cells: &Cells, cell: &Cell, inputs: &[Lanes<S>]) -> (Option<Lanes<S>>, Lanes<S>) {
-        let mut sum = splat(inputs[0].simd, 0.0);
-        let Some(curve) = self.curve else { return (None, sum) };
-        for &(term, weight) in &cells.loadings[cell.extent.clone()] {
-            sum = inputs[self.slot_of(term)].mul_add(weight, sum);
-        }
-        let (distance, slope) = curve.at(sum);
-        (Some(distance), slope)
     }
 
     /// Writes each cell's shares over those without effects. Doing that for a batch lets the processor overlap the
@@ -272,7 +234,7 @@ impl<'m> Likelihood<'m> {
         relative: &mut [Lanes<S>],
     ) {
         let relative = &mut relative[..batch.len() * sources];
-        if self.slots.ratios < self.slots.intercept {
+        if self.slots.effects > 0 {
             let scratch = &mut [splat(simd, 0.0); CAPACITY][..sources];
             for (cell, relative) in batch.iter().zip(relative.chunks_exact_mut(sources)) {
                 exp_effects(simd, &self.slots, &cells.loadings[cell.loadings.clone()], inputs, scratch);

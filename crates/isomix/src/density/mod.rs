@@ -42,6 +42,7 @@ pub fn is_threaded(model: &Model) -> bool {
     blocks::count(model, model.cells.cells.len()) > 1
 }
 
+#[derive(Clone)]
 pub struct Density<'m, S: Simd> {
     pub simd: S,
     pub model: &'m Model,
@@ -147,9 +148,9 @@ impl<'m, S: Simd> Density<'m, S> {
         self.passes.recentre(points)
     }
 
-    /// Likewise straightens the slabs of well-measured diets.
+    /// Likewise straightens the slabs of well-measured diets, and the ridge between the diets and an extent.
     pub fn straighten(&mut self, points: &mut [Vec<f64>]) -> bool {
-        if self.coordinates.linear() || !self.model.capabilities.straightening {
+        if (self.coordinates.linear() && !self.passes.extent.has_logits()) || !self.model.capabilities.straightening {
             return false;
         }
         let simd = self.simd;
@@ -163,13 +164,22 @@ impl<'m, S: Simd> Density<'m, S> {
             (x, self.inputs.clone())
         };
         let evaluated: Vec<_> = points.iter().map(&mut evaluate).collect();
-        let slabs = Survey::new(self.model, &self.likelihood.slots, &evaluated[0].1).slabs(&self.coordinates);
-        if slabs.iter().all(|slab| slab.measured.is_empty()) {
+        let (slots, first) = (&self.likelihood.slots, &evaluated[0].1);
+        let survey = Survey::new(self.model, slots, first);
+        let slabs = if self.coordinates.linear() { Vec::new() } else { survey.slabs(&self.coordinates) };
+        let has_slabs = slabs.iter().any(|slab| !slab.measured.is_empty());
+        let ridge_cost = self.passes.extent.straighten(simd, slots, &survey, first);
+        if has_slabs {
+            self.overhead += self.passes.predictor.straighten(simd, slabs, survey.information());
+        } else if ridge_cost.is_none() {
             return false;
         }
-        self.overhead += self.passes.predictor.straighten(simd, slabs);
+        self.overhead += ridge_cost.unwrap_or(0.0);
         for (point, (mut x, inputs)) in points.iter_mut().zip(evaluated) {
-            self.passes.predictor.unconstrain(simd, &inputs, &mut x);
+            if has_slabs {
+                self.passes.predictor.unconstrain(simd, &inputs, &mut x);
+            }
+            self.passes.extent.unconstrain(simd, slots, &inputs, &mut x);
             *point = x.iter().map(|x| x[0]).collect();
         }
         true
@@ -219,6 +229,9 @@ impl<'m, S: Simd> Density<'m, S> {
             _ => &mut self.cells,
         };
         let (value, adjoints) = cells.evaluate(simd, &self.likelihood, &self.inputs, need.has_value());
+        if self.passes.extent.has_logits() {
+            self.passes.extent.backward_logits(simd, x, &self.likelihood.slots, (&self.inputs, adjoints), gradient);
+        }
         self.passes.backward(simd, x, &self.likelihood.slots, (&self.inputs, adjoints), gradient);
         prior + value
     }
@@ -226,7 +239,12 @@ impl<'m, S: Simd> Density<'m, S> {
     /// Computes the likelihood's inputs, and returns the rest of the log density if it is needed.
     #[simd]
     fn forward(&mut self, simd: S, x: &[Lanes<S>], need: Need) -> Lanes<S> {
-        self.passes.forward(simd, x, &self.likelihood.slots, &mut self.inputs, need)
+        let (slots, inputs) = (&self.likelihood.slots, &mut self.inputs);
+        let mut sum = self.passes.forward(simd, x, slots, inputs, need);
+        if self.passes.extent.has_logits() {
+            sum += self.passes.extent.forward_logits(simd, x, slots, inputs, need.has_value());
+        }
+        sum
     }
 
     /// Writes the model's named parameters at `x`, in the user's units. A covariance that is integrated out is

@@ -19,6 +19,7 @@ use crate::random::Random;
 const HELD_WEIGHT: f64 = 100.0;
 
 /// The part of `R` that no parameter changes, and space for the whole.
+#[derive(Clone)]
 pub struct Scatter<S: Simd> {
     /// Ψ plus the scatter within cells, and `ν + N`.
     constant: DMatrix<f64>,

@@ -9,6 +9,7 @@ use crate::model::slots::Slots;
 use crate::model::{Model, weights};
 
 /// Each wall is `h = Σ p_k c q ≤ 0`, summed over some terms.
+#[derive(Clone)]
 pub struct MovingWalls<S: Simd> {
     /// For each wall, each term's source, the slot of its concentration, and its `c`.
     terms: Vec<Vec<(usize, usize, f64)>>,

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use fearless_simd::Simd;
-use isomix_mcmc::{Layout, Need, Target, Wall, Walls};
+use isomix_mcmc::{Join, Layout, Need, Target, Wall, Walls};
 
 use super::convergence::first_watched;
 use super::sparse::sparse_sources;
+use crate::base::parallel;
 use crate::density::{Density, Form};
 use crate::lanes::{CHAINS, Lanes};
 use crate::model::Model;
@@ -25,6 +26,7 @@ const APART: f64 = 10.0;
 const SOURCE_SHAPE_RATIO: f64 = 5.0;
 const OTHER_RATIO: f64 = 2.0;
 
+#[derive(Clone)]
 pub struct Posterior<'m, S: Simd> {
     density: Density<'m, S>,
     /// The groups whose shares are tested for drift.
@@ -73,7 +75,11 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
             expects_modes: model.covaries(),
             long_tailed: sparse_sources(model),
             ess_ratios,
-            has_laplace_approximation: coordinates.held.is_empty() && !coordinates.holds_noise,
+            // Only one diet's slab is straight. A chain from the middle of a curved one would seldom reach its ends.
+            has_laplace_approximation: coordinates.linear()
+                && model.extent.design.is_none()
+                && coordinates.held.is_empty()
+                && !coordinates.holds_noise,
             cut: model.is_cut().then_some(self.cut_errors.len()),
         }
     }
@@ -136,6 +142,13 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
 
     fn refine(&mut self) {
         self.density.refine();
+    }
+
+    fn fork<'a>(&self) -> Option<(Box<dyn Target<S> + 'a>, Join)>
+    where
+        Self: 'a,
+    {
+        Some((Box::new(self.clone()), |one, other| _ = parallel::join(one, other)))
     }
 
     fn draw_cut(&mut self, random: Option<&mut Random>) {

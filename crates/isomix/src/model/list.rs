@@ -86,6 +86,7 @@ macro_rules! parts {
             use crate::random::Random;
 
             /// The passes of all parts, which together are one [`Pass`].
+            #[derive(Clone)]
             pub struct Passes<'m, S: Simd> {
                 model: &'m Model,
                 $(pub $name: super::$name::Pass<'m, S>,)+

@@ -58,6 +58,7 @@ pub(crate) trait Pass<'m, S: Simd> {
 }
 
 /// The pass of a part that has no coordinates.
+#[derive(Clone)]
 pub(crate) struct Constant<'m, S>(PhantomData<(&'m (), S)>);
 
 impl<'m, S: Simd> Pass<'m, S> for Constant<'m, S> {

@@ -12,6 +12,8 @@ use crate::lanes::Lanes;
 pub struct Slots {
     pub sources: usize,
     pub tracers: usize,
+    /// The number of effects on the shares.
+    pub effects: usize,
     /// The two tracers of each covariance entry: the diagonal, then what is below it if tracers covary.
     pub pairs: Vec<(usize, usize)>,
     pub multipliers: usize,
@@ -46,6 +48,7 @@ impl Slots {
         Self {
             sources,
             tracers,
+            effects: model.design.effects.len(),
             multipliers: sources,
             addends: sources + pairs.len(),
             pairs,

@@ -102,7 +102,7 @@ fn on_threads(threads: usize, study: Study) -> Fit {
 fn one_thread_and_four_give_the_same_draws() {
     let by = Recipe { mixtures: 30, settings: json!({ "by": "Region" }), ..Recipe::default() };
     let many_cells = Recipe {
-        mixtures: 2400,
+        mixtures: 4000,
         length: 0.5,
         settings: json!({ "formula": "~ Length", "ess": 100 }),
         ..Recipe::default()

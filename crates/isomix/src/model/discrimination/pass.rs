@@ -11,12 +11,14 @@ use crate::model::{Model, Parameter};
 use crate::random::Random;
 
 /// `inputs[slot] += weight × errors[error]`.
+#[derive(Clone)]
 struct Term {
     slot: u32,
     error: u32,
     weight: f64,
 }
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     terms: Vec<Term>,

@@ -4,11 +4,14 @@
 //! With `s = logistic(intercept + effects)`, `g` is `ln s` in a closed system, `s − 1` in an open one, and `8 s` for a
 //! trophic position. The intercept's prior makes `s` uniform.
 
+mod curve;
 mod information;
 mod pass;
+mod ridge;
 mod text;
 
-pub(crate) use pass::{Curve, Pass};
+pub(crate) use curve::Curve;
+pub(crate) use pass::Pass;
 
 use super::coordinates::{Form, Hold, Key, Priority, Span};
 use super::data::cells::Stratum;

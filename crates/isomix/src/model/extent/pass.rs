@@ -1,63 +1,25 @@
 //! The extent's logits and each stratum's table of directions, from their coordinates, with their priors.
 //!
 //! An effect with the prior SD `τ`, to which the data give the precision `I`, is `x τ / √(1 + τ² I)`. So it is
-//! non-centred where the data say little, and centred where they say much.
+//! non-centred where the data say little, and centred where they say much. The intercept and the fixed effects are
+//! also shifted along a [`Ridge`], which needs every other input. So the logits have a pass of their own, after all others.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use super::curve::logistic;
+use super::ridge::Ridge;
 use super::{EFFECTS, SCALES, SHARED, information};
-use crate::lanes::{Lanes, dot, exp, ln, splat, zeros};
+use crate::lanes::{Lanes, dot, ln, splat, zeros};
 use crate::model::coordinates::Coordinates;
 use crate::model::math::positive::Positive;
 use crate::model::pass::{self, Need};
-use crate::model::predictor::EffectSd;
+use crate::model::predictor::{EffectSd, Survey};
 use crate::model::slots::Slots;
 use crate::model::{Model, Parameter};
-use crate::settings::Reaction;
-use crate::study::{Extent, Study, TROPHIC_LEVELS};
-
-/// How a mixture's distance follows from its linear predictor.
-#[derive(Debug, Clone, Copy)]
-pub enum Curve {
-    Known,
-    Rayleigh,
-    Open,
-    Trophic,
-}
-
-impl Curve {
-    pub fn of(study: &Study) -> Option<Self> {
-        Some(match study.extent.as_ref()? {
-            _ if study.unknown_extent().is_none() => Self::Known,
-            Extent::Reaction { kind: Reaction::Rayleigh, .. } => Self::Rayleigh,
-            Extent::Reaction { kind: Reaction::Open, .. } => Self::Open,
-            Extent::Trophic { .. } => Self::Trophic,
-        })
-    }
-
-    /// The distance and its derivative: [`Extent::distance`] of [`Extent::of_logit`], in the form that is fast.
-    #[inline(always)]
-    pub fn at<S: Simd>(self, x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
-        let (fraction, rest) = logistic(x);
-        match self {
-            Self::Known => (x, splat(x.simd, 0.0)),
-            Self::Rayleigh => (ln(fraction), rest),
-            Self::Open => (-rest, fraction * rest),
-            Self::Trophic => (fraction * TROPHIC_LEVELS, fraction * rest * TROPHIC_LEVELS),
-        }
-    }
-}
-
-/// `s` and `1 − s`.
-#[inline(always)]
-fn logistic<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
-    let odds = exp(-x);
-    let fraction = 1.0 / (odds + 1.0);
-    (fraction, odds * fraction)
-}
 
 /// `inputs[slot] = constant + weight × errors[error]`.
+#[derive(Clone)]
 struct Term {
     slot: u32,
     error: u32,
@@ -65,6 +27,7 @@ struct Term {
     weight: f64,
 }
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     /// Where the intercept, the errors, the scales and the effects are among the coordinates.
@@ -81,6 +44,10 @@ pub struct Pass<'m, S: Simd> {
     /// By effect, `I`, and `1 / (1 + τ² I)` at the last point.
     information: Vec<f64>,
     shrinkage: Vec<Lanes<S>>,
+    ridge: Option<Ridge<S>>,
+    /// For the intercept and then each effect, what the ridge adds to it, and the derivative by that.
+    shifts: Vec<Lanes<S>>,
+    by_shift: Vec<Lanes<S>>,
 }
 
 impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
@@ -114,25 +81,41 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
             tau: vec![Positive::one(simd); part.scales()],
             information: information::of_effects(model),
             shrinkage: zeros(simd, part.sds.len()),
+            ridge: None,
+            shifts: zeros(simd, part.sds.len() + 1),
+            by_shift: zeros(simd, part.sds.len() + 1),
         }
     }
 
     #[inline(always)]
-    fn forward(&mut self, simd: S, x: &[Lanes<S>], _: &Slots, inputs: &mut [Lanes<S>], need: Need) -> Lanes<S> {
-        if self.terms.is_empty() { splat(simd, 0.0) } else { self.forward_extent(simd, x, inputs, need.has_value()) }
+    fn forward(&mut self, simd: S, x: &[Lanes<S>], _: &Slots, inputs: &mut [Lanes<S>], _: Need) -> Lanes<S> {
+        let count = self.errors.len() - 1;
+        if count > 0 {
+            self.errors[..count].copy_from_slice(&x[self.offsets[0]..][..count]);
+        }
+        if self.tables_vary {
+            self.write_tables(inputs);
+        }
+        if count > 0 { dot(&self.errors, &self.errors) * -0.5 } else { splat(simd, 0.0) }
     }
 
     #[inline(always)]
     fn backward(
         &mut self,
-        simd: S,
-        x: &[Lanes<S>],
+        _: S,
+        _: &[Lanes<S>],
         _: &Slots,
-        (inputs, adjoints): (&[Lanes<S>], &mut [Lanes<S>]),
+        (_, adjoints): (&[Lanes<S>], &mut [Lanes<S>]),
         gradient: &mut [Lanes<S>],
     ) {
-        if !self.terms.is_empty() {
-            self.backward_extent(simd, x, (inputs, adjoints), gradient);
+        let (errors, count) = (self.offsets[0], self.errors.len() - 1);
+        for error in 0..count {
+            gradient[errors + error] = -self.errors[error];
+        }
+        for term in &self.terms {
+            if (term.error as usize) < count {
+                gradient[errors + term.error as usize] += adjoints[term.slot as usize] * term.weight;
+            }
         }
     }
 
@@ -167,18 +150,49 @@ impl<S: Simd> Pass<'_, S> {
         }
     }
 
+    /// Whether it is estimated.
+    #[inline(always)]
+    pub fn has_logits(&self) -> bool {
+        self.intercept.is_some()
+    }
+
+    /// Straightens the ridge through the point with these `inputs`. Returns the nanoseconds that that costs, if it does.
+    pub fn straighten(&mut self, simd: S, slots: &Slots, survey: &Survey<'_>, inputs: &[Lanes<S>]) -> Option<f64> {
+        self.ridge = Ridge::new(simd, self.model, slots, survey, inputs);
+        Some(self.ridge.as_ref()?.cost(slots))
+    }
+
+    /// Rewrites the coordinates `x` that gave these `inputs` before that, so that they still do.
+    pub fn unconstrain(&mut self, simd: S, slots: &Slots, inputs: &[Lanes<S>], x: &mut [Lanes<S>]) {
+        let Some((ridge, intercept)) = self.ridge.as_mut().zip(self.intercept) else { return };
+        ridge.forward(simd, self.model, slots, inputs, &mut self.shifts);
+        x[intercept] -= self.shifts[0];
+        for (effect, &sd) in self.model.extent.sds.iter().enumerate() {
+            if let EffectSd::Fixed(sd) = sd {
+                x[self.offsets[2] + effect] -=
+                    self.shifts[1 + effect] * (sd.powi(-2) + self.information[effect]).sqrt();
+            }
+        }
+    }
+
+    /// Writes the logits, which follow all other inputs. Returns their log prior if `with_value` is set.
     #[simd]
-    fn forward_extent(&mut self, simd: S, x: &[Lanes<S>], inputs: &mut [Lanes<S>], with_value: bool) -> Lanes<S> {
-        let ([errors, scales, effects], count, prior) = (self.offsets, self.errors.len() - 1, self.model.spec.tau);
-        self.errors[..count].copy_from_slice(&x[errors..][..count]);
-        let mut sum = dot(&self.errors, &self.errors) * -0.5;
-        if self.tables_vary {
-            self.write_tables(inputs);
+    pub fn forward_logits(
+        &mut self,
+        simd: S,
+        x: &[Lanes<S>],
+        slots: &Slots,
+        inputs: &mut [Lanes<S>],
+        with_value: bool,
+    ) -> Lanes<S> {
+        let ([_, scales, effects], prior, mut sum) = (self.offsets, self.model.spec.tau, splat(simd, 0.0));
+        if let Some(ridge) = &mut self.ridge {
+            ridge.forward(simd, self.model, slots, inputs, &mut self.shifts);
         }
         if let Some(intercept) = self.intercept {
-            inputs[self.slot] = x[intercept];
+            inputs[self.slot] = x[intercept] + self.shifts[0];
             if with_value {
-                let (fraction, rest) = logistic(x[intercept]);
+                let (fraction, rest) = logistic(inputs[self.slot]);
                 sum += ln(fraction * rest);
             }
         }
@@ -189,62 +203,53 @@ impl<S: Simd> Pass<'_, S> {
             }
         }
         for effect in 0..self.shrinkage.len() {
-            let (sd, x) = (self.sd(simd, effect), x[effects + effect]);
+            let sd = self.sd(simd, effect);
             let shrinkage = 1.0 / (sd * sd * self.information[effect] + 1.0);
-            (self.shrinkage[effect], inputs[self.slot + 1 + effect]) = (shrinkage, x * sd * shrinkage.sqrt());
+            let value = (x[effects + effect] * sd).mul_add(shrinkage.sqrt(), self.shifts[1 + effect]);
+            (self.shrinkage[effect], inputs[self.slot + 1 + effect]) = (shrinkage, value);
             if with_value {
-                sum += (ln(shrinkage) - x * x * shrinkage) * 0.5;
+                sum += (ln(shrinkage) - value * value / (sd * sd)) * 0.5;
             }
         }
         sum
     }
 
+    /// Writes the derivatives by the logits' coordinates, and adds to those by the other inputs.
     #[simd]
-    fn backward_extent(
+    pub fn backward_logits(
         &mut self,
         simd: S,
         x: &[Lanes<S>],
-        (inputs, adjoints): (&[Lanes<S>], &[Lanes<S>]),
+        slots: &Slots,
+        (inputs, adjoints): (&[Lanes<S>], &mut [Lanes<S>]),
         gradient: &mut [Lanes<S>],
     ) {
-        let ([errors, scales, effects], count) = (self.offsets, self.errors.len() - 1);
-        for error in 0..count {
-            gradient[errors + error] = -self.errors[error];
-        }
-        for term in &self.terms {
-            if (term.error as usize) < count {
-                gradient[errors + term.error as usize] += adjoints[term.slot as usize] * term.weight;
-            }
-        }
+        let [_, scales, effects] = self.offsets;
         if let Some(intercept) = self.intercept {
-            let (fraction, rest) = logistic(x[intercept]);
-            gradient[intercept] = adjoints[self.slot] + rest - fraction;
+            let (fraction, rest) = logistic(inputs[self.slot]);
+            self.by_shift[0] = adjoints[self.slot] + rest - fraction;
+            gradient[intercept] = self.by_shift[0];
         }
         gradient[scales..][..self.tau.len()].fill(splat(simd, 0.0));
         for (effect, &shrinkage) in self.shrinkage.iter().enumerate() {
-            let (x, slot) = (x[effects + effect], self.slot + 1 + effect);
-            gradient[effects + effect] = adjoints[slot] * self.sd(simd, effect) * shrinkage.sqrt() - x * shrinkage;
-            if let EffectSd::Tau(scale) = self.model.extent.sds[effect] {
-                gradient[scales + scale] +=
-                    adjoints[slot] * inputs[slot] * shrinkage + (x * x * shrinkage - 1.0) * (1.0 - shrinkage);
+            let (x, slot, sd) = (x[effects + effect], self.slot + 1 + effect, self.sd(simd, effect));
+            match self.model.extent.sds[effect] {
+                EffectSd::Tau(scale) => {
+                    gradient[effects + effect] = adjoints[slot] * sd * shrinkage.sqrt() - x * shrinkage;
+                    gradient[scales + scale] +=
+                        adjoints[slot] * inputs[slot] * shrinkage + (x * x * shrinkage - 1.0) * (1.0 - shrinkage);
+                }
+                _ => {
+                    self.by_shift[1 + effect] = adjoints[slot] - inputs[slot] / (sd * sd);
+                    gradient[effects + effect] = self.by_shift[1 + effect] * sd * shrinkage.sqrt();
+                }
             }
         }
         for (gradient, tau) in gradient[scales..].iter_mut().zip(&self.tau) {
             *gradient = tau.gradient(*gradient);
         }
-    }
-}
-
-#[test]
-fn each_curve_is_the_distance_of_its_extent() {
-    let reaction = |kind| Extent::Reaction { kind, epsilon: Vec::new(), sd: Vec::new() };
-    let trophic = (Curve::Trophic, Extent::Trophic { positions: vec![1.0, 2.5] });
-    for (curve, extent) in
-        [(Curve::Rayleigh, reaction(Reaction::Rayleigh)), (Curve::Open, reaction(Reaction::Open)), trophic]
-    {
-        for logit in [-9.0, -0.3, 0.0, 4.0] {
-            let distance = crate::lanes::with_lanes!(simd => curve.at(splat(simd, logit)).0[0]);
-            assert!((distance - extent.distance(extent.of_logit(logit))).abs() < 1e-10, "{curve:?} at {logit}");
+        if let Some(ridge) = &mut self.ridge {
+            ridge.backward(simd, (self.model, slots), (inputs, adjoints), &self.by_shift);
         }
     }
 }

@@ -36,6 +36,8 @@ pub(crate) struct Linked<S: Simd> {
     pub centre: Lanes<S>,
     /// `c / m`, which multiplies the tracer's SD.
     pub factor: Lanes<S>,
+    /// One over that.
+    pub stretch: Lanes<S>,
     /// `∂ ln m / ∂ m`.
     slope: Lanes<S>,
     typical: f64,
@@ -60,6 +62,7 @@ impl Link {
         Linked {
             centre: ln(positive) * self.typical,
             factor: self.typical / positive,
+            stretch: positive * self.typical.recip(),
             slope: 1.0 / root,
             typical: self.typical,
         }

@@ -30,6 +30,7 @@ pub enum CovariancePrior {
 }
 
 /// Matrices are `size` by `size`, row after row.
+#[derive(Clone)]
 pub struct Covariance<S: Simd> {
     size: usize,
     prior: CovariancePrior,

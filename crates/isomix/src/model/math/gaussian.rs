@@ -8,6 +8,7 @@ use crate::lanes::{Lanes, add_scaled, dot, ln, splat, zeros};
 
 /// Space for one density. Matrices are `size` by `size`, row after row. A derivative by a symmetric
 /// matrix treats its entries as separate, and only its lower triangle is kept.
+#[derive(Clone)]
 pub struct Gaussian<S: Simd> {
     pub size: usize,
     /// Before [`Self::determinant_term`] the lower triangle of the covariance; after it, the whole precision.

@@ -11,9 +11,12 @@
 //! An extent adds `g × direction` to each source. With routing, `m_j` and `V_jj` are sums over the fractions `f`, in
 //! which `r_jf w_fk` takes the place of `w_jk`.
 //!
-//! It is written twice, and a test holds the two together: [`fast`] and [`routed`] for the sampler, with their
-//! derivatives, and [`reference`] for everything else.
+//! It is written twice, and a test holds the two together: with its derivatives for the sampler, and in
+//! [`reference`] for everything else. The sampler takes [`means`] where it needs no `V`, and otherwise [`fast`] and
+//! [`routed`].
 
 pub mod fast;
+mod forms;
+pub mod means;
 pub mod reference;
 pub mod routed;

@@ -15,13 +15,14 @@ use crate::model::weights::{Route, Routes};
 /// How one fraction of one source differs from the source's tables in one tracer, in standardised units: its mean is
 /// `table + offset`, and its variance is `table × ratio + rest`.
 #[derive(Clone, Copy)]
-struct Departure {
-    offset: f64,
+pub(super) struct Departure {
+    pub offset: f64,
     ratio: f64,
     rest: f64,
 }
 
 /// What is the same for every diet.
+#[derive(Clone)]
 pub struct Router<'m> {
     model: &'m Model,
     routes: &'m Routes,
@@ -40,6 +41,7 @@ pub struct Diet<'a, S: Simd> {
 }
 
 /// Space for one diet.
+#[derive(Clone)]
 pub struct Routed<S: Simd> {
     /// Fraction after fraction of `w` by source, and the derivatives by them.
     parts: Vec<Lanes<S>>,
@@ -78,7 +80,7 @@ impl<'m> Router<'m> {
     }
 
     #[inline(always)]
-    fn departures(&self, stratum: usize, route: usize, sources: usize) -> &[Departure] {
+    pub(super) fn departures(&self, stratum: usize, route: usize, sources: usize) -> &[Departure] {
         &self.departures[(stratum * self.routes.all.len() + route) * sources..][..sources]
     }
 

@@ -16,12 +16,14 @@ use crate::model::slots::Slots;
 use crate::model::{Model, Parameter};
 use crate::spec::PositivePrior;
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     sampled: Sampled<'m, S>,
 }
 
 /// What the coordinates are.
+#[derive(Clone)]
 enum Sampled<'m, S: Simd> {
     /// None: the noise is known or integrated out.
     Nothing,
@@ -31,6 +33,7 @@ enum Sampled<'m, S: Simd> {
 }
 
 /// ξ by tracer.
+#[derive(Clone)]
 struct Factors<S: Simd> {
     offset: usize,
     prior: PositivePrior,
@@ -41,6 +44,7 @@ struct Factors<S: Simd> {
 }
 
 /// ω by tracer.
+#[derive(Clone)]
 struct Sds<'m, S: Simd> {
     offset: usize,
     priors: &'m [PositivePrior],
@@ -48,6 +52,7 @@ struct Sds<'m, S: Simd> {
 }
 
 /// A free covariance matrix.
+#[derive(Clone)]
 struct Matrix<S: Simd> {
     covariance: Covariance<S>,
     /// An inverse Wishart density is that of so many normal rows with the scatter that has this root.

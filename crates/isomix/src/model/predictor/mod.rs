@@ -2,12 +2,14 @@
 
 mod anchors;
 mod pass;
+mod scaled;
 mod slab;
+mod survey;
 mod transform;
 
 pub(crate) use anchors::Frame;
 pub(crate) use pass::Pass;
-pub(crate) use slab::Survey;
+pub(crate) use survey::Survey;
 
 use super::coordinates::{Form, Hold, Key, Priority, Span};
 use super::part::{Build, Capabilities, Context, ModelPart, and, clause_if};

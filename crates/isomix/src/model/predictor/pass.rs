@@ -1,16 +1,18 @@
 //! The log ratios of the intercept and the effects, from their coordinates, with the effects' priors.
 //!
-//! An effect is non-centred, its prior SD times its coordinates, unless it has a [`SlabTransform`] or follows from
+//! An effect is [`Scaled`], unless it has a [`SlabTransform`] or follows from
 //! the anchors.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::anchors::{Frame, mean_ratio};
+use super::scaled::{Effect, Scaled};
 use super::slab::{Slab, against_last};
+use super::survey::Information;
 use super::transform::{PriorScale, SlabTransform};
 use super::{EffectSd, SCALES};
-use crate::lanes::{Lanes, add_scaled, dot, splat};
+use crate::lanes::{Lanes, splat};
 use crate::model::coordinates::{Coordinates, Form};
 use crate::model::math::positive::Positive;
 use crate::model::math::with_sources;
@@ -21,28 +23,17 @@ use crate::model::{Model, Parameter};
 /// About the prior SD of a diet's log shares, which is the unit of anchors and fixed effects.
 const ANCHOR_SD: f64 = 1.3;
 
-/// An effect that is a multiple of its coordinates.
-#[derive(Debug, Clone, Copy)]
-struct NonCentred {
-    slot: usize,
-    offset: usize,
-    scale: usize,
-    /// The prior precision of a coordinate.
-    precision: f64,
-}
-
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     /// Whether the shares are their own coordinates, so that there are no log ratios.
     linear: bool,
     /// Under [`Form::Logs`], the slots of the intercept and of the effects that follow from the first coordinates.
     implied: Vec<usize>,
-    non_centred: Vec<NonCentred>,
+    scaled: Scaled<S>,
     frame: Option<Frame>,
     anchors: Vec<SlabTransform<S>>,
     levels: Vec<SlabTransform<S>>,
-    /// The directions of a non-centred effect's coordinates, as [`against_last`] lays them out.
-    basis: Vec<f64>,
     tau_offset: usize,
     tau: Vec<Positive<S>>,
     /// Each τ, and then [`ANCHOR_SD`].
@@ -52,14 +43,16 @@ pub struct Pass<'m, S: Simd> {
 impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
     fn new(simd: S, model: &'m Model, (coordinates, slots): (&Coordinates, &Slots), _: &mut [Lanes<S>]) -> Self {
         let (scales, one) = (model.design.scales.len(), splat(simd, 1.0));
-        let non_centred = |&(effect, offset): &(usize, usize)| {
+        let scaled = |&(effect, offset): &(usize, usize)| {
             let (scale, precision) = match model.predictor.sds[effect] {
                 EffectSd::Fixed(sd) => (scales, (ANCHOR_SD / sd).powi(2)),
                 EffectSd::Tau(scale) => (scale, 1.0),
                 EffectSd::Implied => unreachable!("it has no coordinates"),
             };
-            NonCentred { slot: slots.effect(effect), offset, scale, precision }
+            Effect { slot: slots.effect(effect), offset, scale, precision, varying: (scale < scales).then_some(effect) }
         };
+        let basis = if coordinates.effects.is_empty() { Vec::new() } else { against_last(&model.log_directions()) };
+        let unknown = Information { basis, each: vec![0.0; slots.sources - 1], counts: Vec::new() };
         let implied =
             [slots.intercept].into_iter().chain(model.shares.effects.clone().map(|effect| slots.effect(effect)));
         let anchor = |anchor| SlabTransform::new(simd, Slab::unmeasured(model, slots, anchor));
@@ -68,11 +61,10 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
             model,
             linear: coordinates.linear(),
             implied: if matches!(coordinates.form, Form::Logs) { implied.collect() } else { Vec::new() },
-            non_centred: coordinates.effects.iter().map(non_centred).collect(),
+            scaled: Scaled::new(simd, coordinates.effects.iter().map(scaled).collect(), unknown),
             frame: coordinates.form.frame().cloned(),
             anchors: (0..coordinates.form.anchors()).map(anchor).collect(),
             levels: Vec::new(),
-            basis: if coordinates.effects.is_empty() { Vec::new() } else { against_last(&model.log_directions()) },
             tau_offset: coordinates.offset(SCALES),
             tau: vec![Positive::one(simd); scales],
             scales: vec![unit; scales + 1],
@@ -114,18 +106,20 @@ impl<'m, S: Simd> pass::Pass<'m, S> for Pass<'m, S> {
 }
 
 impl<S: Simd> Pass<'_, S> {
-    /// Gives all anchors and some levels new coordinates. Returns the nanoseconds that they cost.
-    pub fn straighten(&mut self, simd: S, slabs: Vec<Slab>) -> f64 {
+    /// Gives the anchors and the effects new coordinates. Returns the further nanoseconds that they cost.
+    pub fn straighten(&mut self, simd: S, slabs: Vec<Slab>, information: Information) -> f64 {
         (self.levels, self.anchors) =
             slabs.into_iter().map(|slab| SlabTransform::new(simd, slab)).partition(|effect| effect.slab.is_level);
         let straightened: std::collections::HashSet<_> = self.levels.iter().map(|level| level.slab.slot).collect();
-        self.non_centred.retain(|effect| !straightened.contains(&effect.slot));
+        let rest = self.scaled.effects.iter().filter(|effect| !straightened.contains(&effect.slot));
+        self.scaled = Scaled::new(simd, rest.copied().collect(), information);
         self.anchors.iter().chain(&self.levels).map(SlabTransform::cost).sum()
     }
 
     /// Rewrites the straightened coordinates in `x` so that they give the log ratios in `inputs`.
     pub fn unconstrain(&mut self, simd: S, inputs: &[Lanes<S>], x: &mut [Lanes<S>]) {
         self.set_scales(simd, x);
+        self.scaled.unconstrain(self.model.study.sources.len() - 1, inputs, x);
         for effect in self.anchors.iter_mut().chain(&mut self.levels) {
             effect.unconstrain(simd, &self.scales, inputs, x);
         }
@@ -137,6 +131,7 @@ impl<S: Simd> Pass<'_, S> {
             *tau = Positive::new(self.model.spec.tau, x);
             *scale = PriorScale { sd: tau.value, precision: 1.0 / (tau.value * tau.value), adjoint: splat(simd, 0.0) };
         }
+        self.scaled.set_scales(&self.scales);
     }
 
     /// The straightened levels come last, because they need the intercept and the other effects.
@@ -152,9 +147,15 @@ impl<S: Simd> Pass<'_, S> {
         let last = slots.sources - 1;
         self.set_scales(simd, x);
         with_sources!(slots.sources, (CAPACITY, sources) => {
-            self.forward_non_centred::<CAPACITY>(simd, sources - 1, x, inputs);
+            self.scaled.forward(&mut [splat(simd, 0.0); CAPACITY][..sources - 1], x, inputs);
         });
-        let mut sum = if with_value { self.non_centred_prior(simd, last, x) } else { splat(simd, 0.0) };
+        let mut sum = splat(simd, 0.0);
+        if with_value {
+            sum = self.scaled.log_prior(simd, last, x);
+            for (tau, &x) in self.tau.iter().zip(&x[self.tau_offset..]) {
+                sum += tau.log_prior(self.model.spec.tau, x);
+            }
+        }
         for anchor in &mut self.anchors {
             sum += anchor.forward(simd, x, &self.scales, inputs, with_value);
         }
@@ -173,39 +174,6 @@ impl<S: Simd> Pass<'_, S> {
         }
         for level in &mut self.levels {
             sum += level.forward(simd, x, &self.scales, inputs, with_value);
-        }
-        sum
-    }
-
-    #[inline(always)]
-    fn forward_non_centred<const CAPACITY: usize>(
-        &self,
-        simd: S,
-        width: usize,
-        x: &[Lanes<S>],
-        inputs: &mut [Lanes<S>],
-    ) {
-        let mut ratios = [splat(simd, 0.0); CAPACITY];
-        for effect in &self.non_centred {
-            let (basis, sd) = (&self.basis[..width * (width + 1)], self.scales[effect.scale].sd);
-            ratios[..width].fill(splat(simd, 0.0));
-            for (i, &x) in x[effect.offset..][..width].iter().enumerate() {
-                add_scaled(&mut ratios[..width], x * sd, &basis[i * (width + 1)..]);
-            }
-            inputs[effect.slot..][..width].copy_from_slice(&ratios[..width]);
-        }
-    }
-
-    /// The log prior of those effects and of each τ.
-    #[inline(always)]
-    fn non_centred_prior(&self, simd: S, width: usize, x: &[Lanes<S>]) -> Lanes<S> {
-        let mut sum = splat(simd, 0.0);
-        for (tau, &x) in self.tau.iter().zip(&x[self.tau_offset..]) {
-            sum += tau.log_prior(self.model.spec.tau, x);
-        }
-        for effect in &self.non_centred {
-            let x = &x[effect.offset..][..width];
-            sum -= 0.5 * effect.precision * dot(x, x);
         }
         sum
     }
@@ -239,29 +207,10 @@ impl<S: Simd> Pass<'_, S> {
             anchor.backward(simd, x, &mut self.scales, adjoints, gradient);
         }
         with_sources!(slots.sources, (CAPACITY, sources) => {
-            self.backward_non_centred::<CAPACITY>(sources - 1, x, adjoints, gradient);
+            self.scaled.backward(sources - 1, (x, gradient), adjoints, &mut self.scales);
         });
         for ((tau, scale), gradient) in self.tau.iter().zip(&self.scales).zip(&mut gradient[self.tau_offset..]) {
             *gradient = tau.gradient(scale.adjoint);
-        }
-    }
-
-    #[inline(always)]
-    fn backward_non_centred<const CAPACITY: usize>(
-        &mut self,
-        width: usize,
-        x: &[Lanes<S>],
-        adjoints: &[Lanes<S>],
-        gradient: &mut [Lanes<S>],
-    ) {
-        for effect in &self.non_centred {
-            let (basis, scale) = (&self.basis[..width * (width + 1)], &mut self.scales[effect.scale]);
-            let (x, gradient) = (&x[effect.offset..][..width], &mut gradient[effect.offset..][..width]);
-            for (i, gradient) in gradient.iter_mut().enumerate() {
-                *gradient = dot(&adjoints[effect.slot..][..width], &basis[i * (width + 1)..]) * scale.sd;
-            }
-            scale.adjoint += dot(x, gradient);
-            add_scaled(gradient, splat(scale.sd.simd, -effect.precision), x);
         }
     }
 }

@@ -13,7 +13,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::slab::Slab;
+use super::slab::{Slab, along};
 use crate::lanes::{Lanes, add_scaled, dot, ln, softmax, splat, zeros};
 use crate::model::math::gaussian::invert;
 use crate::model::math::with_sources;
@@ -54,6 +54,7 @@ pub struct PriorScale<S: Simd> {
 }
 
 /// Computes one effect from its coordinates.
+#[derive(Clone)]
 pub struct SlabTransform<S: Simd> {
     pub slab: Slab,
     /// `s` and then `v`. The next search for `s` starts from the last.
@@ -365,9 +366,7 @@ impl<S: Simd> SlabTransform<S> {
         let (ratios, x) = (&inputs[self.slab.slot..][..width], &mut x[self.slab.offset..][..width]);
         self.prepare(simd, scales, inputs, &mut shares);
         for (i, x) in x.iter_mut().enumerate() {
-            let direction = self.slab.direction(i);
-            let mean = direction.iter().sum::<f64>() / direction.len() as f64;
-            self.values[i] = dot(ratios, &direction.iter().map(|entry| entry - mean).collect::<Vec<_>>());
+            self.values[i] = along(ratios, self.slab.direction(i));
             *x = self.values[i] / scales[self.slab.scale].sd;
         }
         add_scaled(&mut shares[..width], splat(simd, 1.0), ratios);

@@ -83,6 +83,7 @@ impl Shares {
 }
 
 /// The levels' diets from their log amounts, which are the first coordinates, with their priors.
+#[derive(Clone)]
 pub(super) struct Pass<'m, S: Simd> {
     /// Each level's Dirichlet weights.
     weights: Vec<&'m [f64]>,

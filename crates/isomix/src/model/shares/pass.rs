@@ -13,6 +13,7 @@ use crate::model::{Model, Parameter};
 /// The shape of the gamma distribution, around 1, of the total of [`Form::Logs`].
 pub(super) const TOTAL_SHAPE: f64 = 4.0;
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     linear: bool,
     logs: bool,

@@ -16,6 +16,7 @@ use crate::model::{Model, Parameter};
 use crate::random::Random;
 
 /// A mean that has a coordinate: `value = centre + unit × coordinate`.
+#[derive(Clone)]
 struct Mean {
     place: usize,
     centre: f64,
@@ -25,6 +26,7 @@ struct Mean {
 }
 
 /// An SD that is estimated from a summary: `ln(σ / sd) = unit × coordinate`.
+#[derive(Clone)]
 struct Sd {
     marginal: Marginal,
     coordinate: usize,
@@ -36,6 +38,7 @@ struct Sd {
     mean: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     model: &'m Model,
     places: Places,

@@ -14,6 +14,7 @@ use crate::model::pass::Need;
 use crate::model::slots::Slots;
 
 /// Two tracers of the source.
+#[derive(Clone)]
 struct Pair {
     /// In its own matrices, below the diagonal and above it.
     below: usize,
@@ -23,6 +24,7 @@ struct Pair {
 }
 
 /// Vectors and matrices run over the block's tracers.
+#[derive(Clone)]
 pub struct Raw<'m, S: Simd> {
     profile: usize,
     block: &'m RawBlock,

@@ -59,6 +59,7 @@ struct Term {
     constant: f64,
 }
 
+#[derive(Clone)]
 pub struct Tables(Vec<Term>);
 
 impl Tables {

@@ -16,6 +16,7 @@ use crate::model::{Model, Parameter};
 const FAR_FROM_ZERO: f64 = 10.0;
 
 /// An amount that has an SD.
+#[derive(Clone)]
 struct Sampled<S: Simd> {
     slot: usize,
     sd: f64,
@@ -26,6 +27,7 @@ struct Sampled<S: Simd> {
     slope: Lanes<S>,
 }
 
+#[derive(Clone)]
 pub struct Pass<'m, S: Simd> {
     offset: usize,
     sampled: Vec<Sampled<S>>,
