@@ -33,7 +33,10 @@
 #' fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~ Season + (1 | Den))
 #' fit
 #'
-#' isomix(foxes, fox_prey, c(d13C = 1, d15N = 3.4), by = "Season", prior = c(Lemming = 2, Goose = 1, Seal = 1))
+#' isomix(
+#'   foxes, fox_prey, c(d13C = 1, d15N = 3.4),
+#'   by = "Season", prior = c(Lemming = 2, Goose = 1, Seal = 1)
+#' )
 #' @export
 isomix <- function(mixtures = NULL, sources = NULL, discrimination = NULL, formula = NULL, ..., threads = NULL) {
   fit_study(new_study(mixtures, sources, discrimination, formula, ...), threads)

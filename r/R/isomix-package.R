@@ -15,7 +15,10 @@
 #' `isomix_not_converged`. Progress is a message of class `isomix_progress`.
 #'
 #' @examples
-#' tryCatch(isomix(foxes, fox_prey, formula = ~Seasons), isomix_input_error = function(error) error$problems)
+#' tryCatch(
+#'   isomix(foxes, fox_prey, formula = ~Seasons),
+#'   isomix_input_error = function(error) error$problems
+#' )
 #' @useDynLib isomix, .registration = TRUE, .fixes = "C_"
 #' @aliases isomix-package NULL
 #' @keywords internal

@@ -3,12 +3,18 @@
 call_library <- function(job, ..., threads = NULL) {
   bar <- progress_bar()
   on.exit(bar$clear())
-  arguments <- list(..., threads = threads %||% getOption("isomix.threads"), progress = bar$show)
+  arguments <- list(..., threads = threads %||% default_threads(), progress = bar$show)
   reply <- .Call(C_dispatch, job, arguments)
   if (!is.null(reply$error)) {
     stop(library_error(reply$error$message, list2DF(reply$error$problems)))
   }
   reply$value
+}
+
+# CRAN's checks allow two cores, which they say as they do to the parallel package.
+default_threads <- function() {
+  is_limited <- !tolower(Sys.getenv("_R_CHECK_LIMIT_CORES_")) %in% c("", "false")
+  getOption("isomix.threads", if (is_limited) 2)
 }
 
 library_error <- function(message, problems) {

@@ -27,7 +27,10 @@ Every warning has the class \code{isomix_warning}, and \code{isomix_} with its \
 }
 
 \examples{
-tryCatch(isomix(foxes, fox_prey, formula = ~Seasons), isomix_input_error = function(error) error$problems)
+tryCatch(
+  isomix(foxes, fox_prey, formula = ~Seasons),
+  isomix_input_error = function(error) error$problems
+)
 }
 \author{
 \strong{Maintainer}: The isomix contributors \email{maintainers@isomix.invalid} [copyright holder]

@@ -57,7 +57,10 @@ effect on a fit, and a fit leaves R's random numbers as they were. For a fit tha
 fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~ Season + (1 | Den))
 fit
 
-isomix(foxes, fox_prey, c(d13C = 1, d15N = 3.4), by = "Season", prior = c(Lemming = 2, Goose = 1, Seal = 1))
+isomix(
+  foxes, fox_prey, c(d13C = 1, d15N = 3.4),
+  by = "Season", prior = c(Lemming = 2, Goose = 1, Seal = 1)
+)
 }
 \seealso{
 \code{\link[=summary.isomix_fit]{summary.isomix_fit()}}, \code{\link[=isomix_plot]{isomix_plot()}}, \code{\link[=isomix_resolve]{isomix_resolve()}}, \link{isomix_draws}, \code{\link[=isomix_save]{isomix_save()}}

@@ -79,7 +79,10 @@ fit <- isomix(foxes, fox_prey, fox_discrimination, formula = ~ Season + Mass)
 plot(fit)
 plot(fit, "intervals", groups = "Season") + ggplot2::theme_minimal()
 plot(fit, "intervals", groups = "Season") + ggplot2::facet_wrap(~Season, scales = "free_y")
-plot(fit, "stacked", colours = c(Seal = "grey40"), labels = c(Mass = "Mass (kg)", share = "Share of the diet"))
+plot(
+  fit, "stacked",
+  colours = c(Seal = "grey40"), labels = c(Mass = "Mass (kg)", share = "Share of the diet")
+)
 
 figure <- plot(fit, "covariate")
 attr(figure, "figure")$caption

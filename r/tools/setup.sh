@@ -12,3 +12,11 @@ export LC_ALL=C.UTF-8
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+
+# With no repository to ask, R CMD check needs no network.
+use_no_repository() {
+    mkdir -p repository/src/contrib
+    : >repository/src/contrib/PACKAGES
+    echo "options(repos = c(CRAN = 'file://$work/repository'))" >profile.R
+    export R_PROFILE_USER="$work/profile.R"
+}

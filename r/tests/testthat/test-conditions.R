@@ -51,3 +51,11 @@ test_that("an interrupt stops a fit, and the session goes on", {
   }, list(endless))
   expect_identical(result, list(c("interrupt", "condition"), TRUE))
 })
+
+test_that("CRAN's limit on cores holds unless the option is set", {
+  withr::local_options(isomix.threads = NULL)
+  expect_null(withr::with_envvar(c(`_R_CHECK_LIMIT_CORES_` = "false"), default_threads()))
+  withr::local_envvar(`_R_CHECK_LIMIT_CORES_` = "TRUE")
+  expect_identical(default_threads(), 2)
+  expect_identical(withr::with_options(list(isomix.threads = 4), default_threads()), 4)
+})
