@@ -156,7 +156,7 @@ impl<'m, S: Simd> Density<'m, S> {
         let simd = self.simd;
         let mut evaluate = |point: &Vec<f64>| {
             let x: Vec<_> = point.iter().map(|&x| splat(simd, x)).collect();
-            self.forward(simd, &x, Need::Gradient);
+            self.set_inputs(simd, &x);
             if let Some(scatter) = self.cells.gather(simd, &self.likelihood, &self.inputs) {
                 let addends = &mut self.inputs[self.likelihood.slots.addends..][..self.model.tracers()];
                 addends.iter_mut().enumerate().for_each(|(j, variance)| *variance = scatter.typical(j, j));
@@ -247,11 +247,18 @@ impl<'m, S: Simd> Density<'m, S> {
         sum
     }
 
+    /// Sets the inputs from which parameters are read. An extent follows the sources' tables, which a gradient may only
+    /// approximate.
+    #[inline(always)]
+    fn set_inputs(&mut self, simd: S, x: &[Lanes<S>]) {
+        self.forward(simd, x, if self.passes.extent.has_logits() { Need::Exact } else { Need::Gradient });
+    }
+
     /// Writes the model's named parameters at `x`, in the user's units. A covariance that is integrated out is
     /// drawn given the rest.
     #[simd]
     pub fn parameters(&mut self, simd: S, x: &[Lanes<S>], values: &mut [Lanes<S>], random: &mut Random) {
-        self.forward(simd, x, Need::Gradient);
+        self.set_inputs(simd, x);
         let slots = &self.likelihood.slots;
         if let Some(scatter) = self.cells.gather(simd, &self.likelihood, &self.inputs) {
             let drawn = scatter.draw(simd, random);
