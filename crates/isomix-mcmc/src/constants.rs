@@ -233,6 +233,9 @@ pub const MOST_STRETCH: f64 = 8.0;
 /// The most gradient steps that move a chain to suit a new draw from the first stage. Most need one or two.
 pub const MOST_MOVES: usize = 30;
 
+/// They are made again with the exact density if the approximate one is off by more than this where they end.
+pub const MISLEADING: f64 = 10.0;
+
 /// The most coordinates for which each such draw can get a metric of its own, whose cost is cubic.
 pub const MOST_LAPLACE_COORDINATES: usize = 48;
 

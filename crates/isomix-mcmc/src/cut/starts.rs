@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::chains::Chains;
-use crate::constants::{MOST_LAPLACE_COORDINATES, MOST_LAPLACE_STEPS, MOST_MOVES};
+use crate::constants::{MISLEADING, MOST_LAPLACE_COORDINATES, MOST_LAPLACE_STEPS, MOST_MOVES};
 use crate::hmc::{Hamiltonian, Metric};
 use crate::kernel::Kernel;
 use crate::lanes::{CHAINS, Lanes, Mask, add_scaled, dot, min, splat, zeros};
@@ -12,12 +12,13 @@ use crate::modes;
 use crate::progress::{Result, unwatched};
 use crate::target::Need;
 
-/// Space for the gradient before the first stage changed, its change since, and the direction of a move.
-pub struct Follower<S: Simd>([Vec<Lanes<S>>; 3]);
+/// Space for the gradient before the first stage changed, its change since, the direction of a move, and the position
+/// before all moves.
+pub struct Follower<S: Simd>([Vec<Lanes<S>>; 4]);
 
 impl<S: Simd> Follower<S> {
     pub fn new(simd: S, size: usize) -> Self {
-        Self([(); 3].map(|()| zeros(simd, size)))
+        Self([(); 4].map(|()| zeros(simd, size)))
     }
 
     /// Conditions on a new draw, and moves each chain towards where the gradient is what it was before. For a
@@ -26,9 +27,9 @@ impl<S: Simd> Follower<S> {
     /// A draw so extreme that the density cannot be computed is replaced. Returns the chains that had one.
     #[simd]
     pub fn follow(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric) -> Mask<S> {
-        let ([before, change, direction], zero) = (&mut self.0, splat(simd, 0.0));
-        before.copy_from_slice(&chains.current.gradient);
-        let Chains { density, layout, random, current, trial, .. } = chains;
+        let ([before, .., start], Chains { density, random, current, .. }) = (&mut self.0, &mut *chains);
+        before.copy_from_slice(&current.gradient);
+        start.copy_from_slice(&current.x);
         let need = if density.target.is_approximate() { Need::Approximate } else { Need::Exact };
         let mut failed = Mask::splat(simd, false);
         for _ in 0..MOST_MOVES {
@@ -39,6 +40,24 @@ impl<S: Simd> Follower<S> {
                 break;
             }
         }
+        self.move_chains(simd, chains, metric, need);
+        if need != Need::Exact {
+            let approximate = chains.current.value;
+            chains.evaluate_current(Need::Exact);
+            // Far out an approximation can rise where the density falls, and lead a chain astray.
+            if !(chains.current.value - approximate).abs().simd_lt(MISLEADING).all_true() {
+                chains.current.x.copy_from_slice(&self.0[3]);
+                chains.evaluate_current(Need::Exact);
+                self.move_chains(simd, chains, metric, Need::Exact);
+            }
+        }
+        failed
+    }
+
+    #[simd]
+    fn move_chains(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric, need: Need) {
+        let ([before, change, direction, _], zero) = (&mut self.0, splat(simd, 0.0));
+        let Chains { density, layout, current, trial, .. } = chains;
         let (mut length, tolerance) = (zero + 1.0, 0.5 + 0.05 * before.len() as f64);
         for _ in 0..MOST_MOVES {
             for ((change, &now), &before) in change.iter_mut().zip(&current.gradient).zip(before.iter()) {
@@ -61,10 +80,6 @@ impl<S: Simd> Follower<S> {
             length *= better.select(secant, moving.select(zero + 0.3, zero + 1.0));
             current.take(better, trial);
         }
-        if need != Need::Exact {
-            current.value = density.evaluate(simd, &current.x, &mut current.gradient, Need::Exact);
-        }
-        failed
     }
 }
 
