@@ -31,7 +31,9 @@ test_that("loo agrees with the library's comparison", {
   }
   result <- loo(seasonal)
   expect_s3_class(result, "psis_loo")
-  expect_equal(result$estimates["elpd_loo", "Estimate"], isomix_compare(seasonal)$elpd, tolerance = 0.005)
+  # loo never refits, whatever that k is.
+  own <- unwarned(isomix_compare(seasonal, refits = 0))
+  expect_equal(result$estimates["elpd_loo", "Estimate"], own$elpd, tolerance = 0.005)
   expect_identical(rownames(loo(one_diet, seasonal)), c("seasonal", "one_diet"))
 })
 
