@@ -27,7 +27,9 @@ pub fn read(bytes: &[u8], file: &str, settings: &Settings) -> Result<Grid, Probl
     at_most(text.split('\n').map(str::len).max().unwrap_or(0), MAX_LINE_BYTES, "bytes in one line", file)?;
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let mut merits = Vec::new();
-    for separator in SEPARATORS {
+    // All that do not occur read it alike.
+    let absent = SEPARATORS.into_iter().rfind(|separator| !sample.as_bytes().contains(separator));
+    for separator in SEPARATORS.into_iter().filter(|own| absent == Some(*own) || sample.as_bytes().contains(own)) {
         merits.push((layout::merit(&split(sample, separator, layout::SAMPLE_ROWS, file)?), separator));
     }
     let separator = merits.into_iter().max_by_key(|&(merit, _)| merit).map_or(b',', |(_, separator)| separator);
