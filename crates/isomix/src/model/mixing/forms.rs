@@ -134,10 +134,7 @@ impl<S: Simd> Forms<S> {
                     at += 1;
                 }
                 if let Some((routes, route)) = model.weights.routes.as_ref().zip(form.route) {
-                    by_input[slots.amounts + routes.all[route].weight] += by_weight * scale;
-                    for other in &routes.all[routes.of_tracer[routes.all[route].tracer].clone()] {
-                        by_input[slots.amounts + other.weight] -= by_weight * weight * scale;
-                    }
+                    routes.pass_weight(routes.all[route], (weight, scale), by_weight, &mut by_input[slots.amounts..]);
                 }
             }
         }
@@ -172,11 +169,8 @@ impl Form {
         let Some((routes, route)) = model.weights.routes.as_ref().zip(self.route) else {
             return (splat(simd, 1.0), splat(simd, 1.0));
         };
-        let (route, mut sum) = (routes.all[route], splat(simd, 0.0));
-        for other in &routes.all[routes.of_tracer[route.tracer].clone()] {
-            sum += inputs[slots.amounts + other.weight];
-        }
-        let scale = 1.0 / sum;
-        (inputs[slots.amounts + route.weight] * scale, scale)
+        let (route, amounts) = (routes.all[route], &inputs[slots.amounts..]);
+        let scale = routes.scale(simd, route.tracer, amounts);
+        (amounts[route.weight] * scale, scale)
     }
 }

@@ -134,11 +134,8 @@ impl<S: Simd> Routed<S> {
             );
         }
         for (j, totals) in self.totals.chunks_exact_mut(sources).enumerate() {
-            let (mut sum, mut mean, mut variance) = (zero, zero, zero);
-            for route in routes.of_tracer[j].clone() {
-                sum += amounts[routes.all[route].weight];
-            }
-            self.scales[j] = 1.0 / sum;
+            let (mut mean, mut variance) = (zero, zero);
+            self.scales[j] = routes.scale(zero.simd, j, amounts);
             totals.fill(zero);
             let spreads = &inputs[slots.spreads(diet.stratum, j)..][..sources];
             for index in routes.of_tracer[j].clone() {
@@ -237,7 +234,6 @@ impl<S: Simd> Routed<S> {
             add_scaled(by_total, by_mean * distance, &inputs[slot..]);
             add_scaled(&mut to.by_input[slot..][..sources], by_mean * distance, totals);
         }
-        let mut by_log_sum = splat(by_mean.simd, 0.0);
         for index in routes.of_tracer[j].clone() {
             let (route, mut by_route) = (routes.all[index], splat(by_mean.simd, 0.0));
             for (k, departure) in router.departures(diet.stratum, index, sources).iter().enumerate() {
@@ -253,11 +249,8 @@ impl<S: Simd> Routed<S> {
                 self.by_part[at] = by_weight.mul_add(self.weights[index], self.by_part[at]);
                 by_route = by_weight.mul_add(self.parts[at], by_route);
             }
-            to.by_input[slots.amounts + route.weight] += by_route * self.scales[j];
-            by_log_sum += by_route * self.weights[index];
-        }
-        for index in routes.of_tracer[j].clone() {
-            to.by_input[slots.amounts + routes.all[index].weight] -= by_log_sum * self.scales[j];
+            let by_amount = &mut to.by_input[slots.amounts..];
+            routes.pass_weight(route, (self.weights[index], self.scales[j]), by_route, by_amount);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{CONCENTRATION, ROUTING};
+use crate::lanes::{Lanes, splat};
 use crate::model::{Model, Parameter};
 use crate::random::Random;
 use crate::study::{Routing, SourceLevel, Study};
@@ -130,6 +132,31 @@ impl Routes {
     pub fn concentration(&self, level: usize, fraction: usize) -> &[usize] {
         let sources = self.concentrations[level].len() / self.fractions.len();
         &self.concentrations[level][fraction * sources..][..sources]
+    }
+
+    /// One over the sum of a tracer's weights among these `amounts`, which turns each into its `r`.
+    #[inline(always)]
+    pub fn scale<S: Simd>(&self, simd: S, tracer: usize, amounts: &[Lanes<S>]) -> Lanes<S> {
+        let mut sum = splat(simd, 0.0);
+        for route in &self.all[self.of_tracer[tracer].clone()] {
+            sum += amounts[route.weight];
+        }
+        1.0 / sum
+    }
+
+    /// Passes the derivative by one route's `r` on to the amounts, given that [`Self::scale`].
+    #[inline(always)]
+    pub fn pass_weight<S: Simd>(
+        &self,
+        route: Route,
+        (weight, scale): (Lanes<S>, Lanes<S>),
+        by_weight: Lanes<S>,
+        by_amount: &mut [Lanes<S>],
+    ) {
+        by_amount[route.weight] += by_weight * scale;
+        for other in &self.all[self.of_tracer[route.tracer].clone()] {
+            by_amount[other.weight] -= by_weight * weight * scale;
+        }
     }
 
     /// The fractions that a tracer draws on, each with its `r` given these `amounts`.
