@@ -219,18 +219,31 @@ pub const TRIAL_ROUNDS: [f64; 2] = [1.0 / 16.0, 0.25];
 /// many iterations. It starts at a typical point, so it need not be long.
 pub const INNER_LENGTH: (f64, usize) = (0.4, 2);
 
-/// Inner chains are doubled at most this often: when a monitored quantity drifts, and when only the log density does.
+/// Inner chains are doubled at most this often: when a monitored quantity drifts, and as a precaution when one may,
+/// or the log density does.
 pub const MOST_DOUBLINGS: usize = 7;
 pub const PRECAUTIONARY_DOUBLINGS: usize = 4;
+
+/// It begins with short trajectories, which take this part of the steps of a half and are at most so many. Each lasts a
+/// quarter of the period of a coordinate that the metric suits, and so removes that one's lag, which a long one only halves.
+pub const SHORT_TRAJECTORIES: (f64, usize) = (0.2, 8);
 
 /// The first half goes on until each chain's acceptance probabilities add up to this for each planned iteration, but
 /// for at most so many more iterations. A chain that has not moved has forgotten nothing.
 pub const INNER_ACCEPTANCE: (f64, usize) = (0.5, 24);
 
+/// A chain whose log density rises by this much times the root of its dimension is likely still on its way. The first
+/// half then goes on until the chain's acceptance probabilities add up to the second number.
+pub const STILL_RISING: (f64, f64) = (2.0, 1.5);
+
 /// Its smaller steps are made up for by at most this many times as many, since the other chains wait for it.
 pub const MOST_STRETCH: f64 = 8.0;
 
-/// The most gradient steps that move a chain to suit a new draw from the first stage. Most need one or two.
+/// The parts of the target's expected move that a chain tries after a new draw from the first stage. All of it is too
+/// much when the posterior meets an edge.
+pub const SHIFTS: [f64; 2] = [1.0, 0.5];
+
+/// The most gradient steps that move a chain to suit that draw. Most need one or two.
 pub const MOST_MOVES: usize = 30;
 
 /// They are made again with the exact density if the approximate one is off by more than this where they end.
@@ -248,6 +261,10 @@ pub const INNER_DIVERGENCES: f64 = 0.025;
 
 /// A drift of fewer standard errors than this is taken for chance, as about a hundred quantities are tested.
 pub const SIGNIFICANT_DRIFT: f64 = 4.0;
+
+/// After the trial rounds, this many are reason enough for a precautionary doubling. A bias that fades slowly shows no
+/// more, and about one sound fit in twenty does.
+pub const SUSPECT_DRIFT: f64 = 3.2;
 
 /// The drift in the log density that is tolerated, in Monte Carlo errors of its mean. Its excess is the mean square
 /// of the chains' lag, which falls twice as fast as the lag does.

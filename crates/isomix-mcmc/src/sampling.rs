@@ -8,8 +8,8 @@ use crate::adapt::Tuning;
 use crate::branch::{Branch, Round};
 use crate::constants::{
     BRIEF_WORK, FIRST_ROUND, FREE_WORK, HOPELESS, INNER_DIVERGENCES, ITERATIONS_PER_DRAW, MOST_RETUNES, MOST_VALUES,
-    NESTED_EFFICIENCY, NOTICEABLE_WORK, RESTART_SHARE, ROUND_GROWTH, ROUND_MARGIN, SLOW, STUCK, THINNING,
-    TOLERATED_DIVERGENCES, TRIAL_ROUNDS,
+    NESTED_EFFICIENCY, NOTICEABLE_WORK, RESTART_SHARE, ROUND_GROWTH, ROUND_MARGIN, SIGNIFICANT_DRIFT, SLOW, STUCK,
+    THINNING, TOLERATED_DIVERGENCES, TRIAL_ROUNDS,
 };
 use crate::cut::{Effort, Nested};
 use crate::draws::{Draws, Run};
@@ -45,8 +45,8 @@ struct Second<'t, S: Simd> {
     kernel: Kernel<'t, S>,
     branch: Branch<S>,
     join: Join,
-    /// The draws of both.
-    draws: Draws,
+    /// The draws of both, once they have been asked for.
+    draws: Option<Draws>,
 }
 
 impl<'t, S: Simd> Sampling<'t, S> {
@@ -65,8 +65,7 @@ impl<'t, S: Simd> Sampling<'t, S> {
             Some(nested) => (1, 2 * nested.half),
             None => (((THINNING.0 * tuning.efficiency).recip() as usize).clamp(1, THINNING.1), 0),
         };
-        let second =
-            second.map(|(kernel, join)| Second { kernel, branch: new_branch(), join, draws: Draws::default() });
+        let second = second.map(|(kernel, join)| Second { kernel, branch: new_branch(), join, draws: None });
         Self { branch, second, run: Run { warmup: tuning.iterations, thinning, inner_iterations, ..run }, cap }
     }
 
@@ -76,7 +75,9 @@ impl<'t, S: Simd> Sampling<'t, S> {
     }
 
     fn draws(&mut self) -> &mut Draws {
-        self.second.as_mut().map_or(&mut self.branch.recorder.draws, |second| &mut second.draws)
+        let first = &mut self.branch.recorder.draws;
+        let Some(Second { branch, draws, .. }) = &mut self.second else { return first };
+        draws.get_or_insert_with(|| Draws::back_to_back(first, &branch.recorder.draws))
     }
 
     /// Samples in ever longer rounds.
@@ -133,7 +134,7 @@ impl<'t, S: Simd> Sampling<'t, S> {
         let nested = self.branch.nested.as_ref()?;
         let exceeds =
             |fraction: f64| self.branch.divergences as f64 > 1.0 + fraction * (CHAINS * self.branch.iterations) as f64;
-        let (diverging, drifting) = (exceeds(TOLERATED_DIVERGENCES), nested.drift.in_monitored(ess));
+        let (diverging, drifting) = (exceeds(TOLERATED_DIVERGENCES), nested.drift.in_monitored(SIGNIFICANT_DRIFT, ess));
         self.run.drifting = drifting || exceeds(INNER_DIVERGENCES);
         nested.more_effort(kernel, ess, drifting, diverging).filter(|_| self.can_restart(kernel))
     }
@@ -158,13 +159,12 @@ impl<'t, S: Simd> Sampling<'t, S> {
         let round = &Round { tuning, thinning, stride, length, tolerated, progress };
         let Some(second) = &mut self.second else { return self.branch.extend(kernel, round) };
         let (mut first_result, mut second_result) = (Ok(()), Ok(()));
-        second.draws = Draws::default();
+        second.draws = None;
         (second.join)(&mut || first_result = self.branch.extend(kernel, round), &mut || {
             second_result = second.branch.extend(&mut second.kernel, round);
         });
         kernel.absorb(&mut second.kernel);
         self.branch.absorb(&mut second.branch);
-        second.draws = Draws::back_to_back(&self.branch.recorder.draws, &second.branch.recorder.draws);
         first_result.and(second_result)
     }
 

@@ -135,6 +135,12 @@ pub trait Target<S: Simd>: Send {
     /// For a cut posterior: conditions each chain on a new draw from the first stage, or with `None` on its centre.
     fn draw_cut(&mut self, _random: Option<&mut Random>) {}
 
+    /// Writes a vector whose change over such a draw is about how far the posterior then moves from `x`. Returns `false`
+    /// if it knows of none.
+    fn cut_offset(&mut self, _x: &[Lanes<S>], _offset: &mut [Lanes<S>]) -> bool {
+        false
+    }
+
     /// Conditions all chains on the last such draw of one `chain`, or with `None` each on its own again.
     fn share_cut(&mut self, _chain: Option<usize>) {}
 

@@ -42,8 +42,9 @@ impl<S: Simd> Drift<S> {
         halves.zip(ends).flat_map(|(half, end)| half.iter().copied().zip(end.iter().copied()))
     }
 
-    /// Whether the mean or the variance of a monitored quantity changes by more than its Monte Carlo error at `ess` draws.
-    pub fn in_monitored(&self, ess: f64) -> bool {
+    /// Whether the mean or the variance of a monitored quantity changes by more than so many standard `errors`, and by
+    /// more than its Monte Carlo error at `ess` draws.
+    pub fn in_monitored(&self, errors: f64, ess: f64) -> bool {
         (1..self.width).any(|quantity| {
             let pairs = self.pairs(quantity);
             let mean = average(pairs.clone().map(|(_, end)| end));
@@ -51,15 +52,15 @@ impl<S: Simd> Drift<S> {
             let variance = average(squares.clone().map(|(_, end)| end));
             let spread = average(squares.clone().map(|(_, end)| (end - variance).powi(2)));
             let negligible = NEGLIGIBLE_DRIFT * (2.0 * variance.sqrt() + NEGLIGIBLE_DRIFT);
-            changes(pairs, (variance / ess).sqrt().max(NEGLIGIBLE_DRIFT))
-                || changes(squares, (spread / ess).sqrt().max(negligible))
+            changes(pairs, errors, (variance / ess).sqrt().max(NEGLIGIBLE_DRIFT))
+                || changes(squares, errors, (spread / ess).sqrt().max(negligible))
         })
     }
 
     /// Whether the log density changes. It shows lags too small for any other quantity to, and lags that do not matter.
     pub fn in_density(&self, ess: f64) -> bool {
         // Given the first stage, the log density has a variance of about half the number of coordinates.
-        changes(self.pairs(0), DENSITY_DRIFT * (0.5 * self.size as f64 / ess).sqrt())
+        changes(self.pairs(0), SIGNIFICANT_DRIFT, DENSITY_DRIFT * (0.5 * self.size as f64 / ess).sqrt())
             || has_stragglers(self.pairs(0), LARGE_CHANGE * (self.size as f64).sqrt())
     }
 }
@@ -69,13 +70,13 @@ fn average(values: impl Iterator<Item = f64>) -> f64 {
     sum / count
 }
 
-/// Whether the mean change within `pairs` is beyond both chance and the `tolerance`.
-fn changes(pairs: impl Iterator<Item = (f64, f64)>, tolerance: f64) -> bool {
+/// Whether the mean change within `pairs` is beyond both so many standard `errors` and the `tolerance`.
+fn changes(pairs: impl Iterator<Item = (f64, f64)>, errors: f64, tolerance: f64) -> bool {
     let add = |(count, sum, squares): (f64, f64, f64), (half, end): (f64, f64)| {
         (count + 1.0, sum + (end - half), squares + (end - half).powi(2))
     };
     let (count, sum, squares) = pairs.fold((0.0, 0.0, 0.0), add);
-    sum.abs() > (SIGNIFICANT_DRIFT * squares.sqrt()).max(count * tolerance)
+    sum.abs() > (errors * squares.sqrt()).max(count * tolerance)
 }
 
 /// Whether rises by more than `large` outnumber such falls, by two standard errors of a sign test. A few chains that
@@ -96,7 +97,7 @@ mod tests {
         let pairs = |rises: usize, falls: usize| {
             [vec![(0.0, 1.0); 1000], vec![(0.0, 99.0); rises], vec![(99.0, 0.0); falls]].concat().into_iter()
         };
-        assert!(has_stragglers(pairs(6, 0), 20.0) && !changes(pairs(6, 0).skip(1000), 0.0));
+        assert!(has_stragglers(pairs(6, 0), 20.0) && !changes(pairs(6, 0).skip(1000), 4.0, 0.0));
         assert!(!has_stragglers(pairs(30, 25), 20.0) && !has_stragglers(pairs(0, 0), 20.0));
     }
 
@@ -106,8 +107,8 @@ mod tests {
             let mut random = Random::new(1, 0);
             (0..1000).map(move |_| (noise * random.normal(), shift + noise * random.normal()))
         };
-        assert!(changes(pairs(0.4, 1.0), 0.03) && changes(pairs(-0.4, 1.0), 0.03));
-        assert!(!changes(pairs(0.0, 1.0), 0.0));
-        assert!(!changes(pairs(0.01, 0.001), 0.03));
+        assert!(changes(pairs(0.4, 1.0), 4.0, 0.03) && changes(pairs(-0.4, 1.0), 4.0, 0.03));
+        assert!(!changes(pairs(0.0, 1.0), 4.0, 0.0));
+        assert!(!changes(pairs(0.01, 0.001), 4.0, 0.03));
     }
 }

@@ -2,6 +2,7 @@
 //! conditioned on a new, independent draw from the first stage.
 
 mod drift;
+mod inner;
 mod nested;
 mod starts;
 

@@ -1,16 +1,14 @@
-//! The inner chains.
-//!
-//! An inner chain's first half adapts the step size, and its second half is plain MCMC. The halves' ends have one
-//! distribution only if the chain has forgotten its start, so [`Drift`] compares them.
+//! The draws of a cut posterior, and the effort that is spent on each.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::drift::Drift;
+use super::inner;
 use super::starts::{self, Follower};
 use crate::adapt::Tuning;
 use crate::chains::Chains;
-use crate::constants::{INNER_ACCEPTANCE, INNER_LENGTH, MOST_DOUBLINGS, MOST_STRETCH, PRECAUTIONARY_DOUBLINGS};
+use crate::constants::{INNER_LENGTH, MOST_DOUBLINGS, PRECAUTIONARY_DOUBLINGS, SUSPECT_DRIFT};
 use crate::draws::Pull;
 use crate::hmc::Outcome;
 use crate::kernel::Kernel;
@@ -73,8 +71,9 @@ impl<S: Simd> Nested<S> {
     /// many have diverged.
     pub fn more_effort(&self, kernel: &Kernel<'_, S>, ess: f64, drifting: bool, diverging: bool) -> Option<Effort> {
         let Effort { doublings, at_mode } = self.effort;
-        let drifts = (drifting && doublings < MOST_DOUBLINGS)
-            || (doublings < PRECAUTIONARY_DOUBLINGS && self.drift.in_density(ess));
+        let is_suspect =
+            || self.drift.in_density(ess) || self.draws >= ess && self.drift.in_monitored(SUSPECT_DRIFT, ess);
+        let drifts = (drifting && doublings < MOST_DOUBLINGS) || (doublings < PRECAUTIONARY_DOUBLINGS && is_suspect());
         let doubled = 2.0 * (kernel.work() - self.work) / self.draws;
         let is_better = |cost: f64| diverging || (drifts && (doublings >= 2 || cost < doubled));
         if self.cost_at_mode.is_some_and(is_better) {
@@ -91,7 +90,7 @@ impl<S: Simd> Nested<S> {
             self.advance_in_turn(simd, kernel, tuning, fraction)?
         } else {
             let failed = self.follower.follow(simd, &mut kernel.chains, &kernel.hamiltonian.metric);
-            let outcome = inner_chain(kernel, tuning, self.half, fraction, |chains| self.drift.record(chains, 0))?;
+            let outcome = inner::run(kernel, tuning, self.half, fraction, |chains| self.drift.record(chains, 0))?;
             Outcome { diverged: outcome.diverged | failed, ..outcome }
         };
         self.drift.record(&mut kernel.chains, 1);
@@ -119,7 +118,7 @@ impl<S: Simd> Nested<S> {
                 continue;
             }
             let halfway = |chains: &mut Chains<'_, S>| copy_where(own, &mut halves, &chains.current.x);
-            let outcome = inner_chain(kernel, tuning, self.half, fraction, halfway)?;
+            let outcome = inner::run(kernel, tuning, self.half, fraction, halfway)?;
             copy_where(own, &mut ends, &kernel.chains.current.x);
             (kept.acceptance[chain], kept.energy[chain]) = (outcome.acceptance[chain], outcome.energy[chain]);
             (kept.diverged, kept.steps) = (kept.diverged | (outcome.diverged & own), kept.steps.max(outcome.steps));
@@ -160,49 +159,5 @@ impl<S: Simd> Nested<S> {
             Pull { mean, sd: (square - mean * mean).max(0.0).sqrt() }
         };
         self.sums.iter().map(pull).collect()
-    }
-}
-
-/// Runs two halves of about `half` iterations, with a call of `halfway` between them.
-fn inner_chain<'t, S: Simd>(
-    kernel: &mut Kernel<'t, S>,
-    tuning: &Tuning,
-    half: usize,
-    fraction: f64,
-    halfway: impl FnOnce(&mut Chains<'t, S>),
-) -> Result<Outcome<S>> {
-    let (mut accepted, mut steps) = ([0.0; CHAINS], 0);
-    let mut iterate = |kernel: &mut Kernel<'_, S>| -> Result<Outcome<S>> {
-        let stretch = kernel.hamiltonian.step_factors.iter().fold(1.0, |most, factor| factor.recip().max(most));
-        let planned = tuning.draw_steps(&mut kernel.chains.random) * stretch.min(MOST_STRETCH) as usize;
-        let outcome = kernel.iterate(tuning.step, planned, None);
-        steps += outcome.steps;
-        kernel.report("sampling", fraction).map(|()| Outcome { steps, ..outcome })
-    };
-    for done in 1..=2 * half + INNER_ACCEPTANCE.1 {
-        let (acceptance, factors) = (iterate(kernel)?.acceptance, &mut kernel.hamiltonian.step_factors);
-        for chain in 0..CHAINS {
-            accepted[chain] += acceptance[chain];
-            factors[chain] = adapted(factors[chain], acceptance[chain]);
-        }
-        if done >= half && accepted.iter().all(|&sum| sum >= INNER_ACCEPTANCE.0 * half as f64) {
-            break;
-        }
-    }
-    halfway(&mut kernel.chains);
-    for _ in 1..half {
-        iterate(kernel)?;
-    }
-    let outcome = iterate(kernel)?;
-    kernel.hamiltonian.step_factors = splat(kernel.chains.simd, 1.0);
-    Ok(outcome)
-}
-
-/// A failed trajectory halves a chain's step, and a good one takes some of that back.
-fn adapted(factor: f64, acceptance: f64) -> f64 {
-    match acceptance {
-        ..0.1 => 0.5 * factor,
-        0.9.. => (1.2 * factor).min(1.0),
-        _ => factor,
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use crate::chains::Chains;
-use crate::constants::{MISLEADING, MOST_LAPLACE_COORDINATES, MOST_LAPLACE_STEPS, MOST_MOVES};
+use crate::constants::{MISLEADING, MOST_LAPLACE_COORDINATES, MOST_LAPLACE_STEPS, MOST_MOVES, SHIFTS};
 use crate::hmc::{Hamiltonian, Metric};
 use crate::kernel::Kernel;
 use crate::lanes::{CHAINS, Lanes, Mask, add_scaled, dot, min, splat, zeros};
@@ -12,26 +12,35 @@ use crate::modes;
 use crate::progress::{Result, unwatched};
 use crate::target::Need;
 
-/// Space for the gradient before the first stage changed, its change since, the direction of a move, and the position
-/// before all moves.
-pub struct Follower<S: Simd>([Vec<Lanes<S>>; 4]);
+/// Moves the chains to suit each new draw.
+pub struct Follower<S: Simd> {
+    /// The position and the gradient before the draw.
+    start: Vec<Lanes<S>>,
+    before: Vec<Lanes<S>>,
+    /// Space for what the draw has changed, and for the direction of a move.
+    change: Vec<Lanes<S>>,
+    direction: Vec<Lanes<S>>,
+}
 
 impl<S: Simd> Follower<S> {
     pub fn new(simd: S, size: usize) -> Self {
-        Self([(); 4].map(|()| zeros(simd, size)))
+        let vector = || zeros(simd, size);
+        Self { start: vector(), before: vector(), change: vector(), direction: vector() }
     }
 
-    /// Conditions on a new draw, and moves each chain towards where the gradient is what it was before. For a
-    /// Gaussian that is shifted, that is the same place in it. No move may lower the density.
+    /// Conditions on a new draw. Each chain moves as far as the target expects its posterior to have, and then towards
+    /// where the gradient is what it was before. For a Gaussian that is shifted, that is the same place in it. No move
+    /// may lower the density.
     ///
     /// A draw so extreme that the density cannot be computed is replaced. Returns the chains that had one.
     #[simd]
     pub fn follow(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric) -> Mask<S> {
-        let ([before, .., start], Chains { density, random, current, .. }) = (&mut self.0, &mut *chains);
-        before.copy_from_slice(&current.gradient);
-        start.copy_from_slice(&current.x);
+        let Chains { density, random, current, .. } = &mut *chains;
+        self.start.copy_from_slice(&current.x);
+        self.before.copy_from_slice(&current.gradient);
         let need = if density.target.is_approximate() { Need::Approximate } else { Need::Exact };
-        let mut failed = Mask::splat(simd, false);
+        let (has_offset, mut failed) =
+            (density.target.cut_offset(&current.x, &mut self.change), Mask::splat(simd, false));
         for _ in 0..MOST_MOVES {
             density.target.draw_cut(Some(random));
             current.value = density.evaluate(simd, &current.x, &mut current.gradient, need);
@@ -40,13 +49,16 @@ impl<S: Simd> Follower<S> {
                 break;
             }
         }
+        if has_offset {
+            self.shift_chains(simd, chains, need);
+        }
         self.move_chains(simd, chains, metric, need);
         if need != Need::Exact {
             let approximate = chains.current.value;
             chains.evaluate_current(Need::Exact);
             // Far out an approximation can rise where the density falls, and lead a chain astray.
             if !(chains.current.value - approximate).abs().simd_lt(MISLEADING).all_true() {
-                chains.current.x.copy_from_slice(&self.0[3]);
+                chains.current.x.copy_from_slice(&self.start);
                 chains.evaluate_current(Need::Exact);
                 self.move_chains(simd, chains, metric, Need::Exact);
             }
@@ -54,9 +66,24 @@ impl<S: Simd> Follower<S> {
         failed
     }
 
+    /// Tries parts of the change in the target's offset, given the offset before the draw in `change`.
+    #[simd]
+    fn shift_chains(&mut self, simd: S, chains: &mut Chains<'_, S>, need: Need) {
+        let Chains { density, layout, current, trial, .. } = chains;
+        density.target.cut_offset(&self.start, &mut self.direction);
+        add_scaled(&mut self.direction, splat(simd, -1.0), &self.change);
+        for part in SHIFTS {
+            trial.x.copy_from_slice(&self.start);
+            add_scaled(&mut trial.x, splat(simd, part), &self.direction);
+            trial.value = density.evaluate(simd, &trial.x, &mut trial.gradient, need);
+            let inside = layout.walls.inside(simd, density.target.proportions());
+            current.take(trial.value.simd_gt(current.value) & inside, trial);
+        }
+    }
+
     #[simd]
     fn move_chains(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric, need: Need) {
-        let ([before, change, direction, _], zero) = (&mut self.0, splat(simd, 0.0));
+        let (Self { before, change, direction, .. }, zero) = (self, splat(simd, 0.0));
         let Chains { density, layout, current, trial, .. } = chains;
         let (mut length, tolerance) = (zero + 1.0, 0.5 + 0.05 * before.len() as f64);
         for _ in 0..MOST_MOVES {

@@ -142,6 +142,17 @@ impl<'m, S: Simd> Density<'m, S> {
         self.cut_gradient.iter().copied()
     }
 
+    /// Writes the part of the sources' means that the slabs do not follow, as an offset to `x`. Returns whether there is any.
+    pub fn unfollowed(&mut self, x: &[Lanes<S>], offset: &mut [Lanes<S>]) -> bool {
+        if self.passes.predictor.damped().next().is_none() {
+            return false;
+        }
+        self.forward(self.simd, x, Need::Gradient);
+        offset.fill(splat(self.simd, 0.0));
+        self.passes.predictor.damped().for_each(|effect| effect.add_unfollowed(&self.inputs, offset));
+        true
+    }
+
     /// Centres the parts' coordinates on the first of `points`, and rewrites all of them. Returns whether anything
     /// changed.
     pub fn recentre(&mut self, points: &mut [Vec<f64>]) -> bool {

@@ -158,6 +158,10 @@ impl<S: Simd> Target<S> for Posterior<'_, S> {
         }
     }
 
+    fn cut_offset(&mut self, x: &[Lanes<S>], offset: &mut [Lanes<S>]) -> bool {
+        self.density.unfollowed(x, offset)
+    }
+
     fn share_cut(&mut self, chain: Option<usize>) {
         self.density.share_sources(chain);
     }

@@ -92,6 +92,20 @@ fn given(model: &Model, means: &[f64], seed: u64) -> Part {
     Part::sample(known, &unwatched).unwrap()
 }
 
+#[track_caller]
+fn assert_matches_separate_fits(part: &Part, draws: usize) {
+    let moments = |draw: usize| {
+        let known = given(&part.model, &drawn_means(&part.model, draw), draw as u64);
+        known.convergence().summaries.iter().map(|(_, summary)| (summary.mean, summary.sd * summary.sd)).collect()
+    };
+    let all: Vec<Vec<(f64, f64)>> = (0..draws).into_par_iter().map(moments).collect();
+    let sources = part.model.study.sources.len();
+    for at in 0..part.model.design.groups.len() * sources {
+        let given: Vec<_> = all.iter().map(|moments| moments[at]).collect();
+        assert_pools(part.summary(at / sources, at % sources), &given);
+    }
+}
+
 #[test]
 fn formulas_match_a_separate_fit_for_each_draw_of_the_sources() {
     let with = |formula: &str| Recipe {
@@ -107,16 +121,26 @@ fn formulas_match_a_separate_fit_for_each_draw_of_the_sources() {
         Recipe { sources: 4, region: 0.7, concentration: true, discrimination: Some(0.2), ..with("~ (1 | Region)") },
     ];
     for recipe in recipes {
-        let part = part(recipe.study());
-        let moments = |draw: usize| {
-            let known = given(&part.model, &drawn_means(&part.model, draw), draw as u64);
-            known.convergence().summaries.iter().map(|(_, summary)| (summary.mean, summary.sd * summary.sd)).collect()
+        assert_matches_separate_fits(&part(recipe.study()), 200);
+    }
+}
+
+/// Each draw of the sources moves these diets by dozens of their SDs, and in the second study often to an edge.
+#[test]
+fn precisely_measured_groups_follow_the_sources_with_short_inner_chains() {
+    for diet in [[0.4, 0.3, 0.3], [0.6, 0.37, 0.03]] {
+        let recipe = Recipe {
+            mixtures: 600,
+            kind: Kind::Summarised(8),
+            diet: Some(diet.to_vec()),
+            xi: 0.1,
+            sex: 0.4,
+            settings: json!({ "formula": "~ Sex", "ess": 2000 }),
+            ..Recipe::default()
         };
-        let all: Vec<Vec<(f64, f64)>> = (0..200).into_par_iter().map(moments).collect();
-        for at in 0..part.model.design.groups.len() * recipe.sources {
-            let given: Vec<_> = all.iter().map(|moments| moments[at]).collect();
-            assert_pools(part.summary(at / recipe.sources, at % recipe.sources), &given);
-        }
+        let part = part(recipe.study());
+        assert!(part.run.inner_iterations <= 16, "{}", part.run.inner_iterations);
+        assert_matches_separate_fits(&part, 1000);
     }
 }
 

@@ -116,6 +116,12 @@ impl<S: Simd> Pass<'_, S> {
         self.anchors.iter().chain(&self.levels).map(SlabTransform::cost).sum()
     }
 
+    /// The slabs that follow a draw of the sources only in part.
+    pub fn damped(&self) -> impl Iterator<Item = &SlabTransform<S>> {
+        let all = self.anchors.iter().chain(&self.levels);
+        all.filter(|effect| effect.slab.measured.iter().any(|measured| measured.damping > 1.0))
+    }
+
     /// Rewrites the straightened coordinates in `x` so that they give the log ratios in `inputs`.
     pub fn unconstrain(&mut self, simd: S, inputs: &[Lanes<S>], x: &mut [Lanes<S>]) {
         self.set_scales(simd, x);

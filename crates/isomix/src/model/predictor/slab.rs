@@ -17,6 +17,8 @@ pub struct Measured {
     pub uncertainty: f64,
     /// Where they put that mean, apart from what follows the sources' means.
     pub target: f64,
+    /// How many times as far they put it with a change in those means as the target follows.
+    pub damping: f64,
 }
 
 /// What a [`super::transform::SlabTransform`] knows of its effect.

@@ -31,8 +31,7 @@ const LEAST_INFORMATION: f64 = 2.0;
 const CENTRING: f64 = 0.45;
 
 /// A direction follows the sources less once their draws would shift it by more than this SD, in shares. A diet
-/// that is carried farther is thrown out of the slab's narrow ends, which biases the short chains. A slab that is
-/// measured in every direction has no such ends, and follows them fully.
+/// that is carried farther can be thrown out of the polygon, so a chain takes the rest only if that raises its density.
 const FOLLOWED_SHIFT: f64 = 0.02;
 
 /// Roughly what the data say of the effects that have no slab.
@@ -293,13 +292,13 @@ impl<'a> Survey<'a> {
             let derivative = |j: usize| -leverage.row(j).tr_dot(&direction) * units[j] / precisions[i];
             let shift: f64 =
                 cut_variances.iter().enumerate().map(|(j, variance)| derivative(j).powi(2) * variance).sum();
-            let damping = if rest.is_empty() { 1.0 } else { (shift / FOLLOWED_SHIFT.powi(2)).max(1.0) };
+            let damping = (shift / FOLLOWED_SHIFT.powi(2)).max(1.0);
             for (j, sensitivity) in sensitivity.row_mut(place).iter_mut().enumerate() {
                 *sensitivity = derivative(j) / damping;
                 target -= *sensitivity * tables.row(j).tr_dot(&diet);
             }
             target += direction.dot(&diet) - direction[diet.len() - 1];
-            slab.measured.push(Measured { response: response(i), uncertainty: 1.0 / information(&i), target });
+            slab.measured.push(Measured { response: response(i), uncertainty: 1.0 / information(&i), target, damping });
         }
         order.extend(rest);
         slab.basis = against_last(&basis.select_columns(&order));

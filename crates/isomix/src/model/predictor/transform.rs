@@ -26,8 +26,9 @@ const GRADIENT_TOLERANCE: f64 = 5e-4;
 
 const MOST_STEPS: usize = 40;
 
-/// A search starts anew when the last root was farther than this from zero.
-const FARTHEST_START: f64 = 15.0;
+/// A search starts anew when the last root was farther than the first number from zero, unless the tangent there
+/// expects the new one within the second.
+const FARTHEST_START: (f64, f64) = (15.0, 3.0);
 
 /// One measured direction at the last point.
 #[derive(Clone, Copy)]
@@ -199,12 +200,12 @@ impl<S: Simd> SlabTransform<S> {
             self.right[i] = axis.target - centre - axis.ridge * self.values[i];
         }
         moves.copy_from_slice(logs);
-        self.step(simd);
+        let is_near = self.step(simd).simd_lt(FARTHEST_START.1);
         for value in &self.values[..measured] {
             size += value.abs();
         }
         for value in &mut self.values[..measured] {
-            *value = size.simd_lt(FARTHEST_START).select(*value, splat(simd, 0.0));
+            *value = (is_near | size.simd_lt(FARTHEST_START.0)).select(*value, splat(simd, 0.0));
         }
     }
 
@@ -357,6 +358,17 @@ impl<S: Simd> SlabTransform<S> {
         for i in 0..measured {
             self.solution[i] = dot(&self.right, &self.inverse[i * measured..]);
             add_scaled(by_log, -self.solution[i], &self.responses[i * sources..]);
+        }
+    }
+
+    /// Adds to the measured coordinates the part of the sources' means that their targets do not follow, after
+    /// [`Self::forward`].
+    pub fn add_unfollowed(&self, inputs: &[Lanes<S>], x: &mut [Lanes<S>]) {
+        for (slot, sensitivity) in self.slab.sensitivities() {
+            let mean = dot(&inputs[slot..][..self.logs.len()], &self.slab.diet);
+            for (i, (axis, measured)) in self.axes.iter().zip(&self.slab.measured).enumerate() {
+                x[self.slab.offset + i] += mean * (sensitivity[i] * (measured.damping - 1.0)) / axis.thickness;
+            }
         }
     }
 
