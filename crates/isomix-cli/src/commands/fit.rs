@@ -48,10 +48,10 @@ impl Arguments {
             )),
             None => error,
         });
-        let printed = self.output.print(match whole {
-            Some((_, whole)) if only.is_none_or(|name| whole.table(name).is_some()) => whole,
-            _ => answer(&fit, only)?,
-        });
+        let printed = match whole {
+            Some((_, whole)) if only.is_none_or(|name| whole.table(name).is_some()) => self.output.print(whole),
+            _ => answer(&fit, only).and_then(|answer| self.output.print(answer)),
+        };
         if let Some((folder, notes)) = saved? {
             self.output.print_notes(&notes);
             self.output.mention(&format!("Saved in {}", folder.display()));
