@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
+use super::storage::temporary_remedy;
 use isomix::error::{Error, Result};
 use isomix::table::{Answer, Table, Values};
 
@@ -20,7 +21,11 @@ const DAYS_TO_1970: f64 = 25_569.0;
 /// A workbook with a sheet for each table and one for the notes. Text is never a formula, and a table
 /// that is too long for a sheet goes on in the next.
 pub fn to_xlsx(answer: &Answer) -> Result<Vec<u8>> {
-    workbook(answer).map_err(|error| Error::Failed(format!("the workbook could not be made: {error}")))
+    workbook(answer).map_err(|error| {
+        let remedy =
+            if let XlsxError::IoError(_) = error { format!("\n  {}", temporary_remedy()) } else { String::new() };
+        Error::Failed(format!("the workbook could not be made: {error}{remedy}"))
+    })
 }
 
 fn workbook(answer: &Answer) -> std::result::Result<Vec<u8>, XlsxError> {
@@ -49,7 +54,12 @@ fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> std::result
     for (header, across) in table.headers().into_iter().zip(0..) {
         sheet.write_string_with_format(0, across, fitted(&header), &bold)?;
     }
-    // A sheet in a file takes its rows in order.
+    // A sheet in a file takes its rows in order, and `autofit` sees only its last.
+    for (column, across) in table.columns.iter().zip(0..).filter(|_| rows.len() > ROWS_IN_MEMORY) {
+        let Values::Text(values) = &column.values else { continue };
+        let longest = values[rows.clone()].iter().flatten().map(|text| text.chars().count()).max().unwrap_or(0);
+        sheet.set_column_width(across, longest.clamp(8, 60) as f64 + 1.0)?;
+    }
     for (row, down) in rows.zip(1..) {
         for (column, across) in table.columns.iter().zip(0..) {
             match &column.values {
