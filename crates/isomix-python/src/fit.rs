@@ -105,7 +105,7 @@ impl Fit {
     }
 
     fn posterior(&self, worker: Worker<'_>, draws: Option<usize>) -> PyResult<(Vec<Scalar>, Statistics)> {
-        let posterior = worker.run(|_| Ok(isomix::answers::posterior(&self.0, draws)))?;
+        let posterior = worker.run(|_| isomix::answers::posterior(&self.0, draws))?;
         let statistics = vec![
             ("lp", posterior.log_density.into()),
             ("energy", posterior.energy.into()),

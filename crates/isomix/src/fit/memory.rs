@@ -77,12 +77,12 @@ fn length(settings: &Settings) -> (&'static str, usize, usize) {
 }
 
 /// Whether a fit has so many levels that a file for their draws can save memory.
-pub(crate) fn can_overflow(models: &[Model]) -> bool {
+pub(super) fn can_overflow(models: &[Model]) -> bool {
     models.len() > LEVELS_IN_USE
 }
 
 /// The bytes that a fit takes when the draws of all its levels are in a file.
-pub(crate) fn bytes_without_draws(models: &[Model]) -> usize {
+pub(super) fn bytes_without_draws(models: &[Model]) -> usize {
     Need::of(models, LEVELS_IN_USE).bytes(length(&models[0].study.settings).1)
 }
 

@@ -13,7 +13,6 @@ pub use crate::inference::{Convergence, PARAMETER_ESS, Quantity};
 pub(crate) use draws::{spaced, thinned};
 pub(crate) use encoding::{Layout, encoded_bytes, write_draws};
 pub use isomix_mcmc::{Draws, Progress, Pull, RHAT_LIMIT, Run, TOLERATED_DIVERGENCES, Watcher, report, unwatched};
-pub(crate) use memory::{bytes_without_draws, can_overflow};
 pub(crate) use storage::Overflow;
 pub use storage::{Storage, StoredDraws};
 
@@ -65,9 +64,7 @@ impl Fit {
     fn sample(study: Study, storage: Option<Box<dyn Storage>>, watcher: Watcher<'_>) -> Result<Self> {
         let study = mixing_space::without_refused(study)?;
         let mut models = models(&study)?;
-        let overflow = storage
-            .filter(|_| can_overflow(&models))
-            .map(|storage| Overflow::new(storage, bytes_without_draws(&models)));
+        let overflow = Overflow::new(storage, &models);
         memory::share_out(&mut models, overflow.is_some())?;
         if models.len() == 1 {
             return Ok(Self { parts: vec![Part::sample(models.remove(0), watcher)?], study });

@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use isomix_mcmc::Draws;
 
 use super::encoding::{Layout, encoded_bytes, write_draws};
-use super::memory::LEVELS_IN_USE;
+use super::memory::{LEVELS_IN_USE, bytes_without_draws, can_overflow};
 use crate::base::limits::MAX_FIT_BYTES;
 use crate::error::{Error, Result};
+use crate::model::Model;
 
 /// Bytes outside of memory, such as a file's.
 pub trait Storage: Debug + Send + Sync {
@@ -98,10 +99,11 @@ impl PartialEq for StoredDraws {
 }
 
 impl Overflow {
-    /// For a fit that takes these `other_bytes` besides the draws that it holds.
-    pub fn new(storage: Box<dyn Storage>, other_bytes: usize) -> Arc<Self> {
-        let room = AtomicU64::new(storage.memory().saturating_sub(other_bytes) as u64);
-        Arc::new(Self { storage, room, recent: Mutex::default() })
+    /// For a fit of these `models`; `None` if all its draws must be in memory.
+    pub fn new(storage: Option<Box<dyn Storage>>, models: &[Model]) -> Option<Arc<Self>> {
+        let storage = storage.filter(|_| can_overflow(models))?;
+        let room = AtomicU64::new(storage.memory().saturating_sub(bytes_without_draws(models)) as u64);
+        Some(Arc::new(Self { storage, room, recent: Mutex::default() }))
     }
 
     /// Takes room in memory for these bytes, if there is enough.

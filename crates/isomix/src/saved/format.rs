@@ -10,8 +10,7 @@ use super::tally::Tally;
 use crate::diagnostics::Summary;
 use crate::error::{Error, Result};
 use crate::fit::{
-    Convergence, Draws, Fit, Layout, Overflow, Part, Run, Storage, bytes_without_draws, can_overflow, encoded_bytes,
-    models_with, write_draws,
+    Convergence, Draws, Fit, Layout, Overflow, Part, Run, Storage, encoded_bytes, models_with, write_draws,
 };
 use crate::model::Model;
 use crate::settings::{ErrorStructure, Settings, SourceMeans};
@@ -168,8 +167,7 @@ fn decode(file: &mut dyn Seekable, storage: Option<Box<dyn Storage>>, place: &st
         }
     };
     let models = models_with(&study, model).map_err(|_| damaged("its study makes no model"))?;
-    let overflow =
-        storage.filter(|_| can_overflow(&models)).map(|storage| Overflow::new(storage, bytes_without_draws(&models)));
+    let overflow = Overflow::new(storage, &models);
     let restore = |(model, header): (Model, PartHeader)| {
         let layout = layout(&header, &model).filter(|layout| layout.bytes() <= rest.limit());
         let layout = layout.ok_or_else(|| damaged("its draws do not match its model"))?;

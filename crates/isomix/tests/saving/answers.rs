@@ -108,7 +108,7 @@ fn a_fit_keeps_the_release_that_made_it() {
 #[test]
 fn the_draws_are_those_that_the_tables_summarise() {
     let fit = &*RICH;
-    let all = posterior(fit, None);
+    let all = posterior(fit, None).unwrap();
     let tables = [summary_table(fit), parameters_table(fit)];
     let means = tables.each_ref().map(|table| table.numbers("mean").unwrap()).concat();
     assert_eq!(all.scalars.len(), means.len());
@@ -116,7 +116,7 @@ fn the_draws_are_those_that_the_tables_summarise() {
         let total: f64 = scalar.draws.iter().sum();
         assert!((total / (4 * all.length) as f64 - mean).abs() < 1e-10, "{}", scalar.name());
     }
-    let few = posterior(fit, Some(10));
+    let few = posterior(fit, Some(10)).unwrap();
     assert_eq!((few.length, few.diverging.len()), (2, 8));
     assert_eq!(few.scalars[0].draws[3], all.scalars[0].draws[all.length + all.length / 2]);
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor};
 use std::sync::Mutex;
 
-use isomix::answers::fit_table;
+use isomix::answers::{fit_table, posterior};
 use isomix::files::{read_fit, to_bytes};
 use isomix::fit::Storage;
 use isomix::questions::{Subject, ask};
@@ -73,6 +73,7 @@ fn draws_outside_of_memory_give_the_same_file_and_answers() {
             assert!(answer(fit).to_json() == answer(&whole).to_json(), "{question}");
         }
         assert!(fit_table(fit, "draws").unwrap_err().to_string().contains("too large for memory"));
+        assert!(posterior(fit, Some(10)).unwrap_err().to_string().contains("too large for memory"));
     }
 }
 

@@ -154,7 +154,7 @@ fn methods(request: &Request) -> Outcome<Object> {
 fn draws(request: &Request) -> Outcome<Object> {
     let (fit, draws) = (request.fit()?, request.count("ndraws")?);
     request.work(|_| {
-        let posterior = isomix::answers::posterior(&fit, draws);
+        let posterior = isomix::answers::posterior(&fit, draws)?;
         let columns = posterior.scalars.iter().map(|scalar| scalar.draws.as_slice());
         Ok(record([
             ("values", numbers(columns.collect::<Vec<_>>().concat())),

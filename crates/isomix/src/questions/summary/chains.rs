@@ -1,6 +1,7 @@
 //! A fit's draws by chain and by name, as R's `posterior` and ArviZ take them.
 
-use super::draws::parameter_draws_table;
+use super::tables::fit_table;
+use crate::error::Result;
 use crate::fit::{Draws, Fit, Part, thinned};
 use crate::posterior::reported;
 use crate::table::{Table, Values};
@@ -44,19 +45,20 @@ impl Scalar {
 
 /// The same draws that [`log_likelihood`](crate::insight::log_likelihood) uses: at most `draws`, evenly
 /// spaced, and with every level of `by` thinned to the shortest.
-pub fn posterior(fit: &Fit, draws: Option<usize>) -> Posterior {
+pub fn posterior(fit: &Fit, draws: Option<usize>) -> Result<Posterior> {
+    let parameter_draws = fit_table(fit, "parameter_draws")?;
     let fewest = fit.parts.iter().map(|part| part.draws.len()).chain(draws).min().unwrap_or(0);
     let length = (fewest / Draws::CHAINS).max(1);
     let mut scalars = shares(fit, length);
-    scalars.extend(parameters(&parameter_draws_table(fit), length));
-    Posterior {
+    scalars.extend(parameters(&parameter_draws, length));
+    Ok(Posterior {
         length,
         scalars,
         log_density: joint(fit, length, |draws| &draws.log_density, |a, b| a + b),
         energy: joint(fit, length, |draws| &draws.energy, |a, b| a + b),
         steps: joint(fit, length, |draws| &draws.steps, u32::saturating_add),
         diverging: joint(fit, length, |draws| &draws.diverging, |a, b| a || b),
-    }
+    })
 }
 
 fn thin<T: Copy>(draws: &[T], length: usize) -> Vec<T> {
