@@ -26,9 +26,9 @@ const GRADIENT_TOLERANCE: f64 = 5e-4;
 
 const MOST_STEPS: usize = 40;
 
-/// A search starts anew when the last root was farther than the first number from zero, unless the tangent there
-/// expects the new one within the second.
-const FARTHEST_START: (f64, f64) = (15.0, 3.0);
+/// A search starts anew when the last root was farther than this from zero. Otherwise a chain could creep to a root that
+/// no later search finds again.
+const FARTHEST_START: f64 = 15.0;
 
 /// One measured direction at the last point.
 #[derive(Clone, Copy)]
@@ -200,12 +200,12 @@ impl<S: Simd> SlabTransform<S> {
             self.right[i] = axis.target - centre - axis.ridge * self.values[i];
         }
         moves.copy_from_slice(logs);
-        let is_near = self.step(simd).simd_lt(FARTHEST_START.1);
+        self.step(simd);
         for value in &self.values[..measured] {
             size += value.abs();
         }
         for value in &mut self.values[..measured] {
-            *value = (is_near | size.simd_lt(FARTHEST_START.0)).select(*value, splat(simd, 0.0));
+            *value = size.simd_lt(FARTHEST_START).select(*value, splat(simd, 0.0));
         }
     }
 
