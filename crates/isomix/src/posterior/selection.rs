@@ -18,8 +18,8 @@ const TYPICAL: &str = "typical";
 /// A label's columns and values.
 type Levels<'a> = [(&'a str, &'a str)];
 
-/// The groups with these labels, or all but the averages when there are none. A column stands for its levels, and a
-/// level that only one column has stands for its group.
+/// The groups with these labels, or all but the averages when there are none. A column stands for its levels, a
+/// level that only one column has stands for its group, and a nested level needs no parent if only one has it.
 pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup<'a>>> {
     if labels.is_empty() {
         return Ok(groups(fit));
@@ -53,6 +53,10 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
             values.iter().map(|(column, level)| format!("{column}={level}")).collect::<Vec<_>>().join("/")
         };
         let unmarked = || Some(matching(&|values| fold(&spelt(values)) == wanted)).filter(|found| found.len() == 1);
+        let nested = || {
+            let is_last = |values: &Levels<'_>| fold(&spelt(&values[values.len().saturating_sub(1)..])) == wanted;
+            Some(matching(&|values| values.len() > 1 && is_last(values))).filter(|found| found.len() == 1)
+        };
         let found = names
             .find(&wanted)
             .filter(|_| wanted != AVERAGE)
@@ -61,6 +65,7 @@ pub(crate) fn select<'a>(fit: &'a Fit, labels: &[String]) -> Result<Vec<FitGroup
             .or_else(levels)
             .or_else(level)
             .or_else(unmarked)
+            .or_else(nested)
             .or_else(average);
         chosen.extend(found.ok_or_else(|| unknown_group(label, &known))?);
     }

@@ -178,6 +178,7 @@ impl Parser<'_> {
 fn instead_of(function: &str) -> String {
     match function {
         "scale" => "Name the column alone: covariates are always centred and scaled.".into(),
+        "C" => "Write `factor()` in its place.".into(),
         "ns" | "bs" | "te" | "ti" | "t2" | "gp" | "lo" | "sin" | "cos" => CURVE_FORMS.into(),
         "s" | "poly" | "factor" | "as.factor" => "Put it outermost, as in `s(log(Mass))`.".into(),
         _ => format!(

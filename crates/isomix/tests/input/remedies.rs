@@ -39,10 +39,13 @@ fn every_offer_in_an_error_works() {
     let tdf = "Source,d13C,d15N\nall,1,3";
     let by_season =
         "Source,Season,d13C,d15N\nA,summer,-26,3\nB,summer,-18,12\nA,summer,-25,4\nB,spring,-17,13\nA,spring,-27,2";
+    let summaries_by_season = "Source,n,Season,Mean d13C,Mean d15N,SD d13C,SD d15N\n\
+        A,5,summer,-26,3,1,1\nB,6,summer,-18,12,1,1\nA,7,winter,-25,4,1,1\nB,8,winter,-17,13,1,1";
     let cases = [
         input(headed("Season,13C,d15N_Pl", MIXTURES), SOURCES).set("columns = { 13C = 'd13C' }"),
         input(MIXTURES.replacen("winter", "", 1), SOURCES).set("by = 'Season'\ndrop_mixtures = { row = 2 }"),
         input(MIXTURES, by_season).set("sources_by = 'Season'"),
+        input(MIXTURES, summaries_by_season),
         input(MIXTURES, by_season).set("formula = '~ Season'"),
         with_column("Site", ["a", "a", "b", "b"])
             .table("sources", "Source,Site,Season,d13C,d15N\nA,a,all,-26,3\nB,a,all,-18,12")

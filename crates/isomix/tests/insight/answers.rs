@@ -157,3 +157,16 @@ fn matrices_follow_the_rows_of_the_study_across_levels() {
         }
     }
 }
+
+#[test]
+fn a_nested_level_needs_its_parent_only_if_several_have_it() {
+    let settings = json!({ "formula": "~ (1 | Region/Pack)", "ess": 400 });
+    let mut simulated = Recipe { mixtures: 80, region: 0.5, settings, ..Recipe::default() }.simulate();
+    for row in simulated.mixtures.iter_mut().filter(|row| row[2..4] == ["r1", "p0"]) {
+        row[3] = "own".into();
+    }
+    let fit = fit(&simulated);
+    let summary = |group: &str| answer(&fit, "summary", json!({ "groups": group })).tables[0].to_csv();
+    assert_eq!(summary("Pack=own"), summary("Region=r1/Pack=own"));
+    assert!(refusal(&fit, "summary", json!({ "groups": "Pack=p1" })).contains("has no group"));
+}

@@ -38,6 +38,10 @@ pub(super) fn verdict(term: &Term<'_>, clear: &[bool]) -> Option<Note> {
         true => format!(" In all, {count} of its {} differences are clear.", effects.len()),
         false => String::new(),
     };
-    let text = format!("The diets differ {subject}: {}.{rest}", clauses.join("; "));
+    let scope = match term.kind {
+        Kind::Averages => " That describes these mixtures, and not others that could have been sampled.",
+        Kind::Levels | Kind::Covariate => "",
+    };
+    let text = format!("The diets differ {subject}: {}.{rest}{scope}", clauses.join("; "));
     Some(Note::new(NoteKind::Finding, "diets_differ", text))
 }

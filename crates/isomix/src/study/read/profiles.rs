@@ -1,5 +1,7 @@
 //! The numbers of each group of source rows: its summaries, or its samples.
 
+use std::collections::HashSet;
+
 use super::lookup::{Target, at_level};
 use super::measures::Readings;
 use super::mixtures::{interleave, measured_rows, note_missing};
@@ -7,6 +9,7 @@ use super::sources::{Group, Table};
 use super::{Outline, routing};
 use crate::error::list;
 use crate::findings::Findings;
+use crate::input::{Column, Name, Statistic};
 use crate::settings::SourceMeans;
 use crate::spec::Spec;
 use crate::study::{Profile, ProfileData, Visit};
@@ -25,13 +28,28 @@ impl Table<'_> {
         format!("`{}`{at}", self.outline.sources[group.source])
     }
 
-    pub fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<Profile> {
-        let visits: Vec<_> = groups.iter().map(|group| self.visits(group, findings)).collect();
-        // Each is a source as a whole, or at one of its positions.
-        let entries: Vec<&Group> = (groups.iter().zip(&visits))
-            .flat_map(|(group, visits)| visits.iter().map(|(_, visit)| visit).chain(visits.is_empty().then_some(group)))
-            .collect();
-        for group in entries.iter().filter(|group| group.rows.len() > 1) {
+    /// Refuses summaries that have several rows, and names the column of the mixtures that tells them apart if there is one.
+    fn report_repeated(&self, repeated: Vec<&Group>, findings: &mut Findings) {
+        let Some(first) = repeated.first() else { return };
+        let is_tracer = |name: &Name| self.outline.tracers.iter().any(|tracer| tracer.name.matches(name));
+        let parts_rows = |column: &Column| {
+            let levels = |group: &Group| group.rows.iter().map(|&row| column.text(row)).collect::<HashSet<_>>().len();
+            let (header, is_shared) = (column.header(), |own: Column| own.header().text == column.header().text);
+            header.bare.is_none()
+                && !header.readings(Statistic::Sd).chain([&header.name]).any(is_tracer)
+                && self.mixtures.columns().any(is_shared)
+                && repeated.iter().all(|group| levels(group) == group.rows.len())
+        };
+        let is_unparted = self.by.is_none() && self.positions.is_none();
+        if let Some(column) = self.named.sheet.columns().filter(|_| is_unparted).find(parts_rows) {
+            let (name, value) = (&column.header().text, toml::Value::from(column.header().text.as_str()));
+            let found = format!("{} has more than one row, and they differ in `{name}`", self.title(first));
+            let remedy = format!(
+                "To give each level its own sources, set `sources_by = {value}`. If they change with a date or a number, name the column in `sources_along`."
+            );
+            return findings.problem(column.place(), found, remedy);
+        }
+        for group in repeated {
             let parted = "A table of means and SDs has one row for each source. If they differ by site or season, name that \
                           column in `sources_by`, and if they change with a date or a number, in `sources_along`.";
             let routed =
@@ -42,6 +60,15 @@ impl Table<'_> {
                 format!("{parted}{}", routed.unwrap_or_default()),
             );
         }
+    }
+
+    pub fn summaries(&self, groups: &[Group], findings: &mut Findings) -> Vec<Profile> {
+        let visits: Vec<_> = groups.iter().map(|group| self.visits(group, findings)).collect();
+        // Each is a source as a whole, or at one of its positions.
+        let entries: Vec<&Group> = (groups.iter().zip(&visits))
+            .flat_map(|(group, visits)| visits.iter().map(|(_, visit)| visit).chain(visits.is_empty().then_some(group)))
+            .collect();
+        self.report_repeated(entries.iter().copied().filter(|group| group.rows.len() > 1).collect(), findings);
         for (measure, reading) in self.measures.iter().zip(&self.readings) {
             let is_blank = |group: &&Group| group.rows.iter().all(|&row| reading.values[row].is_nan());
             let blank: Vec<usize> = groups.iter().filter(is_blank).map(|group| group.rows[0]).collect();

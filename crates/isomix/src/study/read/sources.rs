@@ -29,6 +29,7 @@ pub struct Group {
 pub struct Table<'a> {
     pub named: &'a NamedSources<'a>,
     pub outline: &'a Outline<'a>,
+    pub mixtures: &'a Sheet<'a>,
     pub by: Option<&'a Covariate>,
     pub measures: Vec<Measure<'a>>,
     pub readings: Vec<Readings>,
@@ -58,6 +59,7 @@ pub fn read(
     let table = Table {
         named,
         outline,
+        mixtures: &tables.mixtures,
         by: outline.covariate(&outline.settings.sources_by),
         measures,
         readings,
