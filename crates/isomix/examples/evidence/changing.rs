@@ -207,7 +207,8 @@ impl Changing {
         let study = |index: usize| {
             let random = &mut Random::new(seed, index as u64);
             let (simulated, means) = self.simulate(random);
-            let model = Model::new(simulated.study()).expect("the study is valid");
+            // A sample now and then looks like a slip, and its study is refused.
+            let model = Model::new(simulated.try_study().ok()?).expect("the study is valid");
             let draws: Vec<_> = (0..CURVE_DRAWS).map(|_| model.prior_values(simulated.diet.clone(), random)).collect();
             let points =
                 (0..self.sources).flat_map(|k| self.tracers().flat_map(move |j| (0..DAYS).map(move |day| (k, j, day))));
@@ -216,8 +217,9 @@ impl Changing {
             let curves = model.parameters.iter().filter(|parameter| *parameter.block == sources::CURVE);
             let estimates =
                 curves.map(|&point| (draws.iter().map(|draw| draw.get(point)).collect(), truths[&point.name(&model)]));
-            accuracy(estimates.collect()).coverage
+            Some(accuracy(estimates.collect()).coverage)
         };
-        (0..studies).into_par_iter().map(study).collect::<Vec<_>>().iter().sum::<f64>() / studies as f64
+        let coverages: Vec<f64> = (0..studies).into_par_iter().filter_map(study).collect();
+        coverages.iter().sum::<f64>() / coverages.len() as f64
     }
 }
