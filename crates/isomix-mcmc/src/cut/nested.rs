@@ -89,7 +89,8 @@ impl<S: Simd> Nested<S> {
         let outcome = if self.effort.at_mode {
             self.advance_in_turn(simd, kernel, tuning, fraction)?
         } else {
-            let failed = self.follower.follow(simd, &mut kernel.chains, &kernel.hamiltonian.metric);
+            let failed =
+                self.follower.follow(simd, &mut kernel.chains, &kernel.hamiltonian.metric, &kernel.modes[0].centre);
             let outcome = inner::run(kernel, tuning, self.half, fraction, |chains| self.drift.record(chains, 0))?;
             Outcome { diverged: outcome.diverged | failed, ..outcome }
         };

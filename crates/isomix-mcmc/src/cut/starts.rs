@@ -32,9 +32,10 @@ impl<S: Simd> Follower<S> {
     /// where the gradient is what it was before. For a Gaussian that is shifted, that is the same place in it. No move
     /// may lower the density.
     ///
-    /// A draw so extreme that the density cannot be computed is replaced. Returns the chains that had one.
+    /// A chain at whose point the density can no longer be computed starts at the `mode`. A draw so extreme that it cannot
+    /// be computed there either is replaced. Returns the chains that had one.
     #[simd]
-    pub fn follow(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric) -> Mask<S> {
+    pub fn follow(&mut self, simd: S, chains: &mut Chains<'_, S>, metric: &Metric, mode: &[f64]) -> Mask<S> {
         let Chains { density, random, current, .. } = &mut *chains;
         self.start.copy_from_slice(&current.x);
         self.before.copy_from_slice(&current.gradient);
@@ -44,6 +45,15 @@ impl<S: Simd> Follower<S> {
         for _ in 0..MOST_MOVES {
             density.target.draw_cut(Some(random));
             current.value = density.evaluate(simd, &current.x, &mut current.gradient, need);
+            let lost = !current.value.is_finite();
+            if lost.any_true() {
+                for ((start, before), &mode) in self.start.iter_mut().zip(&mut self.before).zip(mode) {
+                    (*start, *before) =
+                        (lost.select(splat(simd, mode), *start), lost.select(splat(simd, 0.0), *before));
+                }
+                current.x.copy_from_slice(&self.start);
+                current.value = density.evaluate(simd, &current.x, &mut current.gradient, need);
+            }
             failed |= !current.value.is_finite();
             if current.value.is_finite().all_true() {
                 break;
