@@ -224,8 +224,9 @@ pub const INNER_LENGTH: (f64, usize) = (0.4, 2);
 pub const MOST_DOUBLINGS: usize = 7;
 pub const PRECAUTIONARY_DOUBLINGS: usize = 4;
 
-/// It begins with short trajectories, which take this part of the steps of a half and are at most so many. Each lasts a
-/// quarter of the period of a coordinate that the metric suits, and so removes that one's lag, which a long one only halves.
+/// An inner chain begins with short trajectories, which take this part of the steps of a half and are at most so many.
+/// Each lasts a quarter of the period of a coordinate that the metric suits, and so removes that one's lag, which a long
+/// one only halves.
 pub const SHORT_TRAJECTORIES: (f64, usize) = (0.2, 8);
 
 /// The first half goes on until each chain's acceptance probabilities add up to this for each planned iteration, but
@@ -236,7 +237,7 @@ pub const INNER_ACCEPTANCE: (f64, usize) = (0.5, 24);
 /// half then goes on until the chain's acceptance probabilities add up to the second number.
 pub const STILL_RISING: (f64, f64) = (2.0, 1.5);
 
-/// Its smaller steps are made up for by at most this many times as many, since the other chains wait for it.
+/// One chain's smaller steps are made up for by at most this many times as many, since the other chains wait for it.
 pub const MOST_STRETCH: f64 = 8.0;
 
 /// The parts of the target's expected move that a chain tries after a new draw from the first stage. All of it is too

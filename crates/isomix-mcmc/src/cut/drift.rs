@@ -97,7 +97,7 @@ mod tests {
         let pairs = |rises: usize, falls: usize| {
             [vec![(0.0, 1.0); 1000], vec![(0.0, 99.0); rises], vec![(99.0, 0.0); falls]].concat().into_iter()
         };
-        assert!(has_stragglers(pairs(6, 0), 20.0) && !changes(pairs(6, 0).skip(1000), 4.0, 0.0));
+        assert!(has_stragglers(pairs(6, 0), 20.0) && !changes(pairs(6, 0).skip(1000), SIGNIFICANT_DRIFT, 0.0));
         assert!(!has_stragglers(pairs(30, 25), 20.0) && !has_stragglers(pairs(0, 0), 20.0));
     }
 
@@ -107,8 +107,10 @@ mod tests {
             let mut random = Random::new(1, 0);
             (0..1000).map(move |_| (noise * random.normal(), shift + noise * random.normal()))
         };
-        assert!(changes(pairs(0.4, 1.0), 4.0, 0.03) && changes(pairs(-0.4, 1.0), 4.0, 0.03));
-        assert!(!changes(pairs(0.0, 1.0), 4.0, 0.0));
-        assert!(!changes(pairs(0.01, 0.001), 4.0, 0.03));
+        assert!(
+            changes(pairs(0.4, 1.0), SIGNIFICANT_DRIFT, 0.03) && changes(pairs(-0.4, 1.0), SIGNIFICANT_DRIFT, 0.03)
+        );
+        assert!(!changes(pairs(0.0, 1.0), SIGNIFICANT_DRIFT, 0.0));
+        assert!(!changes(pairs(0.01, 0.001), SIGNIFICANT_DRIFT, 0.03));
     }
 }
